@@ -1,0 +1,30 @@
+"""The one error that bad input raises."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message gives the place, the cause and the remedy, and is fit to show."""
+
+    def __init__(self, problem: str, *, file: str | None = None, line: int | None = None) -> None:
+        self.problem, self.file, self.line = problem, file, line
+        place = ", ".join(part for part in (file, f"line {line}" if line else None) if part)
+        super().__init__(f"{place}: {problem}" if place else problem)
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    """A user's text for a message: in quotes, shortened, and without characters that a terminal would obey."""
+    shown = text if len(text) <= limit else text[: limit - 1] + "…"
+    return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in shown) + '"'
+
+
+def some(texts: Iterable[str], limit: int = 3) -> str:
+    """The first few of `texts` for a message: `"a", "b", "c", …`."""
+    first = list(islice(texts, limit + 1))
+    return ", ".join([quoted(text) for text in first[:limit]] + ["…"] * (len(first) > limit))
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 photo`, `1,200 photos`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
