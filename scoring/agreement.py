@@ -1,0 +1,126 @@
+"""How far assessors agree. Don't know counts as missing, and adjudications are not votes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from scoring.grades import Grade
+from scoring.study import StudyPhoto
+
+NO_OVERLAP = "No tag has grades from two assessors (don’t know aside), so agreement cannot be measured."
+NO_VARIATION = "The shared grades do not vary between good and not good, so agreement beyond chance is undefined."
+
+_LEVELS = {Grade.NOT_GOOD: 0, Grade.GOOD: 1, Grade.VERY_GOOD: 2}
+
+#: How often one side gave the first value while the other gave the second.
+Confusion = Mapping[tuple[int, int], int]
+
+
+@dataclass(frozen=True, slots=True)
+class PairAgreement:
+    """Two assessors on the tags that both graded. `observed` is the share with the same binarized grade."""
+
+    a: str
+    b: str
+    tags: int
+    observed: float
+    #: None where both gave one and the same binarized grade throughout.
+    kappa: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class AssessorAgreement:
+    """One assessor against all others: each of their grades is paired with every other grade of the same tag."""
+
+    assessor: str
+    tags: int
+    observed: float
+    kappa: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    alpha_binary: float | None
+    alpha_ordinal: float | None
+    #: The tags with two or more grades.
+    tags: int
+    #: Why an alpha is None, as a sentence; else empty.
+    note: str
+    pairs: list[PairAgreement]
+    #: Only those who share a tag with someone.
+    assessors: list[AssessorAgreement]
+
+
+def krippendorff_alpha(units: Iterable[Sequence[int]], *, ordinal: bool = False) -> float | None:
+    """Nominal or ordinal alpha, from the values given to each unit. None without overlap or without variation."""
+    patterns = Counter(tuple(sorted(unit)) for unit in units if len(unit) > 1)
+    values = sorted({value for pattern in patterns for value in pattern})
+    if len(values) < 2:
+        return None
+    coincidences = np.zeros((len(values), len(values)))
+    for pattern, times in sorted(patterns.items()):
+        counts = np.array([pattern.count(value) for value in values])
+        coincidences += times * (np.outer(counts, counts) - np.diag(counts)) / (len(pattern) - 1)
+    totals = coincidences.sum(axis=0)
+    midranks = totals.cumsum() - totals / 2
+    distances = np.subtract.outer(midranks, midranks) ** 2 if ordinal else 1 - np.eye(len(values))
+    expected = (np.outer(totals, totals) * distances).sum() / (totals.sum() - 1)
+    return float(1 - (coincidences * distances).sum() / expected)
+
+
+def cohen_kappa(confusion: Confusion) -> float | None:
+    """Cohen's kappa; None where chance alone gives full agreement."""
+    total = sum(confusion.values())
+    rows: Counter[int] = Counter()
+    columns: Counter[int] = Counter()
+    for (first, second), times in confusion.items():
+        rows[first] += times
+        columns[second] += times
+    chance = sum(rows[value] * columns[value] for value in rows)
+    return None if chance == total * total else (total * _same(confusion) - chance) / (total * total - chance)
+
+
+def _same(confusion: Confusion) -> int:
+    return sum(times for (first, second), times in confusion.items() if first == second)
+
+
+def study_agreement(photos: Iterable[StudyPhoto]) -> Agreement:
+    """Agreement over all, for each pair of assessors, and for each assessor with the others."""
+    units: list[list[int]] = []
+    pairs: defaultdict[tuple[str, str], Counter[tuple[int, int]]] = defaultdict(Counter)
+    shared: Counter[str] = Counter()
+    for photo in photos:
+        for votes in photo.votes.values():
+            if len(votes) < 2:
+                continue
+            levels = sorted((vote.assessor, _LEVELS[vote.grade]) for vote in votes if vote.grade in _LEVELS)
+            if len(levels) < 2:
+                continue
+            units.append([level for _, level in levels])
+            shared.update(assessor for assessor, _ in levels)
+            for (a, first), (b, second) in combinations(levels, 2):
+                pairs[a, b][first > 0, second > 0] += 1
+
+    with_others: defaultdict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
+    for (a, b), confusion in pairs.items():
+        with_others[a].update(confusion)
+        with_others[b].update({(second, first): times for (first, second), times in confusion.items()})
+
+    binary = krippendorff_alpha([level > 0 for level in unit] for unit in units)
+    return Agreement(
+        alpha_binary=binary,
+        alpha_ordinal=krippendorff_alpha(units, ordinal=True),
+        tags=len(units),
+        note=NO_OVERLAP if not units else NO_VARIATION if binary is None else "",
+        pairs=[
+            PairAgreement(a, b, table.total(), _same(table) / table.total(), cohen_kappa(table))
+            for (a, b), table in sorted(pairs.items())
+        ],
+        assessors=[
+            AssessorAgreement(name, shared[name], _same(table) / table.total(), cohen_kappa(table))
+            for name, table in sorted(with_others.items())
+        ],
+    )
