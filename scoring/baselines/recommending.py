@@ -1,0 +1,98 @@
+"""Runs of the built-in recommenders."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scoring.baselines.candidates import batches, most_frequent
+from scoring.baselines.sources import Inputs, Photos, check_overlap, read_inputs, records
+from scoring.baselines.strategies import FLICKR_STRATEGIES, LARGEST, MOST_FREQUENT, Strategy
+from scoring.errors import InputError, counted, some
+from scoring.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Recommendations:
+    #: By strategy name, then photo id: the ranked tags.
+    runs: dict[str, dict[str, list[str]]]
+    #: By strategy name: `strategy`, `parameters`, `corpus`, `once_per_owner`, and after tuning `tuned_on`.
+    provenance: dict[str, dict[str, Any]]
+    notes: list[str]
+    warnings: list[str]
+
+
+def recommend(
+    photos: Photos,
+    strategies: Iterable[str | Strategy] = FLICKR_STRATEGIES,
+    *,
+    corpus: Photos | None = None,
+    corpus_name: str | None = None,
+    once_per_owner: bool = False,
+    depth: int = 10,
+    normalize: str | None = None,
+    progress: Progress = silent,
+) -> Recommendations:
+    """The top `depth` new tags for each photo, by each strategy.
+
+    `photos` and `corpus` are each a path, a dict from photo id to tags, or `PhotoRecord`s. The corpus is read once,
+    as a stream, and loses every photo whose id is among `photos`. Without one, each photo is served by the others.
+    """
+    chosen = as_strategies(strategies)
+    check_depth(depth)
+    inputs = read_inputs(
+        list(records(photos)),
+        corpus,
+        corpus_name=corpus_name,
+        once_per_owner=once_per_owner,
+        normalize=normalize,
+        progress=progress,
+    )
+    return run_strategies(inputs, chosen, depth, progress)
+
+
+def as_strategies(strategies: Iterable[str | Strategy]) -> list[Strategy]:
+    given = [strategies] if isinstance(strategies, str | Strategy) else strategies
+    chosen = list(dict.fromkeys(each if isinstance(each, Strategy) else Strategy(each) for each in given))
+    if not chosen or len({strategy.name for strategy in chosen}) < len(chosen):
+        raise InputError("Give at least one strategy, and each with one setting of its parameters.")
+    return chosen
+
+
+def check_depth(depth: int) -> None:
+    if not 1 <= depth <= LARGEST:
+        raise InputError(f"The depth is {depth}. Use a whole number from 1 to {LARGEST}.")
+
+
+def run_strategies(inputs: Inputs, strategies: Sequence[Strategy], depth: int, progress: Progress) -> Recommendations:
+    total = len(inputs.ids)
+    rankings: dict[str, list[list[str]]] = {}
+    paired = [strategy for strategy in strategies if strategy.name != MOST_FREQUENT]
+    if len(paired) < len(strategies):
+        rankings[MOST_FREQUENT] = most_frequent(inputs.corpus, inputs.tags, depth)
+    if paired:
+        check_overlap(inputs)
+        codes = np.full((len(paired), total, depth), -1, np.int32)
+        done, m = 0, max(strategy.m for strategy in paired)
+        for positions, candidates in batches(inputs.corpus, inputs.tags, inputs.rows(range(total)), m, progress):
+            for table, strategy in zip(codes, paired, strict=True):
+                top = candidates.rank(strategy, depth)
+                table[positions, : top.shape[1]] = top
+            progress("Recommending", done := done + len(positions), total)
+        words = np.array(inputs.corpus.vocabulary, object)
+        for table, strategy in zip(codes, paired, strict=True):
+            lists = rankings[strategy.name] = words[table].tolist()
+            for short in np.flatnonzero(table[:, -1] < 0):
+                del lists[short][np.count_nonzero(table[short] >= 0) :]
+
+    runs = {strategy.name: dict(zip(inputs.ids, rankings[strategy.name], strict=True)) for strategy in strategies}
+    warnings = list(inputs.warnings)
+    if empty := [photo for photo, *lists in zip(inputs.ids, *rankings.values(), strict=True) if not all(lists)]:
+        warnings.append(
+            f"{counted(len(empty), 'photo gets', 'photos get')} no recommendation, for want of an own tag that the "
+            f"corpus has beside other tags: {some(empty)}."
+        )
+    shared = {"corpus": inputs.corpus_phrase, "once_per_owner": inputs.corpus.owners is not None}
+    provenance = {each.name: {"strategy": each.name, "parameters": each.parameters, **shared} for each in strategies}
+    return Recommendations(runs, provenance, list(inputs.notes), warnings)

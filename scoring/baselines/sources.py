@@ -1,0 +1,131 @@
+"""The photos to recommend for and the corpus that serves them, from whatever a caller has."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from scoring.baselines.corpus import Corpus, Ints
+from scoring.errors import InputError, counted, quoted, some
+from scoring.files.records import PhotoRecord
+from scoring.progress import Progress
+from scoring.tags import normalizer
+
+#: A file or folder of photos, a dict from photo id to tags, or records.
+Photos = str | PathLike[str] | Mapping[str, Iterable[str]] | Iterable[PhotoRecord]
+
+#: Flickr allows 75. The work for one photo grows with the square of its tags.
+MOST_TAGS = 1000
+
+
+def records(source: Photos) -> Iterator[PhotoRecord]:
+    if isinstance(source, str | PathLike):
+        from scoring.files.photos import iter_photos
+
+        return iter(iter_photos(Path(source)))
+    if isinstance(source, Mapping):
+        return (PhotoRecord(photo, tags=_listed(photo, tags)) for photo, tags in source.items())
+    return iter(source)
+
+
+def _listed(photo: str, tags: Iterable[str]) -> list[str]:
+    if isinstance(tags, str):
+        raise InputError(f"The tags of photo {quoted(str(photo))} are one string. Give a list of tags.")
+    return list(tags)
+
+
+@dataclass
+class Inputs:
+    """The photos' distinct own tags, and a corpus that holds either all of those photos or none."""
+
+    ids: list[str]
+    tags: list[list[str]]
+    corpus: Corpus
+    corpus_phrase: str
+    includes_photos: bool
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def rows(self, positions: Sequence[int]) -> Ints | None:
+        """Where those photos stand in the corpus, if they do."""
+        return np.array(positions, np.int64) if self.includes_photos else None
+
+
+def read_inputs(
+    photos: Sequence[PhotoRecord],
+    corpus: Photos | None,
+    *,
+    corpus_name: str | None,
+    once_per_owner: bool,
+    normalize: str | None,
+    progress: Progress,
+) -> Inputs:
+    """Of `photos`, only ids, owners and own tags are read: their gold tags never reach a recommender."""
+    form = normalizer(normalize)
+    own: dict[str, list[str]] = {}
+    for photo in photos:
+        if photo.id in own:
+            raise InputError(f"Photo {quoted(photo.id)} is given twice. Give each photo once.")
+        own[photo.id] = list(dict.fromkeys(map(form, photo.tags or ())))
+        if len(own[photo.id]) > MOST_TAGS:
+            raise InputError(
+                f"Photo {quoted(photo.id)} has {len(own[photo.id]):,} tags, and the recommenders take at most "
+                f"{MOST_TAGS:,}. Check how its tags were split."
+            )
+    if not own:
+        raise InputError("There are no photos to recommend tags for. Import some first.")
+
+    left_out = 0
+
+    def others(source: Photos) -> Iterator[tuple[str, str | None, Sequence[str]]]:
+        nonlocal left_out
+        for photo in records(source):
+            if photo.id in own:
+                left_out += 1
+            else:
+                # HARRISON's lists have only gold tags, which are what its users wrote.
+                yield photo.id, photo.owner, (photo.gold_tags if photo.tags is None else photo.tags) or ()
+
+    rows = ((photo.id, photo.owner, own[photo.id]) for photo in photos) if corpus is None else others(corpus)
+    counts = Corpus(rows, normalize=str if corpus is None else form, once_per_owner=once_per_owner, progress=progress)
+    name = corpus_name or (Path(corpus).absolute().name if isinstance(corpus, str | PathLike) else "a given corpus")
+    size = counted(counts.tagged, "tagged photo")
+    phrase = f"the study's other photos ({size} in all)" if corpus is None else f"{name} ({size})"
+    inputs = Inputs(list(own), list(own.values()), counts, phrase, includes_photos=corpus is None)
+
+    if not counts.tagged:
+        if corpus is None:
+            raise InputError(_NO_OWN_TAGS)
+        cause = "holds no tagged photo beside the study's own" if left_out else "holds no tagged photo"
+        remedy = "Leave the corpus out, and each photo is served by the others." if left_out else "Give one with tags."
+        raise InputError(f"the corpus {cause}. {remedy}", file=name)
+    inputs.notes.append(f"Corpus: {phrase}, with {counted(len(counts.vocabulary), 'distinct tag')}.")
+    if corpus is not None:
+        inputs.notes.append(f"{counted(left_out, 'photo')} of the study left out of the corpus, by id.")
+    if counts.repeats:
+        repeats = counted(counts.repeats, "corpus entry repeats", "corpus entries repeat")
+        inputs.warnings.append(f"{repeats} an earlier photo id. Only the first counts.")
+    if counts.ownerless:
+        ownerless = counted(counts.ownerless, "corpus photo names", "corpus photos name")
+        inputs.warnings.append(f"{ownerless} no owner. Each such photo counts as an owner of its own.")
+    return inputs
+
+
+def check_overlap(inputs: Inputs) -> None:
+    """Refuse inputs for which co-occurrence can give nothing at all."""
+    own = {tag for tags in inputs.tags for tag in tags}
+    if not own:
+        raise InputError(_NO_OWN_TAGS)
+    if own.isdisjoint(inputs.corpus.codes):
+        raise InputError(
+            f"The photos and the corpus share no tag: tags look like {some(sorted(own))} in one and "
+            f"{some(inputs.corpus.vocabulary)} in the other. Use another corpus, or normalise tags."
+        )
+
+
+_NO_OWN_TAGS = (
+    "No photo has tags of its own to start from, and recommenders never see gold tags. Import photos with a tags "
+    "column, or draw them with `tagpool sample --hold-out 0.5`, which hides only part of each photo's tags."
+)

@@ -1,0 +1,78 @@
+"""The built-in recommenders and their parameters."""
+
+from dataclasses import dataclass
+from numbers import Real
+
+from scoring.errors import InputError, quoted
+
+MOST_FREQUENT = "most-frequent"
+#: The four strategies of Sigurbjörnsson and van Zwol (2008).
+FLICKR_STRATEGIES = ("vote", "sum", "vote+", "sum+")
+
+#: The parameters that each recommender takes, at the values that the paper found best.
+DEFAULTS: dict[str, dict[str, float]] = {
+    "vote": {"m": 10},
+    "sum": {"m": 10},
+    "vote+": {"m": 25, "ks": 9, "kd": 11, "kr": 4, "log_base": 2},
+    "sum+": {"m": 25, "ks": 0, "kd": 12, "kr": 3, "log_base": 2},
+    MOST_FREQUENT: {},
+}
+LARGEST = 1000
+# A candidate is told from a non-candidate by its score above 0, so the factors must not be able to underflow.
+SMALLEST = 0.001
+
+
+@dataclass(frozen=True, init=False)
+class Strategy:
+    """A recommender with its parameters: `Strategy("vote+", m=30)`. Those not given are the paper's.
+
+    Each own tag u of a photo proposes the m tags c with the highest P(c|u) = n(u,c) / n(u), at ranks r = 1..m.
+    `vote` gives each proposal 1 and `sum` gives it P(c|u). `vote+` and `sum+` multiply that by
+
+        kr / (kr + r - 1)  x  ks / (ks + |ks - log n(u)|)  x  kd / (kd + |kd - log n(c)|)
+
+    where a parameter of 0 switches its factor off. `most-frequent` proposes the corpus's commonest tags.
+    """
+
+    name: str
+    m: int = 0
+    ks: float = 0
+    kd: float = 0
+    kr: float = 0
+    log_base: float = 2
+
+    def __init__(self, name: str, **parameters: float) -> None:
+        takes = parameters_of(name)
+        object.__setattr__(self, "name", name)
+        for key, value in (takes | parameters).items():
+            if key not in takes:
+                raise InputError(f"{name} has no parameter {key}. It takes {', '.join(takes) or 'none'}.")
+            object.__setattr__(self, key, checked(key, value))
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        return {key: getattr(self, key) for key in DEFAULTS[self.name]}
+
+    @property
+    def sums(self) -> bool:
+        return self.name in ("sum", "sum+")
+
+
+def parameters_of(name: str) -> dict[str, float]:
+    if name not in DEFAULTS:
+        raise InputError(f"{quoted(str(name))} is not a strategy. Use one of {', '.join(DEFAULTS)}.")
+    return DEFAULTS[name]
+
+
+def checked(key: str, value: object) -> float:
+    """A parameter's value, as an int where it is whole."""
+    number = float(value) if isinstance(value, Real) else float("nan")
+    if key == "m":
+        fits, wanted = number >= 1 and number.is_integer(), f"a whole number from 1 to {LARGEST}"
+    elif key == "log_base":
+        fits, wanted = number >= 1.1, f"a number from 1.1 to {LARGEST}"
+    else:
+        fits, wanted = number == 0 or number >= SMALLEST, f"a number from {SMALLEST} to {LARGEST}, or 0 for off"
+    if not fits or number > LARGEST:
+        raise InputError(f"{key} is {quoted(str(value))}. Use {wanted}.")
+    return int(number) if number.is_integer() else number
