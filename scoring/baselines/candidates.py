@@ -1,5 +1,6 @@
 """From photos' own tags to ranked candidates, many photos at a time."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -27,7 +28,7 @@ class Candidates:
     ) -> None:
         photo = np.repeat(np.arange(len(own)), list(map(len, own)))
         tag = np.fromiter(chain.from_iterable(own), np.int64, len(photo))
-        self._source_counts = corpus.counts[tag]
+        source_counts = corpus.counts[tag]
         if rows is None:
             keys = neighbours.of(tag, m)
         else:
@@ -40,27 +41,30 @@ class Candidates:
             keys[source, place] += corpus.shares(rows[photo[source]], tag[source], others[source, place]) << 32
             keys.sort()
             keys = keys[:, :m]
-            self._source_counts = self._source_counts - corpus.shares(rows[photo], tag, tag)
+            source_counts = source_counts - corpus.shares(rows[photo], tag, tag)
 
         # One entry per proposal: which own tag makes it, at which rank from 0, and into which cell of `tags`.
-        self._source, self._rank = np.nonzero(keys < 0)
-        counts, others = unpack(keys[keys < 0])
-        self._probability = counts / self._source_counts[self._source]
+        real = keys < 0
+        self._source, self._rank = np.nonzero(real)
+        counts, others = unpack(keys[real])
+        self._probability = counts / source_counts[self._source]
+        self._source_logs = np.log2(np.maximum(source_counts, 1))
         size = len(corpus.vocabulary)
-        found, entry = np.unique(photo[self._source] * size + others, return_inverse=True)
+        found, entry = _distinct(photo[self._source] * size + others)
         found_photo, found_tag = np.divmod(found, max(size, 1))
         column = np.arange(len(found)) - np.searchsorted(found_photo, np.arange(len(own)))[found_photo]
         self.tags = np.full((len(own), int(column.max(initial=0)) + 1), -1)
         cell = found_photo * self.tags.shape[1] + column
-        self.tags.flat[cell] = found_tag
+        self.tags.ravel()[cell] = found_tag
         self._cell = cell[entry]
         self._m = m
 
-        self._counts = np.ones(self.tags.size, np.int64)
-        self._counts[cell] = corpus.counts[found_tag]
+        found_counts = corpus.counts[found_tag]
         if rows is not None:
             at = _find(np.repeat(np.arange(len(own)), np.diff(mine.indptr)) * size + mine.indices, found)
-            self._counts[cell[at]] -= corpus.shares(rows[found_photo[at]], found_tag[at], found_tag[at])
+            found_counts[at] -= corpus.shares(rows[found_photo[at]], found_tag[at], found_tag[at])
+        self._logs = np.zeros(self.tags.shape)
+        self._logs.ravel()[cell] = np.log2(np.maximum(found_counts, 1))
         self._own = cell[_find(photo * size + tag, found)]
 
     def support(self, strategy: Strategy) -> Floats:
@@ -69,7 +73,7 @@ class Candidates:
         by_rank = (ranks < strategy.m) * (strategy.kr / (strategy.kr + ranks) if strategy.kr else 1.0)
         weights = by_rank[self._rank]
         if strategy.ks:
-            weights *= _closeness(self._source_counts, strategy.ks, strategy.log_base)[self._source]
+            weights *= _closeness(self._source_logs, strategy.ks, strategy.log_base)[self._source]
         if strategy.sums:
             weights *= self._probability
         scores = np.bincount(self._cell, weights, self.tags.size).astype(np.float64, copy=False)
@@ -77,9 +81,7 @@ class Candidates:
         return scores.reshape(self.tags.shape)
 
     def descriptiveness(self, strategy: Strategy) -> Floats | float:
-        if not strategy.kd:
-            return 1.0
-        return _closeness(self._counts, strategy.kd, strategy.log_base).reshape(self.tags.shape)
+        return _closeness(self._logs, strategy.kd, strategy.log_base) if strategy.kd else 1.0
 
     def rank(self, strategy: Strategy, depth: int) -> Ints:
         """Each photo's recommended tags, best first, padded with -1."""
@@ -107,7 +109,7 @@ def batches(
     candidates. Its row holds its own tags, and may hold more.
     """
     codes = corpus.codes
-    own = [[codes[tag] for tag in tags if tag in codes] for tags in own_tags]
+    own = [tuple([codes[tag] for tag in tags if tag in codes]) for tags in own_tags]
     slack = [0] * len(own) if rows is None else np.diff(corpus.matrix.indptr)[rows].tolist()
     neighbours = corpus.neighbours(np.fromiter(chain.from_iterable(own), np.int64), m + max(slack, default=0), progress)
     # Photos of like size share a batch, so that little of it is padding.
@@ -131,9 +133,18 @@ def most_frequent(corpus: Corpus, own_tags: Sequence[Sequence[str]], depth: int)
     return [[tag for tag in head[: depth + len(own)] if tag not in own][:depth] for own in map(set, own_tags)]
 
 
-def _closeness(counts: Ints, k: float, base: float) -> Floats:
-    logs: Floats = np.log2(np.maximum(counts, 1)) / np.log2(base)
-    return k / (k + np.abs(k - logs))
+def _closeness(logs: Floats, k: float, base: float) -> Floats:
+    return k / (k + np.abs(k - logs / math.log2(base)))
+
+
+def _distinct(keys: Ints) -> tuple[Ints, Ints]:
+    """`np.unique(keys, return_inverse=True)`, three times as fast: the positions ride in the keys' spare bits."""
+    bits = len(keys).bit_length()
+    marked = np.sort(keys << bits | np.arange(len(keys)))
+    first = np.diff(marked >> bits, prepend=-1) > 0
+    inverse = np.empty_like(keys)
+    inverse[marked & ((1 << bits) - 1)] = np.cumsum(first) - 1
+    return marked[first] >> bits, inverse
 
 
 def _find(keys: Ints, among: Ints) -> Ints:

@@ -33,7 +33,7 @@ def records(source: Photos) -> Iterator[PhotoRecord]:
 def _listed(photo: str, tags: Iterable[str]) -> list[str]:
     if isinstance(tags, str):
         raise InputError(f"The tags of photo {quoted(str(photo))} are one string. Give a list of tags.")
-    return list(tags)
+    return tags if isinstance(tags, list) else list(tags)
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Inputs:
     """The photos' distinct own tags, and a corpus that holds either all of those photos or none."""
 
     ids: list[str]
-    tags: list[list[str]]
+    tags: list[tuple[str, ...]]
     corpus: Corpus
     corpus_phrase: str
     includes_photos: bool
@@ -64,11 +64,11 @@ def read_inputs(
 ) -> Inputs:
     """Of `photos`, only ids, owners and own tags are read: their gold tags never reach a recommender."""
     form = normalizer(normalize)
-    own: dict[str, list[str]] = {}
+    own: dict[str, tuple[str, ...]] = {}
     for photo in photos:
         if photo.id in own:
             raise InputError(f"Photo {quoted(photo.id)} is given twice. Give each photo once.")
-        own[photo.id] = list(dict.fromkeys(map(form, photo.tags or ())))
+        own[photo.id] = tuple(dict.fromkeys(map(form, photo.tags or ())))
         if len(own[photo.id]) > MOST_TAGS:
             raise InputError(
                 f"Photo {quoted(photo.id)} has {len(own[photo.id]):,} tags, and the recommenders take at most "
