@@ -1,5 +1,6 @@
 """The built-in recommenders and their parameters."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
@@ -62,6 +63,21 @@ def parameters_of(name: str) -> dict[str, float]:
     if name not in DEFAULTS:
         raise InputError(f"{quoted(str(name))} is not a strategy. Use one of {', '.join(DEFAULTS)}.")
     return DEFAULTS[name]
+
+
+def check_taken(names: Sequence[str], keys: Iterable[str]) -> None:
+    for key in keys:
+        if not any(key in parameters_of(name) for name in names):
+            raise InputError(f"{quoted(key)} is not a parameter of {' or '.join(names)}. Leave it out.")
+
+
+def with_parameters(names: Sequence[str], parameters: Mapping[str, float]) -> list[Strategy]:
+    """The named strategies, each with those of `parameters` that it takes."""
+    check_taken(names, parameters)
+    return [
+        Strategy(name, **{key: value for key, value in parameters.items() if key in parameters_of(name)})
+        for name in dict.fromkeys(names)
+    ]
 
 
 def checked(key: str, value: object) -> float:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scoring.baselines.candidates import Candidates, Floats, batches, best_cells
 from scoring.baselines.recommending import Recommendations, check_depth, run_strategies
 from scoring.baselines.sources import Inputs, Photos, check_overlap, read_inputs, records
-from scoring.baselines.strategies import FLICKR_STRATEGIES, Strategy, checked, parameters_of
-from scoring.errors import InputError, counted, quoted, some
+from scoring.baselines.strategies import FLICKR_STRATEGIES, Strategy, check_taken, checked, parameters_of
+from scoring.errors import InputError, counted, some
 from scoring.measures import FLICKR, Hits, Measure, find_hits, parse_measure
 from scoring.progress import Progress, silent
 from scoring.sampling import check_share, hidden_tags
@@ -138,9 +138,8 @@ def settings_of(names: Sequence[str], grid: Mapping[str, Iterable[float]]) -> li
         if not parameters_of(name):
             raise InputError(f"{name} has no parameter to tune. Tune any of {', '.join(FLICKR_STRATEGIES)}.")
     values = dict(GRID)
+    check_taken(names, grid)
     for key, given in grid.items():
-        if not any(key in parameters_of(name) for name in names):
-            raise InputError(f"{quoted(key)} is not a parameter of {' or '.join(names)}. Leave it out.")
         values[key] = sorted({checked(key, value) for value in given})
         if not values[key]:
             raise InputError(f"There is no value of {key} to try. Give at least one.")
