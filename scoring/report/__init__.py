@@ -1,0 +1,62 @@
+"""Reports: one object, made from runs or from a study, and its formats.
+
+Each format and the study's report are imported when first used, so that scoring a run stays quick.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from scoring.errors import InputError, quoted
+from scoring.report.compare import compare_runs
+from scoring.report.model import Report
+from scoring.report.options import ComparisonOptions, add_comparison_arguments, comparison_options
+
+if TYPE_CHECKING:
+    from scoring.report.study import study_report
+
+__all__ = [
+    "CSV_TABLES",
+    "FORMATS",
+    "ComparisonOptions",
+    "Report",
+    "add_comparison_arguments",
+    "compare_runs",
+    "comparison_options",
+    "render",
+    "study_report",
+]
+
+FORMATS = ("table", "json", "csv", "latex", "html")
+CSV_TABLES = ("scores", "comparisons", "groups", "curves")
+
+
+def render(report: Report, format: str, *, table: str = "scores", full: bool = False) -> str:
+    """`report` in one of FORMATS, or its `methods` paragraph. `table` is for CSV, `full` for the terminal."""
+    if format == "table":
+        from scoring.report.formats.terminal import render_terminal
+
+        return render_terminal(report, full=full)
+    if format in ("json", "csv"):
+        from scoring.report.formats.data import render_csv, render_json
+
+        return render_json(report) if format == "json" else render_csv(report, table)
+    if format == "latex":
+        from scoring.report.formats.latex import render_latex
+
+        return render_latex(report)
+    if format == "html":
+        from scoring.report.formats.html import render_html
+
+        return render_html(report)
+    if format == "methods":
+        from scoring.report.layout import printable
+
+        return printable(report.methods) + "\n"
+    raise InputError(f"{quoted(format)} is not a format. Use one of {', '.join(FORMATS)} or methods.")
+
+
+def __getattr__(name: str) -> Any:
+    if name != "study_report":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from scoring.report.study import study_report
+
+    return study_report

@@ -1,0 +1,66 @@
+"""Where and why systems differ: scores by tag class and topic, and the tags most often wrong."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from scoring.grades import Outcome
+from scoring.report.compare import PerPhoto, means
+from scoring.report.model import Scores
+from scoring.selection import JudgedPhoto, Selection
+from scoring.study import StudyPhoto
+from scoring.tags import tag_class
+
+WRONG_TAGS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    #: Empty for the photos that have no class, or no topic.
+    name: str
+    #: The photos behind the means, and all of the group's.
+    photos: int
+    total_photos: int
+    systems: Scores
+
+
+@dataclass(frozen=True, slots=True)
+class WrongTag:
+    tag: str
+    #: On how many photos the system's tag was judged not good, and on how many it was judged at all.
+    wrong: int
+    judged: int
+
+
+def class_of(photo: StudyPhoto) -> str:
+    return tag_class(len(set(photo.tags or photo.gold_tags))) or ""
+
+
+def groups(
+    selection: Selection, averaged: Sequence[JudgedPhoto], values: PerPhoto, key: Callable[[StudyPhoto], str]
+) -> list[Group]:
+    """The means within each value of `key`; nothing where no photo has one."""
+    totals = Counter(key(photo.photo) for photo in selection.photos)
+    rows = defaultdict(list)
+    for row, photo in enumerate(averaged):
+        rows[key(photo.photo)].append(row)
+
+    def within(name: str) -> Scores:
+        return means({system: {m: scores[rows[name]] for m, scores in row.items()} for system, row in values.items()})
+
+    names = sorted(totals, key=lambda name: (not name, name)) if any(totals) else []
+    return [Group(name, len(rows[name]), totals[name], within(name)) for name in names]
+
+
+def wrong_tags(selection: Selection) -> dict[str, list[WrongTag]]:
+    found = {}
+    for index, system in enumerate(selection.systems):
+        judged: Counter[str] = Counter()
+        wrong: Counter[str] = Counter()
+        for photo in selection.photos:
+            tags = photo.outcomes.keys() & photo.rankings[index]
+            judged.update(tags)
+            wrong.update(tag for tag in tags if photo.outcomes[tag] is Outcome.NOT_GOOD)
+        worst = sorted((-times, judged[tag], tag) for tag, times in wrong.items())[:WRONG_TAGS]
+        found[system] = [WrongTag(tag, wrong[tag], judged[tag]) for _, _, tag in worst]
+    return found

@@ -1,0 +1,116 @@
+"""What the figures show. Systems differ by marker and line as well as by colour."""
+
+import textwrap
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from scoring.errors import InputError, quoted
+from scoring.report.breakdown import Group
+from scoring.report.layout import is_percent, printable
+from scoring.report.model import Report
+
+# Okabe and Ito's colours, which colour-blind readers tell apart, without their black and yellow.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#888888")
+_MARKERS = "os^DvPX*<"
+_LINES = ("-", "--", "-.", ":")
+
+
+class Panel(NamedTuple):
+    description: str
+    draw: Callable[[Axes], None]
+
+
+class Plan(NamedTuple):
+    panels: list[Panel]
+    #: Of one panel, in inches.
+    height: float
+    #: Whether systems are named in a legend; else on the left of the panels.
+    legend: bool
+
+
+def figure_names(report: Report) -> list[str]:
+    """The figures that this report has the data for."""
+    has = {"scores": True, "curves": report.curves, "classes": report.study and report.study.by_class}
+    return [name for name, data in has.items() if data and report.photos]
+
+
+def plan(report: Report, name: str) -> Plan:
+    if name not in figure_names(report):
+        remedy = f"It has {', '.join(figure_names(report))}." if report.photos else "No photo is fully judged yet."
+        raise InputError(f"This report has no figure {quoted(name)}. {remedy}")
+    if name == "scores":
+        panels = [Panel(f"{m} of each system, with its interval", partial(_dots, report, m)) for m in report.measures]
+        lines = max(label(system).count("\n") for system in report.systems)
+        return Plan(panels, 0.65 + (0.26 + 0.14 * lines) * len(report.systems), legend=False)
+    if name == "classes" and report.study:
+        groups = [group for group in report.study.by_class if group.name]
+        ends = dict.fromkeys([report.measures[0], report.measures[-1]])
+        panels = [Panel(f"{m} of each system by tag class", partial(_classes, report, groups, m)) for m in ends]
+    else:
+        panels = [Panel(f"{kind} of each system by rank", partial(_curve, report, kind)) for kind in report.curves]
+    return Plan(panels, 2.5, legend=True)
+
+
+def label(system: str) -> str:
+    return textwrap.fill(printable(system), 22)
+
+
+def line_style(index: int) -> dict[str, Any]:
+    return {
+        "color": _COLOURS[index % len(_COLOURS)],
+        "marker": _MARKERS[index % len(_MARKERS)],
+        "linestyle": _LINES[index % len(_LINES)],
+        "markersize": 4.5,
+        "linewidth": 1.3,
+    }
+
+
+def _dots(report: Report, measure: str, axes: Axes) -> None:
+    for row, (system, means) in enumerate(report.systems.items()):
+        style = line_style(row)
+        if report.shows_bounds and (bound := report.bounds[system][measure]):
+            axes.plot(bound, [row, row], color="#888888", alpha=0.3, linewidth=9, solid_capstyle="butt")
+        if interval := report.intervals[system][measure]:
+            axes.plot(interval, [row, row], color=style["color"], linewidth=1.6)
+        axes.plot([means[measure] or 0], [row], **style | {"markersize": 6})
+    axes.set_yticks(range(len(report.systems)), [label(system) for system in report.systems])
+    axes.set_ylim(len(report.systems) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    low, high = axes.get_xlim()
+    axes.set_xlim(max(low - 0.01, -0.02), min(high + 0.01, 1.02))
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    if is_percent(measure):
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="x")
+    axes.set_title(measure)
+
+
+def _curve(report: Report, kind: str, axes: Axes) -> None:
+    for index, (system, values) in enumerate(report.curves[kind].items()):
+        ranks, style = range(1, len(values) + 1), line_style(index)
+        axes.plot(ranks, values, **style, markevery=-(-len(values) // 20), clip_on=False)
+        if report.study and report.study.curves_highest:
+            highest = report.study.curves_highest[kind][system]
+            axes.fill_between(ranks, values, highest, color=style["color"], alpha=0.12, linewidth=0)
+    axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, min_n_ticks=1))
+    _finish(axes, kind, "k")
+
+
+def _classes(report: Report, groups: list[Group], measure: str, axes: Axes) -> None:
+    for index, system in enumerate(report.systems):
+        means = [group.systems[system][measure] for group in groups]
+        axes.plot([float("nan") if mean is None else mean for mean in means], **line_style(index), clip_on=False)
+    axes.set_xticks(range(len(groups)), [f"{group.name} ({group.photos:,})" for group in groups])
+    axes.set_xlim(-0.3, len(groups) - 0.7)
+    _finish(axes, measure, "Tag class (photos)")
+
+
+def _finish(axes: Axes, title: str, across: str) -> None:
+    axes.set_ylim(0, min(1, max(0.05, axes.get_ylim()[1])))
+    axes.grid(axis="y")
+    axes.set_title(title)
+    axes.set_xlabel(across)

@@ -1,0 +1,113 @@
+"""What the terminal and HTML show: sections of sentences, tables and figures, with numbers already as text."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from scoring.measures import Measure
+from scoring.report.model import Report, Scores
+from scoring.statistics import TOLERANCE, Interval
+
+MISSING = "n/a"
+
+
+class Cell(NamedTuple):
+    text: str
+    #: Shown under the text in HTML, and in a table of its own in the terminal.
+    note: str = ""
+    best: bool = False
+
+
+class Table(NamedTuple):
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell | str]]
+    #: One sentence on how to read it.
+    reading: str = ""
+    #: How many columns from the left hold words, not numbers.
+    labels: int = 1
+    #: Whether it is folded away in HTML, and left out of a short terminal report.
+    detail: bool = False
+    notes_caption: str = ""
+
+    @property
+    def cells(self) -> list[list[Cell]]:
+        return [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in self.rows]
+
+
+class Picture(NamedTuple):
+    figure: str
+    reading: str
+
+
+class Section(NamedTuple):
+    key: str
+    title: str
+    blocks: Sequence[str | Table | Picture]
+
+
+def is_percent(measure: str) -> bool:
+    return Measure(measure.partition("@")[0]).percent
+
+
+def score(value: float | None, measure: str, *, signed: bool = False, unit: bool = True) -> str:
+    if value is None:
+        return MISSING
+    sign = "+" if signed and value else ""
+    return f"{value * 100:{sign}z.2f}" + "%" * unit if is_percent(measure) else f"{value:{sign}z.4f}"
+
+
+def span(interval: Interval | None, measure: str) -> str:
+    if interval is None:
+        return MISSING
+    return f"{score(interval[0], measure, unit=False)} to {score(interval[1], measure)}"
+
+
+def score_or_span(low: float | None, high: float | None, measure: str) -> str:
+    return score(low, measure) if low is None or high is None or high - low <= TOLERANCE else span((low, high), measure)
+
+
+def share(value: float | None) -> str:
+    """In percent; never rounded to all or nothing."""
+    if value is None:
+        return MISSING
+    return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.1%}"
+
+
+def coefficient(value: float | None) -> str:
+    return MISSING if value is None else f"{value:z.3f}"
+
+
+def p_value(p: float) -> str:
+    return "<0.0001" if p < 0.0001 else f"{p:.4f}"
+
+
+def score_table(caption: str, scores: Scores, reading: str = "", *, detail: bool = False) -> Table:
+    measures = list(next(iter(scores.values())))
+    rows = [[system, *(score(row[name], name) for name in measures)] for system, row in scores.items()]
+    return Table(caption, ["System", *measures], rows, reading, detail=detail)
+
+
+def numbers(values: Iterable[int]) -> list[str]:
+    return [f"{value:,}" for value in values]
+
+
+def scope(report: Report) -> str:
+    """What every output says of itself: `59 of 100 photos, test split, depth 10, provisional`."""
+    study = report.study
+    total = study.total_photos if study else report.photos
+    parts = [f"{report.photos:,} of " * (report.photos < total) + f"{total:,} photo" + "s" * (total != 1)]
+    if study and study.split:
+        parts.append(f"{study.split} split")
+    parts.append("rankings not cut" if report.depth is None else f"depth {report.depth}")
+    if study and study.sources.simulated_photos:
+        parts.append("simulated photos")
+    if study and study.sources.simulated:
+        parts.append("simulated grades")
+    if report.provisional:
+        parts.append("provisional")
+    return ", ".join(parts)
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with escapes in place of characters that a terminal would obey or XML would refuse."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

@@ -1,0 +1,158 @@
+"""The methods paragraph: a report's own counts and rules, as prose for a paper. It names no assessor."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from scoring.errors import counted
+from scoring.report.model import Report
+from scoring.statistics import ALPHA, is_exhaustive
+
+if TYPE_CHECKING:
+    from scoring.report.study import StudyDetails
+    from scoring.selection import Selection
+    from scoring.study import StudyRun
+
+_FIELDS = {"tags": "own tags", "owner": "owner’s name", "page_url": "a link to its page"}
+_NORMALIZED = {
+    "": "Tags were matched as exact strings.",
+    "hashtag": "Tags were matched after dropping a leading # and folding case.",
+    "flickr": "Tags were matched after lower-casing and keeping only letters and digits.",
+}
+
+
+def listed(words: Sequence[str]) -> str:
+    """`a, b and c`."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def exact_match_method(report: Report) -> str:
+    return (
+        f"We scored {counted(len(report.systems), 'system')} on {counted(report.photos, 'photo')} by exact match "
+        "against each photo’s gold tags. Rankings were not cut, and every tag outside the gold set counted as not good."
+    )
+
+
+def statistics_method(report: Report) -> str:
+    options = report.options
+    text = f"We report {listed(report.measures)} as means over photos, with 95% t intervals."
+    if not report.comparisons:
+        return text
+    if options.test == "t":
+        test = "t-test"
+    elif is_exhaustive(report.photos, options.draws):
+        test = "randomization test (exact)"
+    else:
+        test = f"randomization test ({counted(options.draws, 'draw')}, seed {options.seed})"
+    pairs = "each pair of systems" if options.baseline is None else f"each system with {options.baseline}"
+    return (
+        f"{text} We compared {pairs} by a two-sided paired {test} at level {ALPHA}, with Holm’s correction per measure."
+    )
+
+
+def study_method(report: Report, study: "StudyDetails", selection: "Selection") -> str:
+    sentences = [
+        *_material(study, selection),
+        *filter(None, map(_provenance, selection.runs)),
+        *_judging(study, selection),
+        *_averaging(report, study),
+        statistics_method(report),
+    ]
+    return " ".join(sentences)
+
+
+def _material(study: "StudyDetails", selection: "Selection") -> list[str]:
+    data = selection.data
+    photos = counted(study.total_photos, "simulated photo" if data.simulated_photos else "photo")
+    topics = len({photo.photo.topic for photo in selection.photos} - {""})
+    sentences = [
+        f"We evaluated {counted(len(selection.runs), 'system')} ({listed(selection.systems)}) on {photos}"
+        + (f" from {counted(topics, 'topic')}" if topics else "")
+        + (f" (the {study.split} split of {len(data.photos):,})." if study.split else "."),
+        _NORMALIZED[data.normalize],
+    ]
+    if data.drop_own_tags:
+        sentences.append("A photo’s own tags were removed from each ranking.")
+    sentences.append(
+        f"Rankings were cut at depth {data.depth}; their union per photo holds "
+        f"{counted(sum(study.grades.values()), 'tag')} in all."
+    )
+    return sentences
+
+
+def _provenance(run: "StudyRun") -> str:
+    source = run.provenance
+    if not source.get("strategy"):
+        return ""
+    parameters = ", ".join(
+        f"{name.replace('_', ' ')} = {value:g}" for name, value in source.get("parameters", {}).items()
+    )
+    text = f"The system {run.system} used the {source['strategy']} strategy"
+    text += f" ({parameters})" if parameters else ""
+    text += f" on {source['corpus']}" if source.get("corpus") else ""
+    text += ", counting once per owner" if source.get("once_per_owner") else ""
+    if source.get("tuned_on") is not None:
+        text += ", and was tuned on " + (f"the {source['tuned_on']} split" if source["tuned_on"] else "all photos")
+        text += f" for {source['tuned_for']}" if source.get("tuned_for") else ""
+        text += f" against {source['tuned_against']}" if source.get("tuned_against") else ""
+    return text + "."
+
+
+def _judging(study: "StudyDetails", selection: "Selection") -> list[str]:
+    data, sources, votes = selection.data, study.sources, study.votes
+    total = sum(votes.values())
+    if not total and not sources.adjudicated:
+        return ["No tag has been judged yet."]
+    sentences = []
+    if data.economy:
+        sentences.append(
+            "Only the tags that can change MRR, S@1, S@5 or P@5 were put to assessors: every top 5, then the rest of "
+            "each list without a good tag in its top 5."
+        )
+    if sources.imported < total:
+        context = [_FIELDS.get(field, field) for field in data.shown_fields]
+        sentences.append(
+            "Each photo was shown "
+            + (f"with its context ({listed(context)})" if context else "without context")
+            + " and with its pooled tags in random order, without systems or ranks."
+        )
+    planned = counted(data.overlap, "assessor")
+    if data.overlap > 1 and data.overlap_share < 100:
+        planned += f" for {data.overlap_share}% of the photos and one for the others"
+    sentences.append(
+        f"{counted(sources.assessors, 'assessor')} gave {counted(total, 'grade')} of how well a tag describes the "
+        f"photo: {votes['very_good']:,} very good, {votes['good']:,} good, {votes['not_good']:,} not good and "
+        f"{votes['dont_know']:,} don’t know. Each tag was to be graded by {planned}."
+    )
+    if sources.simulated:
+        sentences.append(f"Of these grades, {sources.simulated:,} were simulated, not given by people.")
+    if sources.imported:
+        sentences.append(f"Grades made elsewhere and imported account for {sources.imported:,}.")
+    if sources.unblinded:
+        sentences.append(f"{counted(len(sources.unblinded), 'assessor')} had a role that let them see the systems.")
+    if sources.excluded:
+        sentences.append(f"The grades of {counted(len(sources.excluded), 'other assessor')} were left out.")
+    sentences.append("Very good and good counted as good; not good and don’t know did not.")
+    if study.agreement.tags or sources.adjudicated:
+        sentences.append(
+            "Several grades for one tag were resolved by majority, leaving out don’t-knows; an adjudicator decided "
+            f"{counted(sources.adjudicated, 'tag')}, and {counted(study.grades['disputed'], 'remaining tie')} counted "
+            "as not good."
+        )
+    if study.agreement.alpha_binary is not None and study.agreement.alpha_ordinal is not None:
+        sentences.append(
+            f"On the {counted(study.agreement.tags, 'tag')} with several grades, Krippendorff’s alpha was "
+            f"{study.agreement.alpha_binary:.2f} (binary) and {study.agreement.alpha_ordinal:.2f} (ordinal)."
+        )
+    return sentences
+
+
+def _averaging(report: Report, study: "StudyDetails") -> list[str]:
+    sentences = []
+    if report.provisional:
+        sentences.append("Judging is not complete, so the results are provisional.")
+    if report.photos < study.total_photos:
+        sentences.append(f"Scores cover the {report.photos:,} of {study.total_photos:,} photos that are fully judged.")
+    elif study.judged_photos < study.total_photos:
+        sentences.append(f"The {counted(study.grades['unjudged'], 'unjudged tag')} counted as not good.")
+    sentences.append("A photo without a good tag scored 0, and P@k was divided by k even for shorter lists.")
+    return sentences

@@ -1,0 +1,79 @@
+"""The one report object behind every output format."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from scoring.report.options import ComparisonOptions
+from scoring.statistics import ALPHA, TOLERANCE, Interval
+
+if TYPE_CHECKING:
+    from scoring.report.study import StudyDetails
+
+#: Means by system, then by measure. None where there is no photo to average over.
+Scores = dict[str, dict[str, float | None]]
+Ranges = dict[str, dict[str, Interval | None]]
+#: By kind (`S@k`, `P@k`), then by system: the means at k = 1, 2 and so on.
+Curves = dict[str, dict[str, list[float]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """System `a` against `b` on one measure. Differences are a minus b, and wins are a's."""
+
+    a: str
+    b: str
+    measure: str
+    difference: float
+    p: float
+    p_adjusted: float
+    interval: Interval | None
+    wins: int
+    ties: int
+    losses: int
+    photos_needed: int | None
+
+    @property
+    def significant(self) -> bool:
+        return self.p_adjusted < ALPHA
+
+
+@dataclass(slots=True)
+class Report:
+    #: The number of photos that the means are taken over.
+    photos: int
+    measures: list[str]
+    systems: Scores
+    intervals: Ranges
+    comparisons: list[Comparison]
+    options: ComparisonOptions
+    warnings: list[str]
+    #: precision@k, for each P@k that differs from it.
+    precision: Scores = field(default_factory=dict)
+    curves: Curves = field(default_factory=dict)
+    #: None where rankings are not cut.
+    depth: int | None = None
+    provisional: bool = False
+    #: The lowest and highest possible scores over all photos; empty without a study.
+    bounds: Ranges = field(default_factory=dict)
+    methods: str = ""
+    study: "StudyDetails | None" = None
+
+    @property
+    def shows_bounds(self) -> bool:
+        ranges = [bound for row in self.bounds.values() for bound in row.values() if bound]
+        return self.provisional or any(high - low > TOLERANCE for low, high in ranges)
+
+    def best(self, measure: str) -> list[str]:
+        """The systems with the highest mean; nobody where there is no other system to beat."""
+        means = {system: value for system, row in self.systems.items() if (value := row[measure]) is not None}
+        top = max(means.values(), default=0)
+        return [system for system, value in means.items() if top - value <= TOLERANCE and len(means) > 1]
+
+    def beaten_by(self, system: str, measure: str) -> list[str]:
+        """The systems that `system` is significantly better than."""
+        losers = {
+            pair.b if pair.difference > 0 else pair.a
+            for pair in self.comparisons
+            if pair.measure == measure and pair.significant and system == (pair.a if pair.difference > 0 else pair.b)
+        }
+        return [name for name in self.systems if name in losers]
