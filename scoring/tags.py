@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 
 from scoring.errors import InputError, quoted
 
@@ -46,3 +47,19 @@ def tag_class(tag_count: int) -> str | None:
     if tag_count < 1:
         return None
     return TAG_CLASSES[(tag_count > 1) + (tag_count > 3) + (tag_count > 6)]
+
+
+def spelling_warning(tags: Iterable[str]) -> str | None:
+    """For tags that are not normalised: a warning if some differ only in ways that normalising would remove."""
+    distinct = sorted(set(tags))
+    for name, ways in (("hashtag", "case or a leading #"), ("flickr", "case, spaces or punctuation")):
+        normalize, groups = normalizer(name), defaultdict(list)
+        for tag in distinct:
+            groups[normalize(tag)].append(tag)
+        if alike := [group for group in groups.values() if len(group) > 1]:
+            examples = "; ".join(f"{quoted(group[0])} and {quoted(group[1])}" for group in alike[:3])
+            return (
+                f"Some tags differ only in {ways} ({examples}), and count as different tags. "
+                f"To count them as one, use --normalize {name}."
+            )
+    return None

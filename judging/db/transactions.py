@@ -1,0 +1,68 @@
+"""The two kinds of transaction: writing to one study, and reading a consistent view."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+from django.db import connection, transaction
+
+from judging.models import Study
+from scoring.errors import InputError
+
+# SQLite's own waiting sleeps in steps of up to 100 ms. Threads that queue here start the moment their turn comes.
+_sqlite_turn = threading.Lock()
+
+
+@contextmanager
+def atomic_write() -> Iterator[None]:
+    take_turn = connection.vendor == "sqlite" and not connection.in_atomic_block
+    with _sqlite_turn if take_turn else nullcontext(), transaction.atomic():
+        yield
+
+
+@contextmanager
+def writing(study: Study | int) -> Iterator[Study]:
+    """A transaction that no other write to this study overlaps, on either database. Yields the study as it now is."""
+    with atomic_write():
+        try:
+            current = Study.objects.select_for_update(no_key=True).get(pk=study if isinstance(study, int) else study.pk)
+        except Study.DoesNotExist:
+            raise InputError("The study has been deleted. Nothing was changed.") from None
+        yield current
+
+
+@contextmanager
+def revising(study: Study) -> Iterator[Study]:
+    """`writing`, for a change that was prepared outside the transaction from `study` as it was then.
+
+    Fields set on the yielded study are saved.
+    """
+    with writing(study) as current:
+        if current.revision != study.revision:
+            raise InputError("Someone else changed the study meanwhile. Nothing was stored; please try again.")
+        yield current
+        current.revision += 1
+        current.save()
+    study.refresh_from_db()
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """All queries inside see the database at one moment, and hold up no writer. Nothing may be written inside."""
+    if connection.in_atomic_block:
+        yield
+    elif connection.vendor == "sqlite":
+        connection.ensure_connection()
+        sqlite: Any = connection
+        usual, sqlite.transaction_mode = sqlite.transaction_mode, "DEFERRED"
+        try:
+            with transaction.atomic():
+                yield
+        finally:
+            sqlite.transaction_mode = usual
+    else:
+        with transaction.atomic():
+            with connection.cursor() as cursor:
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield

@@ -1,0 +1,22 @@
+from judging.models.jobs import Job
+from judging.models.judgments import Adjudication, Assignment, GradeChange, Judgment
+from judging.models.people import Account, ApiToken, Member, Role, SignInAttempt
+from judging.models.studies import Photo, PhotoPool, Ranking, Run, Study
+
+__all__ = [
+    "Account",
+    "Adjudication",
+    "ApiToken",
+    "Assignment",
+    "GradeChange",
+    "Job",
+    "Judgment",
+    "Member",
+    "Photo",
+    "PhotoPool",
+    "Ranking",
+    "Role",
+    "Run",
+    "SignInAttempt",
+    "Study",
+]

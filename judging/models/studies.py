@@ -1,0 +1,193 @@
+"""A study and what is put into it: photos, runs and the pool."""
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+
+from judging.models.handles import new_handle
+
+MAX_DEPTH = 100
+MAX_OVERLAP = 20
+CONTEXT_FIELDS = {
+    "title": "Title",
+    "tags": "The owner’s tags",
+    "owner": "Owner",
+    "description": "Description",
+    "licence": "Licence",
+    "page_url": "Link to the photo’s page",
+}
+DEFAULT_INSTRUCTIONS = (
+    "You will see one photo at a time, with a list of suggested tags. For each tag, decide how well it describes "
+    "this photo. Use what you see and whatever is written beside the photo.\n\n"
+    "Judge each tag by itself. Any number of a photo’s tags may be good, and their order means nothing."
+)
+
+
+def all_context_fields() -> list[str]:
+    return list(CONTEXT_FIELDS)
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    class Normalize(models.TextChoices):
+        NONE = "", "None: tags must match exactly"
+        HASHTAG = "hashtag", "Hashtag: drop a leading #, ignore case"
+        FLICKR = "flickr", "Flickr: lower case, letters and digits only"
+
+    class OwnTags(models.TextChoices):
+        KEEP = "keep", "Keep: runs stand as submitted"
+        DROP = "drop", "Drop them from every run, before the depth cut"
+
+    slug = models.SlugField("name", max_length=50, unique=True)
+    depth = models.PositiveSmallIntegerField(
+        "pool depth", default=10, validators=[MinValueValidator(1), MaxValueValidator(MAX_DEPTH)]
+    )
+    overlap = models.PositiveSmallIntegerField(
+        default=1, validators=[MinValueValidator(1), MaxValueValidator(MAX_OVERLAP)]
+    )
+    #: The percentage of photos that get `overlap` assessors. The others get one.
+    overlap_share = models.PositiveSmallIntegerField(
+        default=100, validators=[MinValueValidator(1), MaxValueValidator(100)]
+    )
+    normalize = models.CharField(max_length=10, choices=Normalize, default="", blank=True)
+    own_tags = models.CharField(max_length=10, choices=OwnTags, default=OwnTags.KEEP)
+    economy = models.BooleanField(default=False)
+    instructions = models.TextField(default=DEFAULT_INSTRUCTIONS, max_length=20_000)
+    shown_fields = models.JSONField(default=all_context_fields, blank=True)
+    assessors_choose_topics = models.BooleanField(default=False)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    #: The photos were drawn by a program.
+    simulated = models.BooleanField(default=False)
+    #: Counts changes of photos, runs, pool and rules, so that long work can tell that its input is out of date.
+    revision = models.PositiveIntegerField(default=0)
+    pool_outdated = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "studies"
+        constraints = [
+            models.CheckConstraint(name="study_depth", condition=Q(depth__range=(1, MAX_DEPTH))),
+            models.CheckConstraint(name="study_overlap", condition=Q(overlap__range=(1, MAX_OVERLAP))),
+            models.CheckConstraint(name="study_overlap_share", condition=Q(overlap_share__range=(1, 100))),
+            models.CheckConstraint(name="study_state", condition=Q(state__in=["open", "paused", "closed"])),
+        ]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    def get_absolute_url(self) -> str:
+        return reverse("study", args=[self.slug])
+
+
+class Photo(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="photos", db_index=False)
+    #: The id that files give. Never sent to an assessor: HARRISON's ids hold a gold tag.
+    key = models.TextField()
+    #: Names the image in addresses, and changes with it.
+    handle = models.CharField(max_length=24, unique=True, default=new_handle)
+    title = models.TextField(blank=True)
+    description = models.TextField(blank=True)
+    owner = models.TextField(blank=True)
+    #: As read, before the study's normalising. `shown_tags` is empty unless assessors see another form.
+    tags = models.JSONField(default=list)
+    shown_tags = models.JSONField(default=list)
+    gold_tags = models.JSONField(default=list)
+    page_url = models.TextField(blank=True)
+    licence = models.TextField(blank=True)
+    topic = models.TextField(blank=True)
+    split = models.TextField(blank=True)
+    #: The display copy's name in storage, and the SHA-256 of the file that it was made from.
+    image = models.TextField(blank=True)
+    image_digest = models.CharField(max_length=64, blank=True)
+    #: Loaded by the browser, unless `image` holds a copy of it.
+    image_url = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="photo_key", fields=["study", "key"])]
+
+    def __str__(self) -> str:
+        return self.key
+
+    @property
+    def image_src(self) -> str:
+        return reverse("image", args=[self.handle]) if self.image else self.image_url
+
+
+HAS_NO_IMAGE = Q(image="", image_url="")
+
+
+class Run(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="runs", db_index=False)
+    system = models.CharField(max_length=100)
+    #: Of the rankings as read, to recognise the same run when it is imported again.
+    digest = models.CharField(max_length=64)
+    photo_count = models.PositiveIntegerField(default=0)
+    pooled = models.BooleanField(default=False)
+    #: See `scoring.study.StudyRun.provenance`.
+    provenance = models.JSONField(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="run_system", fields=["study", "system"])]
+
+    def __str__(self) -> str:
+        return self.system
+
+
+class Ranking(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="rankings", db_index=False)
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="rankings")
+    #: As submitted: neither normalised nor cut.
+    tags = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="ranking_photo", fields=["run", "photo"])]
+
+    def __str__(self) -> str:
+        return f"Ranking {self.pk}"
+
+
+class PhotoPool(models.Model):
+    """One photo's share of the pool, and its place in the queue of work."""
+
+    photo = models.OneToOneField(Photo, models.CASCADE, primary_key=True, related_name="pool")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="pools")
+    #: Sorted by text. `rankings` are the cut lists that they came from, without system names.
+    tags = models.JSONField()
+    rankings = models.JSONField()
+    #: Pooled once, but proposed by no present run. Their judgments stay in the qrels.
+    retired = models.JSONField(default=list)
+    #: Random. Photos are offered in this order, so that the finished ones are a fair sample.
+    position = models.BigIntegerField()
+    overlap = models.PositiveSmallIntegerField(default=1)
+
+    # The rest is derived from judgments and assignments by `services.workload`, so that finding the next photo and
+    # showing progress never read a study's judgments. A bulk change sets `stale`, and has the rows derived afterwards.
+    stale = models.BooleanField(default=True)
+    wanted = models.BooleanField(default=True)
+    #: Members who can add nothing here, and members who judged here before and can add more: ",3,17,".
+    spent = models.TextField(blank=True)
+    earlier = models.TextField(blank=True)
+    reserved = models.BooleanField(default=False)
+    #: Counts of tags. `votes_missing` is the number of grades still to be given.
+    asked = models.PositiveIntegerField(default=0)
+    judged = models.PositiveIntegerField(default=0)
+    complete = models.PositiveIntegerField(default=0)
+    disputed = models.PositiveIntegerField(default=0)
+    votes_missing = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [
+            models.Index(name="pool_queue", fields=["study", "reserved", "position"], condition=Q(wanted=True)),
+            models.Index(name="pool_stale", fields=["study", "position"], condition=Q(stale=True)),
+            models.Index(name="pool_disputed", fields=["study", "position"], condition=Q(disputed__gt=0)),
+        ]
+
+    def __str__(self) -> str:
+        return f"Pool of photo {self.pk}"

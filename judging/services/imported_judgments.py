@@ -1,0 +1,171 @@
+"""Bringing in grades that were made elsewhere."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+
+from django.utils import timezone
+
+from judging.db.bulk import as_time, execute, staged
+from judging.db.transactions import revising
+from judging.models import Adjudication, GradeChange, Judgment, Study
+from judging.services import workload
+from judging.services.grades import GRADED
+from judging.services.people import valid_name
+from judging.services.summary import Summary, tracked
+from scoring.errors import InputError, counted, quoted, some
+from scoring.files.records import JudgmentRecord, Reading
+from scoring.grades import Grade
+from scoring.progress import Progress, silent
+from scoring.tags import normalizer
+
+DEFAULT_ASSESSOR = "imported"
+#: Photo, tag and voter. An adjudication has no voter in its key, since a tag has only one.
+Key = tuple[int, str, str | None]
+
+
+def import_judgments(
+    *,
+    study: Study,
+    judgments: Reading[JudgmentRecord],
+    source: str,
+    assessor: str | None = None,
+    dry_run: bool = False,
+    progress: Progress = silent,
+) -> Summary:
+    """Store grades as imported, all or nothing. They update earlier imports, but never a grade given in the study."""
+    study.refresh_from_db()
+    summary = Summary(notes=list(judgments.notes), warnings=list(judgments.warnings))
+    records = _matched(study, judgments.records, source, assessor, summary, progress)
+    stored = _stored(study)
+    differing = {key for key in records.keys() & stored.keys() if stored[key][0] != records[key].grade}
+    protected = {key for key in differing if not stored[key][1]}
+    fresh = {key: r for key, r in records.items() if key not in stored or (key in differing and key not in protected)}
+    _describe(study, summary, records, fresh, differing, protected, dry_run)
+    if fresh and not dry_run:
+        _store(study, fresh, progress)
+        workload.settle(study, progress)
+    return summary
+
+
+def _matched(
+    study: Study, records: list[JudgmentRecord], source: str, assessor: str | None, summary: Summary, progress: Progress
+) -> dict[Key, JudgmentRecord]:
+    """The records for the study's photos, with their tags normalised and their assessors named."""
+    photo_ids: dict[str, int] = dict(study.photos.order_by("pk").values_list("key", "pk"))
+    if not photo_ids:
+        raise InputError("The study has no photos yet. Import its photos first, then the judgments.")
+    normalize = normalizer(study.normalize)
+    names = {name: valid_name(assessor or name or DEFAULT_ASSESSOR) for name in {r.assessor for r in records}}
+    matched: dict[Key, JudgmentRecord] = {}
+    foreign: Counter[str] = Counter()
+    for record in tracked(records, "Checking judgments", progress):
+        if record.photo_id not in photo_ids:
+            foreign[record.photo_id] += 1
+            continue
+        record = replace(record, tag=normalize(record.tag), assessor=names[record.assessor])
+        key = (photo_ids[record.photo_id], record.tag, None if record.adjudication else record.assessor)
+        if (first := matched.setdefault(key, record)).grade != record.grade:
+            raise InputError(
+                f"{quoted(record.assessor or '')} grades {quoted(record.tag)} on photo {quoted(record.photo_id)} as "
+                f"{record.grade.label} here and as {first.grade.label} on line {first.line}. "
+                "Keep one of the two, or name their assessors apart. Nothing was imported.",
+                file=source,
+                line=record.line,
+            )
+    if not matched:
+        theirs = quoted(records[0].photo_id) if records else "nothing"
+        raise InputError(
+            f"{source} and the study share no photo: ids look like {theirs} in one and "
+            f"{quoted(next(iter(photo_ids)))} in the other. Nothing was imported."
+        )
+    if foreign:
+        summary.warnings.append(
+            f"{source}: left out {counted(foreign.total(), 'grade')} for {counted(len(foreign), 'photo')} "
+            f"that the study does not have ({some(foreign)})."
+        )
+    return matched
+
+
+def _stored(study: Study) -> dict[Key, tuple[str, bool]]:
+    """Each present grade, and whether it was imported."""
+    stored: dict[Key, tuple[str, bool]] = {}
+    for model in (Judgment, Adjudication):
+        rows = model.objects.filter(photo__study=study).values_list("photo", "tag", "member__name", "grade", "imported")
+        for pk, tag, name, grade, imported in rows:
+            stored[pk, tag, name if model is Judgment else None] = (grade, imported)
+    return stored
+
+
+def _describe(
+    study: Study,
+    summary: Summary,
+    records: dict[Key, JudgmentRecord],
+    fresh: dict[Key, JudgmentRecord],
+    differing: set[Key],
+    protected: set[Key],
+    dry_run: bool,
+) -> None:
+    changed = len(differing - protected)
+    added, unchanged = len(fresh) - changed, len(records) - len(fresh)
+    pools = {pk: {*tags, *retired} for pk, tags, retired in study.pools.values_list("pk", "tags", "retired")}
+    unpooled = sum(tag not in pools.get(pk, ()) for pk, tag, _ in records)
+    summary.headline = (
+        f"{counted(len(records), 'grade')} {'found' if dry_run else 'imported'}: "
+        f"{added:,} new, {changed:,} changed, {unchanged:,} unchanged."
+    )
+    summary.data = {"grades": len(records), "added": added, "changed": changed, "unchanged": unchanged}
+    summary.data["unpooled"] = unpooled
+    mix = Counter((record.assessor or "", record.grade) for record in records.values())
+    summary.table = [["Assessor", *(grade.label.capitalize() for grade in Grade)]] + [
+        [name, *(f"{mix[name, grade]:,}" for grade in Grade)] for name in sorted({name for name, _ in mix})
+    ]
+    if unpooled:
+        summary.notes.append(
+            f"Outside the pool: {counted(unpooled, 'grade')}. They are kept, and count once their tags are pooled."
+        )
+    if changed:
+        summary.warnings.append(
+            f"This changes {counted(changed, 'grade')} imported earlier under the same assessor’s name. "
+            "Another person’s grades need a name of their own."
+        )
+    if protected:
+        examples = some(sorted(f"{records[key].photo_id}: {key[1]}" for key in protected))
+        summary.warnings.append(
+            f"Kept {counted(len(protected), 'grade')} given in this study, where the file differs ({examples})."
+        )
+
+
+def _store(study: Study, records: dict[Key, JudgmentRecord], progress: Progress) -> None:
+    now = timezone.now()
+    people = {record.assessor or "": record for record in records.values()}
+    # Members are created only when the grades are published. Until then a row holds its member's number in `people`.
+    numbers = {name: number for number, name in enumerate(people)}
+
+    def rows(*, adjudication: bool) -> Iterator[tuple[object, ...]]:
+        chosen = [(pk, r) for (pk, _, _), r in records.items() if r.adjudication == adjudication]
+        for pk, r in tracked(chosen, "Storing judgments", progress):
+            row = (pk, numbers[r.assessor or ""], r.tag, str(r.grade), True, r.simulated, as_time(r.judged_at or now))
+            yield row if adjudication else (*row, r.late, r.milliseconds)
+
+    with ExitStack() as stack:
+        votes = stack.enter_context(staged(Judgment, [*GRADED, "late", "milliseconds"], rows(adjudication=False)))
+        rulings = stack.enter_context(staged(Adjudication, GRADED, rows(adjudication=True)))
+        with revising(study) as current:
+            member_ids = []
+            for name, record in people.items():
+                defaults = {"excluded": record.excluded, "unblinded": record.unblinded}
+                member_ids.append(current.members.get_or_create(name=name, defaults=defaults)[0].pk)
+            for table, key in ((votes, ["photo_id", "member_id", "tag"]), (rulings, ["photo_id", "tag"])):
+                table.renumber("member_id", member_ids)
+                # Someone may have graded the same tag in the study since the file was checked.
+                same = " AND ".join(f"given.{column} = {table.table}.{column}" for column in key)
+                execute(
+                    f"DELETE FROM {table.table} WHERE EXISTS "
+                    f"(SELECT 1 FROM {table.model._meta.db_table} given WHERE {same} AND NOT given.imported)"
+                )
+                table.publish(key=key)
+                history = replace(table, model=GradeChange, columns=GRADED[:-1])
+                history.publish(adjudication=table is rulings, stamp=0, judged_at=as_time(now))
+            workload.mark_photos_stale({pk for pk, _, _ in records})

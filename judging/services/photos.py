@@ -1,0 +1,221 @@
+"""Adding, updating and removing a study's photos."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db.models import Q, QuerySet
+
+from judging.db.bulk import as_json, batches, staged
+from judging.db.transactions import revising, writing
+from judging.images import DisplayImage, display_copy
+from judging.models import Assignment, GradeChange, Photo, Study
+from judging.models.handles import new_handle
+from judging.services import workload
+from judging.services.studies import spread_overlap
+from judging.services.summary import Summary, tracked
+from scoring.errors import InputError, counted, quoted, some
+from scoring.files.records import PhotoRecord, Reading
+from scoring.progress import Progress, silent
+
+TEXTS = ("title", "description", "owner", "page_url", "licence", "topic", "split")
+LISTS = ("tags", "shown_tags", "gold_tags")
+IMAGE = ("image", "image_digest", "image_url")
+COLUMNS = ("key", "handle", *TEXTS, *LISTS, *IMAGE)
+Row = dict[str, Any]
+
+
+@dataclass
+class _Images:
+    """The local images of an import: for each photo id, its values for `IMAGE`."""
+
+    values: dict[str, Row] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    stored: list[str] = field(default_factory=list)
+
+
+def import_photos(
+    *,
+    study: Study,
+    photos: Reading[PhotoRecord],
+    skip_broken: bool = False,
+    replace_images: bool = False,
+    dry_run: bool = False,
+    progress: Progress = silent,
+) -> Summary:
+    """Add new photos and update known ones, all or nothing."""
+    study.refresh_from_db()
+    known = {row["key"]: row for row in study.photos.values("id", *COLUMNS)}
+    images = _Images()
+    try:
+        _read_images(study, photos.records, known, images, store=not dry_run, progress=progress)
+        rows = [_merged(record, known.get(record.id), images.values.get(record.id)) for record in photos.records]
+        changed = [row for row in rows if row != known.get(row["key"])]
+        updated = [(known[row["key"]], row) for row in changed if "id" in row]
+        swapped = [old for old, new in updated if old["handle"] != new["handle"]]
+        summary = _summary(photos, rows, len(changed) - len(updated), len(updated), images.problems, dry_run)
+        if not skip_broken and images.problems:
+            summary.confirmations["skip_broken"] = f"Go on without {counted(len(images.problems), 'image')}"
+        if not replace_images and (judged := _judged_with_image(study, swapped)):
+            summary.confirmations["replace_images"] = (
+                f"Replace the image of {counted(len(judged), 'judged photo')} ({some(judged)}) and keep the grades"
+            )
+        if dry_run or not (changed or summary.confirmations):
+            return summary
+        summary.require_confirmations()
+
+        values = ([as_json(row[c]) if c in LISTS else row[c] for c in COLUMNS] for row in changed)
+        with (
+            staged(Photo, COLUMNS, tracked(values, "Storing photos", progress, len(changed))) as table,
+            revising(study) as current,
+        ):
+            table.publish(key=["study_id", "key"], study_id=study.pk)
+            if study.own_tags == Study.OwnTags.DROP and any(old["tags"] != new["tags"] for old, new in updated):
+                current.pool_outdated = True
+            images_changed([old["id"] for old in swapped])
+    except BaseException:
+        delete_unused_images(study, images.stored)
+        raise
+    # The replaced copies stay in storage: they are the record of what was judged.
+    workload.settle(study, progress)
+    return summary
+
+
+def images_changed(photo_ids: Sequence[int]) -> None:
+    """Offer the photos again to those who could not load them. Needs `writing`, and `settle` afterwards."""
+    for batch in batches(photo_ids, 900):
+        Assignment.objects.filter(photo__in=batch, state=Assignment.State.BROKEN).update(state=Assignment.State.LAPSED)
+    workload.mark_photos_stale(photo_ids)
+
+
+def store_image(study: Study, digest: str, copy: DisplayImage) -> str:
+    """Put a display copy in storage, and return its name. The name tells nothing of the original's."""
+    name = f"images/{study.pk}/{digest[:32]}.{copy.extension.lstrip('.')}"
+    return default_storage.save(name, ContentFile(copy.data))
+
+
+def delete_unused_images(study: Study, names: Sequence[str]) -> None:
+    if names:
+        for name in set(names) - set(study.photos.values_list("image", flat=True)):
+            default_storage.delete(name)
+
+
+def remove_photos(*, study: Study, photos: QuerySet[Photo]) -> Summary:
+    """Remove those of `photos` that nobody has graded or holds, with their rankings."""
+    with writing(study) as current:
+        photos = photos.filter(study=study)
+        in_use = Q(pk__in=GradeChange.objects.values("photo")) | Q(
+            pk__in=current.assignments.filter(state=Assignment.State.HELD).values("photo")
+        )
+        kept = photos.filter(in_use).count()
+        doomed = dict(photos.exclude(in_use).values_list("pk", "image"))
+        for batch in batches(doomed, 900):
+            Photo.objects.filter(pk__in=batch).only("pk").delete()
+        for run in current.runs.all():
+            current.runs.filter(pk=run.pk).update(photo_count=run.rankings.count())
+        spread_overlap(current)
+        current.revision += 1
+        current.save()
+    delete_unused_images(study, [name for name in doomed.values() if name])
+    workload.settle(study)
+    warnings = [f"{counted(kept, 'photo')} stayed, having grades or being judged right now."] if kept else []
+    return Summary(f"{counted(len(doomed), 'photo')} removed.", warnings=warnings, data={"removed": len(doomed)})
+
+
+def _read_images(
+    study: Study, records: list[PhotoRecord], known: dict[str, Row], images: _Images, *, store: bool, progress: Progress
+) -> None:
+    copies = {row["image_digest"]: row["image"] for row in known.values() if row["image"]}
+
+    def read(path: Path) -> Row | str:
+        try:
+            if not path.is_file():
+                return "the file is missing."
+            with path.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            return f"the file cannot be read ({error.strerror})."
+        if digest not in copies:
+            try:
+                copy = display_copy(path)
+            except InputError as error:
+                return error.problem
+            copies[digest] = store_image(study, digest, copy) if store else digest
+            if store:
+                images.stored.append(copies[digest])
+        return {"image": copies[digest], "image_digest": digest, "image_url": ""}
+
+    local = [(record, record.image_path) for record in records if record.image_path]
+    # Pillow releases the interpreter lock. Four at once bound the memory that huge images can take.
+    workers = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    try:
+        results = workers.map(read, [path for _, path in local])
+        for (record, path), result in zip(tracked(local, "Checking images", progress), results, strict=True):
+            if isinstance(result, str):
+                images.problems.append(f"{record.place or quoted(record.id)}: image {quoted(path.name, 100)}: {result}")
+            else:
+                images.values[record.id] = result
+    finally:
+        workers.shutdown(cancel_futures=True)
+
+
+def _merged(record: PhotoRecord, old: Row | None, image: Row | None) -> Row:
+    """The photo after the import: what the file says, and otherwise what was there."""
+    row: Row = dict(old) if old else {"key": record.id, **dict.fromkeys(TEXTS + IMAGE, ""), **{c: [] for c in LISTS}}
+    if record.tags is not None and record.tags != row["tags"]:
+        row["shown_tags"] = []
+    row.update((name, value) for name in TEXTS + LISTS if (value := getattr(record, name)) is not None)
+    if image and image["image_digest"] != row["image_digest"]:
+        row.update(image)
+    # A Flickr response imported after its image file gives the address of the same picture.
+    elif record.image_url and record.image_url != row["image_url"] and not (row["image"] and not row["image_url"]):
+        row.update(image="", image_digest="", image_url=record.image_url)
+    if not old or any(row[name] != old[name] for name in IMAGE):
+        row["handle"] = new_handle()
+    return row
+
+
+def _judged_with_image(study: Study, photos: list[Row]) -> list[str]:
+    if not photos:
+        return []
+    judged = set(GradeChange.objects.filter(photo__study=study).values_list("photo", flat=True).distinct())
+    return [row["key"] for row in photos if row["id"] in judged and (row["image"] or row["image_url"])]
+
+
+def _summary(
+    photos: Reading[PhotoRecord], rows: list[Row], added: int, updated: int, problems: list[str], dry_run: bool
+) -> Summary:
+    unchanged = len(rows) - added - updated
+    summary = Summary(
+        f"{counted(len(rows), 'photo')} {'found' if dry_run else 'imported'}: "
+        f"{added:,} new, {updated:,} updated, {unchanged:,} unchanged.",
+        notes=list(photos.notes),
+        warnings=list(photos.warnings),
+        problems=problems,
+        data={"photos": len(rows), "added": added, "updated": updated, "unchanged": unchanged},
+    )
+    if blank := [row["key"] for row in rows if not row["image"] and not row["image_url"]]:
+        summary.warnings.append(
+            f"No image for {counted(len(blank), 'photo')} ({some(blank)}). "
+            "A photo without one can be scored, but is not offered to assessors."
+        )
+    if dry_run:
+        summary.table = [["Id", "Image", "Title", "Tags", "Gold tags", "Topic", "Split"]] + [
+            [
+                row["key"],
+                "file" if row["image"] else "URL" if row["image_url"] else "none",
+                row["title"][:80],
+                " · ".join(row["tags"][:8]),
+                " · ".join(row["gold_tags"][:8]),
+                row["topic"],
+                row["split"],
+            ]
+            for row in rows[:5]
+        ]
+    return summary

@@ -1,0 +1,150 @@
+"""Building the pool, and what it will cost."""
+
+import secrets
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from judging.db.bulk import as_json, batches, staged
+from judging.db.transactions import revising
+from judging.models import Adjudication, Judgment, PhotoPool, Ranking, Study
+from judging.services import workload
+from judging.services.snapshot import ranking_cutter
+from judging.services.studies import spread_overlap
+from judging.services.summary import Summary
+from scoring.errors import InputError, counted
+from scoring.pooling import HEAD, pool_tags
+from scoring.progress import Progress, silent
+from scoring.tags import normalizer, spelling_warning
+
+COLUMNS = ("photo_id", "tags", "rankings", "retired", "position")
+COUNTS = ("overlap", "asked", "judged", "complete", "disputed", "votes_missing")
+
+
+@dataclass
+class _Cost:
+    counts: Counter[str] = field(default_factory=Counter)
+    #: By run: "tags", "unique" (proposed by no other run) and "own" (repeating the photo's own tags).
+    runs: defaultdict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    spellings: set[str] = field(default_factory=set)
+
+
+def build_pool(*, study: Study, dry_run: bool = False, progress: Progress = silent) -> Summary:
+    """Make the pool the union of every run's top tags. Tags that are already judged are not asked for again."""
+    study.refresh_from_db()
+    systems: dict[int, str] = dict(study.runs.order_by("pk").values_list("pk", "system"))
+    if not systems and not study.pools.exists():
+        raise InputError("The study has no runs, so there is nothing to pool. Import runs first.")
+    cost = _Cost()
+    changes = _changed_pools(study, cost, progress)
+    if dry_run:
+        for _ in changes:
+            pass
+    else:
+        with staged(PhotoPool, COLUMNS, changes) as table, revising(study) as current:
+            table.publish(
+                key=["photo_id"],
+                keep=["position", *COUNTS],
+                study_id=study.pk,
+                **workload.STALE,
+                **{**dict.fromkeys(COUNTS, 0), "overlap": study.overlap},
+            )
+            spread_overlap(current)
+            current.runs.update(pooled=True)
+            current.pool_outdated = False
+        workload.settle(study, progress)
+    return _summary(study, systems, cost, dry_run)
+
+
+def _changed_pools(study: Study, cost: _Cost, progress: Progress) -> Iterator[tuple[object, ...]]:
+    """The values of `COLUMNS` for each photo whose pool changes. Every photo is added to `cost` on the way."""
+    cut, normalize = ranking_cutter(study), normalizer(study.normalize)
+    photo_ids = list(study.photos.order_by("pk").values_list("pk", flat=True))
+    for batch in batches(photo_ids, 900):
+        runs: defaultdict[int, dict[int, list[str]]] = defaultdict(dict)
+        for pk, run_id, ranking in Ranking.objects.filter(photo__in=batch).values_list("photo", "run", "tags"):
+            runs[pk][run_id] = ranking
+        judged: defaultdict[int, set[str]] = defaultdict(set)
+        for grades in (Judgment.objects.filter(member__excluded=False), Adjudication.objects.all()):
+            for pk, tag in grades.filter(photo__in=batch).values_list("photo", "tag"):
+                judged[pk].add(tag)
+        photos = study.photos.filter(pk__in=batch).order_by("pk")
+        for pk, tags, image, image_url, old_tags, old_rankings, retired in photos.values_list(
+            "pk", "tags", "image", "image_url", "pool__tags", "pool__rankings", "pool__retired"
+        ):
+            own = set(map(normalize, tags))
+            rankings = {run_id: cut(ranking, own) for run_id, ranking in runs[pk].items()}
+            pool, before = pool_tags(rankings.values()), set(old_tags or ())
+            _count(cost, rankings, set(pool), before, own, judged[pk], bool(image or image_url))
+            anonymous = sorted(ranking for ranking in rankings.values() if ranking)
+            if anonymous != (old_rankings or []):
+                gone = sorted(before.union(retired or ()).difference(pool))
+                yield pk, as_json(pool), as_json(anonymous), as_json(gone), secrets.randbits(52)
+        cost.counts["study_photos"] += len(batch)
+        progress("Pooling", cost.counts["study_photos"], len(photo_ids))
+
+
+def _count(
+    cost: _Cost,
+    rankings: dict[int, list[str]],
+    pool: set[str],
+    before: set[str],
+    own: set[str],
+    judged: set[str],
+    has_image: bool,
+) -> None:
+    cost.counts.update(
+        photos=bool(pool),
+        pooled=len(pool),
+        added=len(pool - before),
+        dropped=len(before - pool),
+        judged=len(pool & judged),
+        own=len(pool & own),
+        imageless=0 if has_image else len(pool - judged),
+        head=len({tag for ranking in rankings.values() for tag in ranking[:HEAD]} - judged),
+    )
+    cost.spellings |= pool
+    seen: set[str] = set()
+    shared: set[str] = set()
+    for ranking in rankings.values():
+        shared.update(seen.intersection(ranking))
+        seen.update(ranking)
+    for run_id, ranking in rankings.items():
+        tags, counts = set(ranking), cost.runs[run_id]
+        counts["tags"] += len(tags)
+        counts["unique"] += len(tags - shared)
+        counts["own"] += len(tags & own)
+
+
+def _summary(study: Study, systems: dict[int, str], cost: _Cost, dry_run: bool) -> Summary:
+    n = cost.counts
+    to_judge = n["pooled"] - n["judged"]
+    summary = Summary(
+        f"The pool {'would hold' if dry_run else 'holds'} {counted(n['pooled'], 'tag')} on "
+        f"{counted(n['photos'], 'photo')}: {n['added']:,} added, {n['judged']:,} judged, {to_judge:,} to judge.",
+        notes=[f"{counted(n['own'], 'pooled tag')} only repeat a photo’s own tags."],
+        table=[["System", "Tags", "Proposed by no other", "Repeat own tags"]],
+        data={name: n[name] for name in ("photos", "pooled", "added", "judged", "study_photos")},
+    )
+    summary.data.update(to_judge=to_judge, own_tags=n["own"], depth=study.depth, systems={})
+    for run_id, system in systems.items():
+        tags, unique, own = (cost.runs[run_id][name] for name in ("tags", "unique", "own"))
+        summary.table.append([system, f"{tags:,}", *(f"{part:,} ({part / (tags or 1):.0%})" for part in (unique, own))])
+        summary.data["systems"][system] = {"tags": tags, "unique": unique, "own_tags": own}
+    if study.overlap > 1:
+        share = "each photo" if study.overlap_share == 100 else f"{study.overlap_share}% of the photos"
+        grades = round(to_judge * (1 + (study.overlap - 1) * study.overlap_share / 100))
+        summary.notes.append(f"With {study.overlap} assessors for {share}, the unjudged tags take {grades:,} grades.")
+    if study.economy:
+        summary.notes.append(f"Economy judging starts with the {n['head']:,} unjudged tags that are in some top 5.")
+    if n["dropped"]:
+        summary.notes.append(f"No run proposes {counted(n['dropped'], 'earlier tag')} any more. Their judgments stay.")
+    if empty := n["study_photos"] - n["photos"]:
+        summary.warnings.append(f"No run proposes a tag for {counted(empty, 'photo')}. Every system scores 0 there.")
+    if n["imageless"]:
+        summary.warnings.append(
+            f"Assessors cannot be asked for {counted(n['imageless'], 'tag')} on photos without an image."
+        )
+    if not study.normalize and (warning := spelling_warning(cost.spellings)):
+        summary.warnings.append(warning)
+    return summary

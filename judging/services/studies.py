@@ -1,0 +1,137 @@
+"""Creating a study and changing its settings."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError
+from django.db.models import F
+
+from judging.db.transactions import atomic_write, writing
+from judging.models import Account, Adjudication, Judgment, Study
+from judging.models.studies import CONTEXT_FIELDS
+from judging.services import workload
+from judging.services.assignments import lapse
+from judging.services.people import admit_admin
+from scoring.errors import InputError, counted, quoted, some
+
+SETTINGS = (
+    "state",
+    "depth",
+    "overlap",
+    "overlap_share",
+    "economy",
+    "normalize",
+    "own_tags",
+    "instructions",
+    "shown_fields",
+    "assessors_choose_topics",
+)
+
+
+def find_study(slug: str) -> Study:
+    """For commands, which act with full rights."""
+    if study := Study.objects.filter(slug=slug).first():
+        return study
+    known = some(Study.objects.order_by("slug").values_list("slug", flat=True), 10)
+    hint = f"The studies are {known}." if known else "Create it with `tagpool create_study`."
+    raise InputError(f"There is no study {quoted(slug)}. {hint}")
+
+
+def create_study(*, slug: str, admin: Account | None = None, simulated: bool = False, **settings: Any) -> Study:
+    study = Study(slug=slug, simulated=simulated)
+    _apply(study, settings)
+    with atomic_write():
+        try:
+            study.save()
+        except IntegrityError:
+            raise InputError(f"There is already a study {quoted(slug)}. Choose another name.") from None
+        if admin:
+            admit_admin(study=study, account=admin)
+    return study
+
+
+def update_study(*, study: Study, **settings: Any) -> Study:
+    """Change settings, unless that would make existing grades mean something else."""
+    with writing(study) as current:
+        before = Study.objects.get(pk=study.pk)
+        changed = _apply(current, settings)
+        _protect_grades(before, current, changed)
+        if changed & {"depth", "normalize", "own_tags"}:
+            current.revision += 1
+            current.pool_outdated = True
+            current.runs.update(pooled=False)
+            if _invalidating(before, current, changed):
+                # Nothing is judged yet, and nobody may go on to judge by the old rule.
+                current.assignments.all().delete()
+                current.pools.all().delete()
+        current.save()
+        if changed & {"overlap", "overlap_share"}:
+            spread_overlap(current)
+        if changed & {"economy"}:
+            workload.mark_stale(current.pools.all())
+        if changed & {"overlap", "overlap_share", "economy"}:
+            lapse(current, current.assignments.filter(ahead=True))
+    workload.settle(current)
+    study.refresh_from_db()
+    return study
+
+
+def spread_overlap(study: Study) -> None:
+    """Give the study's overlap to its share of the pooled photos, and 1 to the rest. Needs `writing`."""
+    pools = study.pools.all()
+    # A second random order, so that the photos judged twice are not all among the first to be judged.
+    drawn = pools.order_by(F("position") % 1_000_003, "position").values("pk")
+    chosen = drawn[: -(-pools.count() * study.overlap_share // 100)]
+    groups = [(pools, study.overlap)]
+    if study.overlap > 1 and study.overlap_share < 100:
+        groups = [(pools.filter(pk__in=chosen), study.overlap), (pools.exclude(pk__in=chosen), 1)]
+    for group, overlap in groups:
+        workload.mark_stale(group.exclude(overlap=overlap), overlap=overlap)
+
+
+def _apply(study: Study, settings: dict[str, Any]) -> set[str]:
+    """Set and validate, and return the names of what changed."""
+    if unknown := settings.keys() - set(SETTINGS):
+        raise TypeError(f"Not settings of a study: {sorted(unknown)}")
+    if "shown_fields" in settings:
+        if unknown := set(settings["shown_fields"]) - CONTEXT_FIELDS.keys():
+            raise InputError(f"Assessors cannot be shown {some(unknown)}. Choose from {', '.join(CONTEXT_FIELDS)}.")
+        settings = {**settings, "shown_fields": [name for name in CONTEXT_FIELDS if name in settings["shown_fields"]]}
+    changed = {name for name, value in settings.items() if getattr(study, name) != value}
+    for name in changed:
+        setattr(study, name, settings[name])
+    try:
+        study.clean_fields()
+    except ValidationError as error:
+        name, messages = next(iter(error.message_dict.items()))
+        if name == "slug":
+            raise InputError(
+                f"{quoted(study.slug)} cannot be a study’s name. Use up to 50 letters (a to z), digits, - and _."
+            ) from None
+        raise InputError(f"{name} is {quoted(str(getattr(study, name)))}. {messages[0]}") from None
+    return changed
+
+
+def _invalidating(before: Study, after: Study, changed: set[str]) -> str | None:
+    """Why the new pooling rules would not fit grades given under the old ones."""
+    if "normalize" in changed:
+        return "Tag normalising cannot change: grades belong to the tags as they are spelt now"
+    if after.depth < before.depth:
+        return f"The pool depth cannot go below {before.depth}: judged tags would drop out of the scores"
+    if "own_tags" in changed and after.own_tags == Study.OwnTags.DROP:
+        return "The photos’ own tags cannot be dropped now: judged tags would drop out of the scores"
+    return None
+
+
+def _protect_grades(before: Study, after: Study, changed: set[str]) -> None:
+    judgments = Judgment.objects.filter(photo__study=before)
+    if reason := _invalidating(before, after, changed):
+        graded = judgments.count() + Adjudication.objects.filter(photo__study=before).count()
+        # Grades imported before any pooling depend on the tags' spelling alone.
+        if graded and ("normalize" in changed or before.pools.exists()):
+            raise InputError(f"{reason}. The study has {counted(graded, 'grade')}; start a new study for other rules.")
+    if "shown_fields" in changed and (given := judgments.filter(imported=False).count()):
+        raise InputError(
+            f"What assessors see cannot change: {counted(given, 'grade')} rest on the present context, and later ones "
+            "would not be comparable. Start a new study for another context."
+        )

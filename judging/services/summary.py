@@ -1,0 +1,41 @@
+"""What a piece of work did, or would do, in a form that pages, commands and the API all show."""
+
+from collections.abc import Iterable, Iterator, Sized
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from scoring.errors import InputError
+from scoring.progress import Progress
+
+Item = TypeVar("Item")
+
+
+@dataclass
+class Summary:
+    headline: str = ""
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    #: Every faulty item, such as each broken image.
+    problems: list[str] = field(default_factory=list)
+    #: From a dry run: the options that the real run needs, each with the sentence that a person agrees to.
+    confirmations: dict[str, str] = field(default_factory=dict)
+    #: For people: rows of text, of which the first is the header.
+    table: list[list[str]] = field(default_factory=list)
+    #: For programs.
+    data: dict[str, Any] = field(default_factory=dict)
+
+    def require_confirmations(self) -> None:
+        """Stop a real run that lacks an option."""
+        if self.confirmations:
+            remedies = [f"{text}: add --{option.replace('_', '-')}." for option, text in self.confirmations.items()]
+            raise InputError("\n".join([*self.problems, "Nothing was stored.", *remedies]))
+
+
+def tracked(items: Iterable[Item], stage: str, progress: Progress, total: int | None = None) -> Iterator[Item]:
+    """Yield `items`, telling `progress` about each."""
+    if isinstance(items, Sized):
+        total = len(items)
+    progress(stage, 0, total)
+    for done, item in enumerate(items, 1):
+        yield item
+        progress(stage, done, total)

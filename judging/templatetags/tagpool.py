@@ -1,0 +1,64 @@
+"""Template helpers."""
+
+from typing import Any
+
+from django import template
+from django.core.paginator import Page
+from django.urls import NoReverseMatch, reverse
+
+from judging.models import Member, Role
+from scoring.errors import counted
+
+register = template.Library()
+register.filter("counted", lambda number, noun: counted(number or 0, noun))
+
+#: Label, URL name, the role needed, and the other URL names that belong under the tab.
+TABS = [
+    ("Overview", "study", Role.RESEARCHER, ()),
+    ("Photos", "photos", Role.ADMIN, ("sample",)),
+    ("Runs", "runs", Role.RESEARCHER, ("recommend", "tune")),
+    ("Pool", "pool", Role.ADMIN, ()),
+    ("People", "people", Role.ADMIN, ("person", "invite")),
+    ("Judging", "dashboard", Role.ADMIN, ("judgments", "adjudication", "history", "broken_images")),
+    ("Report", "report", Role.RESEARCHER, ("report_photos",)),
+    ("Export", "exports", Role.RESEARCHER, ()),
+    ("Settings", "settings", Role.ADMIN, ("delete_study",)),
+]
+
+
+@register.simple_tag(takes_context=True)
+def study_tabs(context: template.RequestContext, member: Member) -> list[dict[str, Any]]:
+    match = context.request.resolver_match
+    here = context.get("tab") or (match and match.url_name)
+    tabs = []
+    for label, name, role, others in TABS:
+        try:
+            url = reverse(name, args=[member.study.slug])
+        except NoReverseMatch:
+            continue
+        if member.may(role):
+            tabs.append({"label": label, "url": url, "current": here in (name, *others)})
+    return tabs
+
+
+@register.inclusion_tag("judging/parts/pager.html", takes_context=True)
+def pager(context: template.RequestContext, page: Page[Any], parameter: str = "page") -> dict[str, Any]:
+    def link(number: int) -> str:
+        query = context.request.GET.copy()
+        query[parameter] = str(number)
+        return f"?{query.urlencode()}"
+
+    return {
+        "page": page,
+        "parameter": parameter,
+        "previous": page.has_previous() and link(page.number - 1),
+        "next": page.has_next() and link(page.number + 1),
+    }
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    """Never rounds to 100% or 0% what is not."""
+    if share is None:
+        return "–"
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"

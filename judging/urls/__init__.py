@@ -1,0 +1,16 @@
+from django.urls import URLPattern, URLResolver, include, path
+
+urlpatterns: list[URLPattern | URLResolver] = [
+    path("", include("judging.urls.site")),
+    path("", include("judging.urls.accounts")),
+    path("", include("judging.urls.judge")),
+    path("", include("judging.urls.api")),
+    path("studies/<slug:slug>/", include("judging.urls.study")),
+    path("studies/<slug:slug>/", include("judging.urls.reports")),
+    path("studies/<slug:slug>/", include("judging.urls.baselines")),
+]
+
+handler400 = "judging.views.errors.bad_request"
+handler403 = "judging.views.errors.forbidden"
+handler404 = "judging.views.errors.not_found"
+handler500 = "judging.views.errors.server_error"

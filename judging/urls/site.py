@@ -1,0 +1,7 @@
+from django.urls import path
+
+from judging.views import images
+
+urlpatterns = [
+    path("images/<slug:handle>", images.image, name="image"),
+]

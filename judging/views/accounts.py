@@ -1,0 +1,63 @@
+"""One's own account: the first admin, and passwords."""
+
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.views import PasswordResetConfirmView
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.views.decorators.cache import never_cache
+
+from judging.access import account_of
+from judging.forms.accounts import NewPasswordForm
+from judging.services import accounts
+from judging.views.errors import error_page
+from judging.views.helpers import refusal_shown
+from scoring.errors import InputError
+
+
+@login_not_required
+@never_cache
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        accounts.check_setup_token(token)
+    except InputError as error:
+        return error_page(404, "This link does not work", str(error))
+    form = NewPasswordForm(request.POST or None)
+    if form.is_valid():
+        with refusal_shown(form):
+            login(request, accounts.create_first_admin(token=token, **form.cleaned_data))
+            return redirect("home")
+    return render(request, "judging/accounts/setup.html", {"form": form})
+
+
+def account(request: HttpRequest) -> HttpResponse:
+    me = account_of(request.user)
+    form: NewPasswordForm | PasswordChangeForm
+    if has_password := me.has_usable_password():
+        form = PasswordChangeForm(me, request.POST or None)
+        form.fields["old_password"].widget.attrs.pop("autofocus")
+        form.fields["new_password1"].help_text = "At least 10 characters."
+    elif accounts.may_set_password(me):
+        form = NewPasswordForm(request.POST or None)
+    else:
+        raise PermissionDenied("Assessors need no password: your link signs you in, on any device.")
+    if form.is_valid():
+        with refusal_shown(form):
+            if isinstance(form, PasswordChangeForm):
+                form.save()
+            else:
+                accounts.set_first_password(account=me, **form.cleaned_data)
+            update_session_auth_hash(request, me)
+            messages.success(request, f"Password saved. Sign in with it as {me.username}.")
+            return redirect("home")
+    return render(request, "judging/accounts/account.html", {"form": form, "has_password": has_password})
+
+
+class ResetPassword(PasswordResetConfirmView):
+    template_name = "judging/accounts/reset.html"
+    post_reset_login = True
+    success_url = reverse_lazy("home")

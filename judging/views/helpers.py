@@ -1,0 +1,38 @@
+"""What the pages of a study share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from judging.models import Member
+from scoring.errors import InputError
+
+PAGE_SIZE = 50
+
+
+def study_page(request: HttpRequest, member: Member, template: str, **context: Any) -> HttpResponse:
+    """Render `judging/<template>.html`, which extends `judging/study.html`."""
+    return render(request, f"judging/{template}.html", {"member": member, "study": member.study, **context})
+
+
+def paged(request: HttpRequest, rows: Any, size: int = PAGE_SIZE, parameter: str = "page") -> Page[Any]:
+    """The page that the query asks for. `{% pager page %}` draws its links."""
+    return Paginator(rows, size).get_page(request.GET.get(parameter))
+
+
+@contextmanager
+def refusal_shown(where: BaseForm | HttpRequest) -> Iterator[None]:
+    """Leave the block if a service refuses, and show why: in the form, or as a message on the next page."""
+    try:
+        yield
+    except InputError as error:
+        if isinstance(where, BaseForm):
+            where.add_error(None, str(error))
+        else:
+            messages.error(where, str(error))
