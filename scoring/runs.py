@@ -1,0 +1,103 @@
+"""A run and a gold standard: read-only mappings from photo id to tags."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import count
+from typing import TypeVar
+
+import numpy as np
+
+from scoring.errors import counted, quoted, some
+from scoring.taglists import Ints, TagLists, repeated
+
+Tags = TypeVar("Tags")
+
+# The usual pool depth: ties below it change no pool.
+_TOP = 10
+
+
+class _ByPhoto(Mapping[str, Tags]):
+    def __init__(self, photos: list[str], lists: TagLists, *, name: str, file: str | None = None) -> None:
+        self.name = name
+        #: How the file was understood, as sentences.
+        self.notes: list[str] = []
+        # The rest is for the scorer, and no part of the public API.
+        self.photo_ids, self.lists, self.file = photos, lists, file
+        self.file_warnings: list[str] = []
+        #: Whether the file gave ranks or scores.
+        self.ranked = False
+
+    @property
+    def warnings(self) -> list[str]:
+        """What looks wrong, as sentences."""
+        return list(self.file_warnings)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return dict(zip(self.photo_ids, count(), strict=False))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.photo_ids)
+
+    def __len__(self) -> int:
+        return len(self.photo_ids)
+
+    def __contains__(self, photo: object) -> bool:
+        return photo in self._rows
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {quoted(self.name)}: {counted(len(self), 'photo')}>"
+
+
+class Gold(_ByPhoto[frozenset[str]]):
+    """The good tags of each photo. A photo may have none."""
+
+    def __getitem__(self, photo: str) -> frozenset[str]:
+        return frozenset(self.lists[self._rows[photo]])
+
+
+class Run(_ByPhoto[Sequence[str]]):
+    """One system's tags for each photo, best first."""
+
+    #: For a TREC file, the positions in `lists.codes` of the tags with the same score as the one before.
+    ties: Ints = np.empty(0, np.int64)
+
+    def __getitem__(self, photo: str) -> list[str]:
+        return self.lists[self._rows[photo]]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What looks wrong, as far as can be told without the gold."""
+        repeats, _ = self.lists.locate(repeated(self.lists.keys()))
+        photos, ranks = self.lists.locate(self.ties)
+        opens = np.diff(self.ties, prepend=-2) > 1
+        ties = photos[opens & (ranks <= _TOP + 1)]
+        return [
+            *self.file_warnings,
+            *repeat_warning(self.name, self.photo_ids, repeats),
+            *tie_warning(self.name, self.photo_ids, ties, f"in the top {_TOP}"),
+        ]
+
+
+def name_photos(photos: Sequence[str], rows: Ints) -> str:
+    """`2 photos ("a", "b")`, for ascending `rows` that may repeat."""
+    rows = rows[np.diff(rows, prepend=-1) > 0]
+    return f"{counted(len(rows), 'photo')} ({some(photos[row] for row in rows[:4].tolist())})"
+
+
+def repeat_warning(system: str, photos: Sequence[str], rows: Ints) -> list[str]:
+    if not len(rows):
+        return []
+    return [
+        f"{system} has {counted(len(rows), 'repeated tag')}, on {name_photos(photos, rows)}. "
+        "A repeat keeps its slot and earns nothing."
+    ]
+
+
+def tie_warning(system: str, photos: Sequence[str], rows: Ints, where: str) -> list[str]:
+    if not len(rows):
+        return []
+    return [
+        f"{system} has {counted(len(rows), 'tie')} {where}, on {name_photos(photos, rows)}. "
+        "Tags with the same score go in descending order of their text, as in trec_eval; the rank column is ignored."
+    ]
