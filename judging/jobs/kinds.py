@@ -27,8 +27,12 @@ KINDS = {
         "Import judgments", Role.ADMIN, "judging.jobs.setup.judgments", "judgments", "Import these grades"
     ),
     "pool": JobKind("Pool", Role.ADMIN, "judging.jobs.setup.pool", "pool", "Pool these tags"),
-    "recommend": JobKind("Baseline runs", Role.RESEARCHER, "judging.jobs.baselines.recommend", "recommend"),
-    "tune": JobKind("Tune the baselines", Role.RESEARCHER, "judging.jobs.baselines.tune", "tune"),
+    "recommend": JobKind(
+        "Baseline runs", Role.RESEARCHER, "judging.jobs.baselines.recommend", "recommend", "Store these runs"
+    ),
+    "tune": JobKind(
+        "Tune the baselines", Role.RESEARCHER, "judging.jobs.baselines.tune", "tune", "Store the tuned runs"
+    ),
     "sample": JobKind("Draw a sample", Role.ADMIN, "judging.jobs.baselines.sample", "sample", "Import this sample"),
 }
 
