@@ -8,6 +8,8 @@ from typing import Any
 import dj_database_url
 import platformdirs
 
+from judging.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
+
 DATA_DIR = Path(os.environ.get("TAGPOOL_DATA_DIR") or platformdirs.user_data_dir("tagpool", appauthor=False)).resolve()
 TEMP_DIR = DATA_DIR / "tmp"
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -106,10 +108,3 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 500
 USE_TZ = True
 TIME_ZONE = "UTC"
 USE_I18N = False
-
-REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-}

@@ -62,6 +62,8 @@ def set_first_password(*, account: Account, username: str, password: str) -> Non
     with writing(account.memberships.get().study_id):
         _save(account, update_fields=["username", "password"])
         account.memberships.update(link_hash="", link_expires_at=None)
+        # Whoever else had the link could have made one, and the account may now join other studies.
+        account.tokens.all().delete()
 
 
 def setup_path() -> str | None:

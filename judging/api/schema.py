@@ -1,0 +1,45 @@
+"""How the OpenAPI schema is derived from the views."""
+
+from typing import Any
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiResponse
+from rest_framework import serializers
+
+from judging.api.parsing import Input
+
+REFUSALS = {
+    "400": "The input cannot be used. Nothing was changed.",
+    "401": "No valid token or session.",
+    "403": "Your role does not allow this.",
+    "404": "There is no such thing, or it is in a study that you are not in.",
+    "503": "The database or the disk failed. Try again later.",
+}
+
+
+class Refusal(serializers.Serializer[Any]):
+    detail = serializers.CharField(help_text="The place, the cause and the remedy.")
+
+
+class Schema(AutoSchema):
+    """Adds what is true of every route: the refusals, and that unknown fields are refused."""
+
+    def _get_response_bodies(self, direction: Any = "response") -> Any:
+        refusals = {
+            code: self._get_response_for_code(OpenApiResponse(Refusal, text), code, ["application/json"])  # type: ignore[no-untyped-call]
+            for code, text in REFUSALS.items()
+        }
+        return dict(sorted({**refusals, **super()._get_response_bodies(direction)}.items()))
+
+    def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
+        schema = super()._map_basic_serializer(serializer, direction)  # type: ignore[no-untyped-call]
+        return {**schema, "additionalProperties": False} if isinstance(serializer, Input) else schema
+
+
+class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = "judging.api.authentication.TokenAuthentication"
+    name = "token"
+
+    def get_security_definition(self, auto_schema: AutoSchema) -> dict[str, Any]:
+        return {"type": "http", "scheme": "bearer"}
