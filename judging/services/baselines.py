@@ -25,7 +25,7 @@ TUNED_PREFIX = "tuned-"
 
 class CorpusFile(NamedTuple):
     path: Path
-    #: What its user calls it.
+    #: What the runs' provenance calls it.
     name: str
     tag_separator: str | None = None
     #: For an upload: the folder that nothing in it may leave.
@@ -139,10 +139,8 @@ def _shared(
     }
     if corpus is None:
         return options
-    stream = iter_photos(
-        corpus.path, name=corpus.name, root=corpus.root, tag_separator=corpus.tag_separator, into=reading
-    )
-    return {**options, "corpus": stream, "corpus_name": Path(corpus.name).name or corpus.name}
+    stream = iter_photos(corpus.path, root=corpus.root, tag_separator=corpus.tag_separator, into=reading)
+    return {**options, "corpus": stream, "corpus_name": corpus.name}
 
 
 def _store(

@@ -6,7 +6,7 @@ from typing import Any
 from judging.models import GradeChange, Study
 from judging.services.photos import import_photos, remove_photos
 from judging.services.summary import Summary
-from scoring.errors import InputError, counted, some
+from scoring.errors import InputError, counted, quoted, some
 from scoring.files.records import PhotoRecord, Reading
 from scoring.progress import Progress, silent
 from scoring.sampling import Sample, sample
@@ -109,6 +109,13 @@ def _check_still_fair(study: Study, photos: Sequence[PhotoRecord], known: Mappin
             "The study’s runs or grades were made with all of the photos’ tags in view, so none can be held out now. "
             "Draw the sample into a new study. Nothing was stored."
         )
+    for photo in photos:
+        old = known[photo.id]
+        if photo.gold_tags is None and set(old["gold_tags"]).difference(old["tags"]).intersection(photo.tags or ()):
+            raise InputError(
+                f"This draw would show tags of photo {quoted(photo.id)} that the study holds out as gold tags. "
+                "Hold tags out again, or draw the sample into a new study. Nothing was stored."
+            )
     tuned = [system for system, provenance in runs.items() if provenance.get("tuned_on")]
     if tuned and any(known[photo.id]["split"] == "train" != photo.split for photo in photos):
         raise InputError(

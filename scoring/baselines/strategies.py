@@ -1,5 +1,6 @@
 """The built-in recommenders and their parameters."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -17,6 +18,13 @@ DEFAULTS: dict[str, dict[str, float]] = {
     "vote+": {"m": 25, "ks": 9, "kd": 11, "kr": 4, "log_base": 2},
     "sum+": {"m": 25, "ks": 0, "kd": 12, "kr": 3, "log_base": 2},
     MOST_FREQUENT: {},
+}
+MEANINGS = {
+    "m": "candidates per own tag",
+    "ks": "stability: favours own tags whose log count is near it",
+    "kd": "descriptiveness: favours candidates whose log count is near it",
+    "kr": "rank: the smaller, the more the first candidates weigh",
+    "log_base": "the base of those logarithms",
 }
 LARGEST = 1000
 # A candidate is told from a non-candidate by its score above 0, so the factors must not be able to underflow.
@@ -90,5 +98,27 @@ def checked(key: str, value: object) -> float:
     else:
         fits, wanted = number == 0 or number >= SMALLEST, f"a number from {SMALLEST} to {LARGEST}, or 0 for off"
     if not fits or number > LARGEST:
-        raise InputError(f"{key} is {quoted(str(value))}. Use {wanted}.")
+        raise InputError(f"{key} is {quoted(str(value).removesuffix('.0'))}. Use {wanted}.")
     return int(number) if number.is_integer() else number
+
+
+def parse_values(key: str, text: str) -> list[float]:
+    """The values of a parameter in `5,10,25`, where `1-4` stands for 1, 2, 3 and 4."""
+    values: list[float] = []
+    for part in filter(None, re.split(r"[,;\s]+", text)):
+        if (span := re.fullmatch(r"(\d{1,3})[-–](\d{1,4})", part)) and int(span[1]) <= int(span[2]):
+            values += [checked(key, value) for value in range(int(span[1]), int(span[2]) + 1)]
+        elif re.fullmatch(r"\d{1,9}(\.\d*)?|\.\d+", part):
+            values.append(checked(key, float(part)))
+        else:
+            raise InputError(f"{quoted(part)} is not a value of {key}. Give numbers like 5,10,25 or a range like 1-8.")
+    return values
+
+
+def described_defaults(key: str) -> str:
+    """`9 for vote+, 0 for sum+`."""
+    names: dict[float, list[str]] = {}
+    for name, parameters in DEFAULTS.items():
+        if key in parameters:
+            names.setdefault(parameters[key], []).append(name)
+    return ", ".join(f"{value} for {' and '.join(each)}" for value, each in names.items())
