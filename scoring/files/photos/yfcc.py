@@ -1,0 +1,80 @@
+"""Rows of YFCC100M: tab-separated, without a header, and with URL-encoded text."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from urllib.parse import unquote_plus
+
+from scoring.errors import InputError
+from scoring.files.photos.fields import tidy
+from scoring.files.photos.flickr import MACHINE_TAGS, VIDEOS
+from scoring.files.photos.licences import licence_by_url
+from scoring.files.photos.remarks import Remarks
+from scoring.files.records import PhotoRecord
+from scoring.files.source import Source
+from scoring.files.values import read_id, read_tag
+from scoring.tags import is_machine_tag, normalizer
+
+_FIELDS = 23
+# The later release puts a line number before the id and a hash after it.
+_ROW = re.compile(r"^(?:\d+\t\d+\t[0-9a-f]+|[^\t\n]+)\t *\d+@N\d+ *\t(?:[^\t\n]*\t){11} *https?://", re.MULTILINE)
+_ID, _ACCOUNT, _NICKNAME, _TITLE, _DESCRIPTION, _TAGS, _MACHINE = 0, 1, 2, 6, 7, 8, 9
+_PAGE, _IMAGE, _LICENCE, _LICENCE_URL, _VIDEO = 13, 14, 15, 16, 22
+
+_clean_form = normalizer("flickr")
+
+
+def is_yfcc(source: Source) -> bool:
+    return _ROW.match(source.head.lstrip()) is not None
+
+
+def yfcc_photos(source: Source, remarks: Remarks) -> Iterator[PhotoRecord]:
+    for number, line in enumerate(source.lines(), 1):
+        if not line.strip():
+            continue
+        fields = [field.strip() for field in line.rstrip().split("\t")]
+        if len(fields) == _FIELDS + 2:
+            del fields[2], fields[0]
+        try:
+            if len(fields) != _FIELDS:
+                raise InputError(
+                    f"the row has {len(fields)} tab-separated fields, and a YFCC100M row has {_FIELDS} or "
+                    f"{_FIELDS + 2}. Check that the file is not cut off."
+                )
+            if fields[_VIDEO] == "1":
+                remarks.warn(VIDEOS, fields[_ID])
+            else:
+                yield _photo(fields, f"{source.name}, line {number}", remarks)
+        except InputError as error:
+            raise source.error(error.problem, number) from None
+
+
+def _photo(fields: list[str], place: str, remarks: Remarks) -> PhotoRecord:
+    shown: dict[str, str] = {}
+    for matched, raw in filter(None, map(_tag, fields[_TAGS].split(","))):
+        if is_machine_tag(raw):
+            remarks.note(MACHINE_TAGS, raw)
+        else:
+            shown.setdefault(matched, raw)
+    for tag in filter(None, fields[_MACHINE].split(",")):
+        remarks.note(MACHINE_TAGS, unquote_plus(tag))
+    photo = PhotoRecord(
+        read_id(fields[_ID]),
+        place,
+        image_url=fields[_IMAGE] or None,
+        title=unquote_plus(fields[_TITLE]),
+        description=unquote_plus(fields[_DESCRIPTION]),
+        owner=unquote_plus(fields[_NICKNAME]) or fields[_ACCOUNT],
+        tags=list(shown),
+        shown_tags=list(shown.values()),
+        page_url=fields[_PAGE],
+        licence=licence_by_url(fields[_LICENCE_URL]) or fields[_LICENCE],
+    )
+    return tidy(photo, remarks)
+
+
+@lru_cache(maxsize=1 << 16)
+def _tag(encoded: str) -> tuple[str, str] | None:
+    """The clean and the raw form. The rows give only the raw one."""
+    raw = " ".join(unquote_plus(encoded).split())
+    return (read_tag(_clean_form(raw)), read_tag(raw)) if raw else None
