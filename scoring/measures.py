@@ -1,7 +1,7 @@
 """The exact-match core, and the measures that are read off it."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -119,3 +119,11 @@ def parse_measure(name: str) -> Measure:
         f"{quoted(str(name))} is not a measure. "
         "Use MRR, MRR@k, S@k, P@k, precision@k, recall@k or accuracy@k, where k is a whole number from 1."
     )
+
+
+def parse_measures(names: Iterable[str]) -> list[Measure]:
+    """Each measure once, in the order given. One name may hold several, separated by commas or spaces."""
+    measures = [parse_measure(part) for name in names for part in str(name).replace(",", " ").split() or [""]]
+    if not measures:
+        raise InputError("No measure was given. Name at least one, such as MRR or P@5.")
+    return list(dict.fromkeys(measures))

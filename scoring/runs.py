@@ -24,8 +24,6 @@ class _ByPhoto(Mapping[str, Tags]):
         # The rest is for the scorer, and no part of the public API.
         self.photo_ids, self.lists, self.file = photos, lists, file
         self.file_warnings: list[str] = []
-        #: Whether the file gave ranks or scores.
-        self.ranked = False
 
     @property
     def warnings(self) -> list[str]:

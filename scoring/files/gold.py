@@ -31,8 +31,7 @@ def read_gold(path: FilePath, *, ids: GivenIds = None, min_grade: int = 1, tag_s
     elif min_grade != 1:
         raise source.error("it has no labels, so a minimum grade cannot apply. Leave that out, or give qrels.")
     gold = Gold(listing.photos, lists, name=source.stem, file=source.name)
-    gold.ranked = kind not in (Values.NONE, Values.LABELS)
-    if gold.ranked:
+    if kind not in (Values.NONE, Values.LABELS):
         source.warn(f"it has ranks or scores, like a run. They are ignored, and every tag counts as good. {SWAPPED}")
     gold.notes, gold.file_warnings = source.notes, source.warnings
     return gold

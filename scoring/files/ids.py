@@ -21,6 +21,10 @@ class Ids:
         self._given = given
         self.name = name or (str(given) if isinstance(given, str | PathLike) else "the list of ids")
 
+    @property
+    def used(self) -> bool:
+        return "photos" in vars(self)
+
     @cached_property
     def photos(self) -> list[str]:
         given = self._given

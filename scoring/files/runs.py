@@ -1,7 +1,6 @@
 """Reading runs, in any shape."""
 
 from scoring.errors import InputError, some
-from scoring.files.entries import Values
 from scoring.files.ids import GivenIds, as_ids
 from scoring.files.shapes import read_listings
 from scoring.files.source import FilePath, Source
@@ -37,7 +36,7 @@ def read_runs(
         with placed(source):
             run_name = read_name(system if system is not None else listing.system or source.stem)
         run = Run(listing.photos, listing.lists, name=run_name, file=source.name)
-        run.ties, run.ranked = listing.ties, listing.kind is not Values.NONE
+        run.ties = listing.ties
         runs.append(run)
     runs[0].notes, runs[0].file_warnings = source.notes, source.warnings
     return runs

@@ -1,0 +1,148 @@
+"""`tagpool score`: scores from files, with no study, no database and no Django."""
+
+import gc
+import io
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scoring.errors import InputError
+from scoring.tags import NORMALIZATIONS
+
+if TYPE_CHECKING:
+    from scoring.measures import Hits, Measure
+    from scoring.report import Report
+
+
+def build_parser() -> ArgumentParser:
+    from scoring.report import FORMATS, add_comparison_arguments
+
+    parser = ArgumentParser(
+        prog="tagpool score",
+        description="Score runs against gold tags by exact match. Files may be TREC, CSV, TSV, XLSX, JSON, "
+        "JSON Lines or one line of tags per photo, plain or compressed.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("gold", metavar="GOLD", help="qrels, judgments, or each photo's gold tags")
+    add("runs", metavar="RUN", nargs="+", help="a system's ranked tags for each photo")
+    add(
+        "-m",
+        "--measure",
+        action="append",
+        help="MRR, MRR@k, S@k, P@k, precision@k, recall@k or accuracy@k; may be repeated "
+        "(default: MRR S@1 S@5 P@5 precision@1 recall@5 accuracy@5)",
+    )
+    add("--ids", metavar="FILE", help="photo ids for files of one line per photo (default: data_list.txt beside GOLD)")
+    add("--min-grade", type=int, default=1, metavar="N", help="the lowest label that counts as good (default: 1)")
+    add("--normalize", choices=NORMALIZATIONS, help="hashtag: drop # and case; flickr: keep letters and digits")
+    add("--tag-separator", metavar="SEP", help="what separates the tags in a cell: a character, space, tab or list")
+    add("--per-photo", action="store_true", help="give each photo's scores, as a table, JSON or CSV")
+    add("--format", choices=FORMATS, default="table", help="(default: table)")
+    add("--full", action="store_true", help="with the table, also give every comparison and the methods paragraph")
+    add("--table", choices=("scores", "comparisons"), default="scores", help="which table CSV holds (default: scores)")
+    add("--figures", metavar="FOLDER", type=Path, help="also write the figures there, as SVG and PDF")
+    add_comparison_arguments(parser)
+    return parser
+
+
+def main(argv: list[str]) -> int:
+    """Run with the arguments after `score`, and give the exit status."""
+    if "numpy" not in sys.modules and not any("randomization" in argument for argument in argv):
+        # Starting OpenBLAS's threads is a good part of importing numpy, and only that test multiplies matrices.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collecting = gc.isenabled()
+    # Imports and parsers make many objects and no garbage, so looking for it only takes time.
+    gc.disable()
+    try:
+        parser = build_parser()
+        options = parser.parse_intermixed_args(argv)
+        if options.per_photo and options.format in ("latex", "html"):
+            parser.error("--per-photo gives a table, json or csv")
+        _write(_score(options))
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        if collecting:
+            gc.enable()
+    return 0
+
+
+def _score(options: Namespace) -> Iterable[str]:
+    from scoring.measures import FLICKR, HARRISON, parse_measures
+    from scoring.report import compare_runs, comparison_options, render
+    from scoring.report.layout import printable
+
+    measures, comparison = parse_measures(options.measure or FLICKR + HARRISON), comparison_options(vars(options))
+    photos, hits, notes, warnings = _match_files(options, measures)
+    curve_depth = 10 if options.format == "html" or options.figures else 0
+    report = compare_runs(hits, measures, options=comparison, warnings=warnings, curve_depth=curve_depth)
+    for kind, sentences in (("Note", notes), ("Warning", report.warnings)):
+        for sentence in sentences:
+            print(f"{kind}: {printable(sentence)}", file=sys.stderr)
+    if options.figures:
+        _write_figures(report, options.figures)
+    if options.per_photo:
+        from scoring.perphoto import render_per_photo
+
+        return render_per_photo(report, photos, hits, measures, options.format)
+    return [render(report, options.format, table=options.table, full=options.full)]
+
+
+def _match_files(
+    options: Namespace, measures: "list[Measure]"
+) -> "tuple[list[str], dict[str, Hits], list[str], list[str]]":
+    """The gold's photos, each system's hits, and the notes and warnings. Only one file of runs is held at a time."""
+    from scoring.files.gold import read_gold
+    from scoring.files.ids import as_ids
+    from scoring.files.runs import read_runs
+    from scoring.matching import match_run
+
+    ids = as_ids(options.ids, beside=options.gold)
+    gold = read_gold(options.gold, ids=ids, min_grade=options.min_grade, tag_separator=options.tag_separator)
+    notes, warnings = list(gold.notes), list(gold.file_warnings)
+    hits: dict[str, Hits] = {}
+    for path in options.runs:
+        for run in read_runs(path, ids=ids, tag_separator=options.tag_separator):
+            if run.name in hits:
+                taken, run.name = run.name, f"{run.name} ({path})"
+                if run.name in hits:
+                    raise InputError("it is given more than twice. Give each run once.", file=path)
+                warnings.append(f"Two runs are named {taken}. The later one is shown as {run.name}.")
+            hits[run.name], found = match_run(gold, run, measures, options.normalize)
+            notes += run.notes
+            warnings += run.file_warnings + found
+    if options.ids and ids and not ids.used:
+        warnings.append(f"{options.ids} was not used, since every file gives its own photo ids.")
+    return gold.photo_ids, hits, notes, warnings
+
+
+def _write_figures(report: "Report", folder: Path) -> None:
+    from scoring.report.figures import figure_names
+    from scoring.report.formats.images import FIGURE_FORMATS, figure_file
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in figure_names(report):
+            for extension in FIGURE_FORMATS:
+                (folder / f"{name}.{extension}").write_bytes(figure_file(report, name, extension))
+    except OSError as error:
+        raise InputError(f"cannot write there ({error.strerror}). Name another folder.", file=str(folder)) from None
+
+
+def _write(parts: Iterable[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected on Windows, it would be in a code page that lacks most tags. File names may hold any bytes.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.stdout.writelines(parts)
+    sys.stdout.flush()

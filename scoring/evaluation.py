@@ -1,0 +1,119 @@
+"""Scoring from Python."""
+
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+from scoring.errors import InputError, quoted
+from scoring.matching import match_run
+from scoring.measures import FLICKR, HARRISON, Measure, find_hits, parse_measures
+from scoring.runs import Gold, Run
+from scoring.taglists import Floats, TagLists
+
+
+class InputWarning(UserWarning):
+    """Something about the input that can make its scores misleading."""
+
+
+class Scores(dict[str, float]):
+    """The mean of each measure over the gold's photos, by the measure's name."""
+
+    #: The gold's photo ids, and each measure's values in that order.
+    photos: list[str]
+    per_photo: dict[str, Floats]
+    warnings: list[str]
+
+
+def evaluate(
+    *,
+    gold: Mapping[str, Collection[str]] | Mapping[str, Mapping[str, float]],
+    run: Mapping[str, Sequence[str]] | Mapping[str, Mapping[str, float]],
+    measures: str | Iterable[str] = FLICKR + HARRISON,
+    normalize: str | None = None,
+) -> Scores:
+    """Score `run` on every photo of `gold`.
+
+    `gold` gives each photo's good tags, or labels by tag, where 1 and up is good. `run` gives each photo's tags best
+    first, or scores by tag, where ties keep their order. A photo that the run lacks scores 0. Tags match exactly,
+    unless `normalize` is "hashtag" or "flickr". Each of the result's `warnings` is also issued as an `InputWarning`.
+    """
+    chosen = parse_measures([measures] if isinstance(measures, str) else measures)
+    if isinstance(gold, Run) and isinstance(run, Gold):
+        raise InputError("gold is a run and run is a gold standard. Swap them.")
+    wanted = gold if isinstance(gold, Gold) else Gold(*_coded(gold, "gold"), name="gold")
+    ranked = run if isinstance(run, Run) else Run(*_coded(run, "run"), name="The run")
+    hits, found = match_run(wanted, ranked, chosen, normalize)
+    per_photo = {measure.name: measure.per_photo(hits) for measure in chosen}
+    scores = Scores({name: float(values.mean()) for name, values in per_photo.items()})
+    scores.photos, scores.per_photo = list(wanted), per_photo
+    scores.warnings = [*wanted.file_warnings, *ranked.file_warnings, *found]
+    for warning in scores.warnings:
+        warnings.warn(warning, InputWarning, stacklevel=2)
+    return scores
+
+
+def compute_metrics(
+    preds: Sequence[str], gold: Collection[str], k_prec: int = 1, k_rec: int = 5, k_acc: int = 5
+) -> dict[str, float]:
+    """Score one photo as HARRISON does, with hits(k) the number of distinct top-k tags of `preds` that are in `gold`.
+
+    precision@k = hits(k) / distinct tags in the top k;  recall@k = hits(k) / gold tags;  accuracy@k = hits(k) > 0.
+    Each is 0 where it would divide by 0.
+    """
+    cutoffs = {"precision": k_prec, "recall": k_rec, "accuracy": k_acc}
+    for kind, k in cutoffs.items():
+        if not isinstance(k, Integral) or not 1 <= int(k) < 10**18:
+            raise InputError(f"The k for {kind} is {k!r}. Give a whole number from 1.")
+    hits = find_hits(_lists([_tags(preds, "run", "preds")]), _lists([_tags(gold, "gold", "gold")]))
+    measures = (Measure(kind, int(k)) for kind, k in cutoffs.items())
+    return {measure.name: float(measure.per_photo(hits)[0]) for measure in measures}
+
+
+def _coded(given: Any, role: str) -> tuple[list[str], TagLists]:
+    if not hasattr(given, "items"):
+        raise InputError(
+            f"{role} is of type {type(given).__name__}. Give a dict from photo id to tags, or what read_{role} returns."
+            + " For a matrix of scores, use run_from_matrix." * (role == "run")
+        )
+    photos, lists = [], []
+    for photo, tags in given.items():
+        photos.append(str(photo))
+        lists.append(tags if type(tags) is list else _tags(tags, role, f"{role}[{photo!r}]"))
+    if not photos:
+        raise InputError(f"{role} has no photos. Give at least one.")
+    if len(set(photos)) < len(photos):
+        raise InputError(f"{role} has a photo id twice. Give each photo once.")
+    return photos, _lists(lists)
+
+
+def _tags(given: Any, role: str, where: str) -> list[Any]:
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise InputError(f"{where} is {quoted(str(given))}, not a list of tags. Give a list, such as ['sea', 'sun'].")
+    if not isinstance(given, Mapping):
+        if role == "run" and isinstance(given, set | frozenset) and len(given) > 1:
+            raise InputError(f"{where} is a set, which has no order. Give a list, best tag first.")
+        return list(given)
+    values = {}
+    for tag, value in given.items():
+        values[tag] = float(value) if hasattr(value, "__float__") else float("nan")
+        if values[tag] != values[tag]:
+            raise InputError(f"{where}[{tag!r}] is {value!r}, not a number. Give it one, or leave the tag out.")
+    if role == "gold":
+        return [tag for tag, label in values.items() if label >= 1]
+    return sorted(values, key=values.__getitem__, reverse=True)
+
+
+def _lists(lists: list[list[Any]]) -> TagLists:
+    """Whole numbers, such as a classifier's classes, are tags like the same digits in a file."""
+    try:
+        coded = TagLists.of(lists)
+    except TypeError:
+        raise InputError("A tag is itself a list or a dict. Give each photo a flat list of tags.") from None
+    if set(map(type, coded.vocabulary)) <= {str}:
+        return coded
+    tags: list[object] = list(coded.vocabulary)
+    for tag in tags:
+        if not isinstance(tag, str | Integral):
+            raise InputError(f"{tag!r} is not a tag. Give tags as text, and scores as a dict from tag to score.")
+    return coded.renamed(str)

@@ -1,0 +1,121 @@
+"""Setting a run beside the gold, photo by photo, and warning of whatever makes its scores misleading."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scoring.errors import InputError, counted, quoted, some
+from scoring.measures import Hits, Measure, find_hits
+from scoring.runs import Gold, Run, name_photos, repeat_warning, tie_warning
+from scoring.taglists import Flags, Ints, positions
+from scoring.tags import NORMALIZATIONS, normalizer
+
+_NOT_ALPHANUMERIC = bytes(code for code in range(1, 128) if not chr(code).isalnum())
+
+
+def match_run(gold: Gold, run: Run, measures: Sequence[Measure], normalize: str | None) -> tuple[Hits, list[str]]:
+    """The run's hits on each of the gold's photos, and the warnings."""
+    rows = positions(gold.photo_ids, run.photo_ids)
+    missing = np.flatnonzero(rows < 0)
+    if len(missing) == len(rows):
+        raise _nothing_shared(gold, run)
+    rankings, wanted = run.lists.take(rows), gold.lists
+    if normalize:
+        rankings, wanted = rankings.renamed(normalizer(normalize)), wanted.renamed(normalizer(normalize))
+    hits = find_hits(rankings, wanted)
+
+    gold_rows = np.full(len(run), -1)
+    gold_rows[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
+    warnings = []
+    if len(missing):
+        warnings.append(
+            f"{run.name} lacks {name_photos(gold.photo_ids, missing)} of the gold. Each scores 0 and stays in the mean."
+        )
+    if len(extra := np.flatnonzero(gold_rows < 0)):
+        warnings.append(f"{run.name} has {name_photos(run.photo_ids, extra)} that the gold lacks. Each is ignored.")
+    warnings += repeat_warning(run.name, gold.photo_ids, hits.repeat_photos)
+    ties = _ties_that_matter(run, gold_rows, hits, measures)
+    warnings += tie_warning(run.name, gold.photo_ids, ties, "whose order can change a score")
+    near = [] if normalize else _spelling_warning(run.name, rankings.vocabulary, wanted.vocabulary)
+    if not near and not len(hits.photos) and rankings.vocabulary and wanted.vocabulary:
+        near = _foreign_warning(run.name, rankings.vocabulary, wanted.vocabulary)
+    return hits, warnings + near
+
+
+def _nothing_shared(gold: Gold, run: Run) -> InputError:
+    ours = gold.photo_ids[0]
+    theirs = next((photo for photo in run.photo_ids if ours in photo or photo in ours), run.photo_ids[0])
+    return InputError(
+        f"{gold.file or 'The gold'} and {run.file or 'the run'} share no photo: ids look like {quoted(ours)} in one "
+        f"and {quoted(theirs)} in the other. Use the same ids in both."
+    )
+
+
+def _ties_that_matter(run: Run, gold_rows: Ints, hits: Hits, measures: Sequence[Measure]) -> Ints:
+    """The photo of each group of tied tags whose order could change one of `measures`."""
+    if not len(run.ties):
+        return run.ties
+    opens = np.flatnonzero(np.diff(run.ties, prepend=-2) > 1)
+    sizes = np.diff(opens, append=len(run.ties)) + 1
+    rows, top = run.lists.locate(run.ties[opens] - 1)
+    photos = gold_rows[rows]
+    keys, start = (hits.photos << 32) + hits.ranks, (photos << 32) + top
+    good = keys.searchsorted(start + sizes) - keys.searchsorted(start)
+    decides_first = hits.first()[photos] >= top
+    matters: Flags = np.zeros(len(photos), bool)
+    for kind, k in measures:
+        if k is None or kind == "MRR":
+            matters |= decides_first & (top <= (k or top))
+        elif kind in ("S", "accuracy"):
+            matters |= decides_first & (top <= k) & (top + sizes - good > k)
+        else:
+            matters |= (top <= k) & (top + sizes - 1 > k)
+    return np.sort(photos[matters & (good > 0) & (good < sizes)])
+
+
+def _loose(tags: list[str]) -> list[str]:
+    """Forms that are equal for any two tags that some normalising makes equal."""
+    joined = "\0".join(tags)
+    forms = joined.encode(errors="replace").lower().translate(None, _NOT_ALPHANUMERIC).decode().split("\0")
+    if len(forms) != len(tags):
+        return tags
+    if not joined.isascii():
+        flickr = normalizer("flickr")
+        forms = [form if tag.isascii() else flickr(tag.casefold()) for tag, form in zip(tags, forms, strict=True)]
+    return forms
+
+
+def _spelling_warning(system: str, ranked: list[str], wanted: list[str]) -> list[str]:
+    ranked_forms, wanted_forms = _loose(ranked), _loose(wanted)
+    if ranked_forms == ranked and wanted_forms == wanted:
+        return []
+    spellings: dict[str, list[str]] = {}
+    for form, tag in zip(wanted_forms, wanted, strict=True):
+        spellings.setdefault(form, []).append(tag)
+    candidates = [
+        (tag, other)
+        for form, tag in zip(ranked_forms, ranked, strict=True)
+        for other in spellings.get(form, [])[:20]
+        if other != tag
+    ]
+    joined = {
+        name: [(tag, other) for tag, other in candidates if normalize(tag) == normalize(other)]
+        for name, normalize in zip(NORMALIZATIONS, map(normalizer, NORMALIZATIONS), strict=True)
+    }
+    option = max(joined, key=lambda name: len(joined[name]))
+    if not (pairs := joined[option]):
+        return []
+    examples = ", ".join(f"{quoted(tag)} and {quoted(other)}" for tag, other in pairs[:3])
+    return [
+        f"{system} has {counted(len({tag for tag, _ in pairs}), 'tag')} that the gold spells with other case or "
+        f"punctuation, such as {examples}. They do not match unless you give --normalize {option}."
+    ]
+
+
+def _foreign_warning(system: str, ranked: list[str], wanted: list[str]) -> list[str]:
+    if not set(wanted).isdisjoint(ranked):
+        return []
+    return [
+        f"{system} has no tag that occurs anywhere in the gold: its tags look like {some(ranked)}, "
+        f"and the gold's like {some(wanted)}."
+    ]
