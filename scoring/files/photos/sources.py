@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scoring.errors import InputError
+from scoring.files.jsontext import looks_like_json
 from scoring.files.photos.flickr import flickr_photos
 from scoring.files.photos.folders import NOT_READ, File
 from scoring.files.photos.harrison import find_lists, harrison_photos
 from scoring.files.photos.remarks import Remarks
 from scoring.files.photos.responses import find_responses
 from scoring.files.photos.table import COLUMNS, holds_rankings, table_photos
-from scoring.files.photos.yfcc import is_yfcc, yfcc_photos
+from scoring.files.photos.yfcc import yfcc_photos, yfcc_separator
 from scoring.files.records import PhotoRecord
 from scoring.files.source import Source
 from scoring.files.tables import find_table
@@ -79,8 +80,8 @@ def _recognise(file: File, remarks: Remarks, tag_separator: str | None, *, meant
     if responses := find_responses(source):
         photos = (photo for response in responses for photo in flickr_photos(response, file.name, remarks))
         return Found(Kind.FLICKR, file, _read(photos, remarks, source))
-    if is_yfcc(source):
-        return Found(Kind.YFCC, file, _read(yfcc_photos(source, remarks), remarks, source))
+    if not looks_like_json(source) and (separator := yfcc_separator(source)):
+        return Found(Kind.YFCC, file, _read(yfcc_photos(source, separator, remarks), remarks, source))
     table = find_table(source, COLUMNS, required=["photo_id"])
     if table and holds_rankings(table):
         if meant:

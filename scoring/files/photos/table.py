@@ -66,6 +66,8 @@ def table_photos(table: Table, file: File, remarks: Remarks, tag_separator: str 
     for row in table.rows():
         try:
             photo = PhotoRecord(read_id(row["photo_id"]), row.place)
+            if len(table.columns) > 2 and sum(map(bool, row.cells)) == 1:
+                remarks.warn("Rows with nothing but an id, read as photos", photo.id)
             for column, split in splitters.items():
                 tags = split(row[column])
                 if len(set(tags)) < len(tags):

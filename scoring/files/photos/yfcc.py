@@ -1,11 +1,13 @@
 """Rows of YFCC100M: tab-separated, without a header, and with URL-encoded text."""
 
+import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import unquote_plus
 
-from scoring.errors import InputError
+from scoring.errors import InputError, quoted
 from scoring.files.photos.fields import tidy
 from scoring.files.photos.flickr import MACHINE_TAGS, VIDEOS
 from scoring.files.photos.licences import licence_by_url
@@ -16,30 +18,38 @@ from scoring.files.values import read_id, read_tag
 from scoring.tags import is_machine_tag, normalizer
 
 _FIELDS = 23
-# The later release puts a line number before the id and a hash after it.
-_ROW = re.compile(r"^(?:\d+\t\d+\t[0-9a-f]+|[^\t\n]+)\t *\d+@N\d+ *\t(?:[^\t\n]*\t){11} *https?://", re.MULTILINE)
+_ACCOUNT_FIELD = re.compile(r'[\t,;][ "]*\d+@N\d+[ "]*([\t,;])')
 _ID, _ACCOUNT, _NICKNAME, _TITLE, _DESCRIPTION, _TAGS, _MACHINE = 0, 1, 2, 6, 7, 8, 9
 _PAGE, _IMAGE, _LICENCE, _LICENCE_URL, _VIDEO = 13, 14, 15, 16, 22
 
 _clean_form = normalizer("flickr")
 
 
-def is_yfcc(source: Source) -> bool:
-    return _ROW.match(source.head.lstrip()) is not None
+def yfcc_separator(source: Source) -> str | None:
+    """What parts the fields, if the file starts with such a row: a tab, unless it has been through a spreadsheet."""
+    first = source.head.lstrip().partition("\n")[0].partition("\r")[0]
+    match = _ACCOUNT_FIELD.search(first, 0, 120)
+    return match[1] if match and first.count(match[1]) >= _FIELDS // 2 and "://" in first else None
 
 
-def yfcc_photos(source: Source, remarks: Remarks) -> Iterator[PhotoRecord]:
+def yfcc_photos(source: Source, separator: str, remarks: Remarks) -> Iterator[PhotoRecord]:
     for number, line in enumerate(source.lines(), 1):
-        if not line.strip():
+        fields = _fields(line, separator)
+        if not fields:
             continue
-        fields = [field.strip() for field in line.rstrip().split("\t")]
         if len(fields) == _FIELDS + 2:
+            # The later release puts a line number before the id and a hash after it.
             del fields[2], fields[0]
         try:
             if len(fields) != _FIELDS:
                 raise InputError(
-                    f"the row has {len(fields)} tab-separated fields, and a YFCC100M row has {_FIELDS} or "
+                    f"the row has {len(fields)} fields, and a YFCC100M row has {_FIELDS} or "
                     f"{_FIELDS + 2}. Check that the file is not cut off."
+                )
+            if not read_id(fields[_ID]).isdecimal() or fields[_VIDEO] not in ("0", "1"):
+                raise InputError(
+                    f"the id {quoted(fields[_ID])} or the video marker {quoted(fields[_VIDEO])} is not a plain number. "
+                    "Use the rows as they were published."
                 )
             if fields[_VIDEO] == "1":
                 remarks.warn(VIDEOS, fields[_ID])
@@ -47,6 +57,15 @@ def yfcc_photos(source: Source, remarks: Remarks) -> Iterator[PhotoRecord]:
                 yield _photo(fields, f"{source.name}, line {number}", remarks)
         except InputError as error:
             raise source.error(error.problem, number) from None
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    line = line.rstrip(separator + " \r\n")
+    fields = line.split(separator)
+    if '"' in line:
+        with suppress(csv.Error):
+            fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [field.strip() for field in fields] if line.strip() else []
 
 
 def _photo(fields: list[str], place: str, remarks: Remarks) -> PhotoRecord:
@@ -59,7 +78,7 @@ def _photo(fields: list[str], place: str, remarks: Remarks) -> PhotoRecord:
     for tag in filter(None, fields[_MACHINE].split(",")):
         remarks.note(MACHINE_TAGS, unquote_plus(tag))
     photo = PhotoRecord(
-        read_id(fields[_ID]),
+        fields[_ID],
         place,
         image_url=fields[_IMAGE] or None,
         title=unquote_plus(fields[_TITLE]),

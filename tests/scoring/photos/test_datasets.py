@@ -1,3 +1,4 @@
+import csv
 import gzip
 
 import pytest
@@ -88,3 +89,15 @@ def test_a_cut_off_yfcc_row_is_an_error(tmp_path):
     (tmp_path / "a.txt").write_text("\t".join(yfcc_row()) + "\n" + "\t".join(yfcc_row("6")[:14]))
     with pytest.raises(InputError, match="line 2: the row has 14"):
         read_photos([tmp_path])
+
+
+@pytest.mark.parametrize("delimiter", "\t,;")
+def test_yfcc_rows_that_a_spreadsheet_has_saved(tmp_path, delimiter):
+    def read(photo_id):
+        with (tmp_path / "a.csv").open("w", newline="") as file:
+            csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerow(yfcc_row(photo_id, "sea,sun"))
+        return read_photos([tmp_path / "a.csv"]).records
+
+    assert [(photo.id, photo.tags) for photo in read("5")] == [("5", ["sea", "sun"])]
+    with pytest.raises(InputError, match="not a plain number"):
+        read("5,610")

@@ -176,3 +176,7 @@ def test_flickr_photos_survive_a_table(reference, tmp_path):
         assert ".." in photo.image_path.parts
         photo.image_path = photo.image_path.resolve()
     assert placeless(again) == placeless(photos)
+
+
+def test_a_footer_does_not_pass_for_a_photo_unremarked(tmp_path):
+    assert '"Total: 1"' in read(tmp_path, "photo_id,title,tags\n1,A,sea\nTotal: 1\n").warnings[0]
