@@ -96,8 +96,7 @@ class Workload:
         }
 
     def disputes(self) -> list[str]:
-        """The tied tags that have all their votes. Until then the next vote may settle a tie."""
-        return [tag for tag in self.pool if not self.missing(tag) and self.outcome(tag) is Outcome.DISPUTED]
+        return [tag for tag in self.pool if self.outcome(tag) is Outcome.DISPUTED]
 
 
 def member_list(member_ids: Iterable[int]) -> str:
