@@ -1,0 +1,149 @@
+"""How far judging has come, how fast it goes, and how each assessor is doing."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import Count, F, Max, Min, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from judging.models import Assignment, Judgment, Member, Role, Study
+from judging.services.snapshot import study_data
+from scoring.agreement import Agreement, study_agreement
+from scoring.grades import Grade
+
+#: The pace is taken over the first of these periods that holds enough grades.
+PACE_PERIODS = {"hour": timedelta(hours=1), "week": timedelta(days=7)}
+PACE_GRADES = 10
+
+
+@dataclass
+class StudyProgress:
+    """Photos with a pool; tags that are asked for; and the grades that must still be given."""
+
+    photos: int
+    photos_complete: int
+    tags: int
+    judged: int
+    complete: int
+    disputed: int
+    grades_left: int
+
+    @property
+    def share(self) -> float:
+        return self.complete / self.tags if self.tags else 0.0
+
+
+@dataclass
+class Pace:
+    period: str
+    grades_per_hour: float
+    time_left: timedelta
+
+
+@dataclass
+class AssessorWork:
+    member: Member
+    grades: Counter[str] = field(default_factory=Counter)
+    photos: int = 0
+    median_seconds: float | None = None
+    last_judged_at: datetime | None = None
+
+    @property
+    def total(self) -> int:
+        return self.grades.total()
+
+    @property
+    def mix(self) -> list[float | None]:
+        """Each grade's share, in the order of the scale."""
+        return [self.grades[grade] / self.total if self.total else None for grade in Grade]
+
+
+def _counts() -> dict[str, Any]:
+    # An annotation may not take a field's name, so these have a prefix.
+    sums = {"tags": "asked", "judged": "judged", "complete": "complete", "disputed": "disputed"}
+    return {
+        "n_photos": Count("pk", filter=Q(asked__gt=0)),
+        "n_photos_complete": Count("pk", filter=Q(asked__gt=0, complete=F("asked"))),
+        **{f"n_{name}": Coalesce(Sum(column), 0) for name, column in sums.items()},
+        "n_grades_left": Coalesce(Sum("votes_missing"), 0),
+    }
+
+
+def _progress(row: dict[str, Any]) -> StudyProgress:
+    return StudyProgress(**{name.removeprefix("n_"): value for name, value in row.items() if name.startswith("n_")})
+
+
+def study_progress(study: Study) -> StudyProgress:
+    return _progress(study.pools.aggregate(**_counts()))
+
+
+def topic_progress(study: Study) -> dict[str, StudyProgress]:
+    """By topic, in order. The photos without one are under ""."""
+    rows = study.pools.values(topic=F("photo__topic")).annotate(**_counts())
+    return {row["topic"]: _progress(row) for row in sorted(rows, key=lambda row: row["topic"])}
+
+
+def topic_gaps(study: Study) -> dict[str, int]:
+    """The topics with work left that fewer assessors know than each photo needs, with the number who do."""
+    assessors = study.members.filter(role=Role.ASSESSOR, excluded=False, removed=False)
+    known = [member.topics for member in assessors if member.has_access]
+    everything, named = known.count([]), Counter(topic for topics in known for topic in topics)
+    photos = study.photos.exclude(topic="")
+    if study.pools.exists():
+        photos = photos.filter(pool__votes_missing__gt=0)
+    topics = sorted(photos.values_list("topic", flat=True).distinct())
+    return {topic: everything + named[topic] for topic in topics if everything + named[topic] < study.overlap}
+
+
+def current_pace(study: Study, grades_left: int) -> Pace | None:
+    """All assessors' grades per hour, from the period's first grade until now. None if too few were given."""
+    now = timezone.now()
+    given = Judgment.objects.filter(member__study=study, imported=False)
+    found = given.aggregate(
+        **{f"{name}_count": Count("pk", filter=Q(judged_at__gte=now - span)) for name, span in PACE_PERIODS.items()},
+        **{
+            f"{name}_first": Min("judged_at", filter=Q(judged_at__gte=now - span))
+            for name, span in PACE_PERIODS.items()
+        },
+    )
+    for name in PACE_PERIODS:
+        if (count := found[f"{name}_count"]) >= PACE_GRADES:
+            elapsed = max(now - found[f"{name}_first"], timedelta(minutes=1))
+            return Pace(name, count / (elapsed / timedelta(hours=1)), elapsed / count * grades_left)
+    return None
+
+
+def judging_members(study: Study) -> QuerySet[Member]:
+    """Assessors, and whoever else has given a grade."""
+    voted = Judgment.objects.filter(member__study=study).values("member")
+    return study.members.filter(Q(role=Role.ASSESSOR, removed=False) | Q(pk__in=voted)).order_by("name")
+
+
+def assessor_work(members: Sequence[Member]) -> list[AssessorWork]:
+    work = {member.pk: AssessorWork(member) for member in members}
+    judgments = Judgment.objects.filter(member__in=members)
+    for pk, grade, count in judgments.values_list("member", "grade").annotate(Count("pk")):
+        work[pk].grades[grade] = count
+    for pk, photos, last in judgments.values_list("member").annotate(Count("photo", distinct=True), Max("judged_at")):
+        work[pk].photos, work[pk].last_judged_at = photos, last
+    times: defaultdict[int, list[int]] = defaultdict(list)
+    for pk, milliseconds in judgments.filter(milliseconds__isnull=False).values_list("member", "milliseconds"):
+        times[pk].append(milliseconds or 0)
+    for pk, taken in times.items():
+        work[pk].median_seconds = statistics.median(taken) / 1000
+    return list(work.values())
+
+
+def agreement(study: Study) -> Agreement:
+    """Among the assessors who count."""
+    return study_agreement(study_data(study, with_runs=False).photos)
+
+
+def broken_reports(study: Study) -> QuerySet[Assignment]:
+    """Assessors' reports of an image that did not load, the newest first."""
+    return study.assignments.filter(state=Assignment.State.BROKEN).select_related("member", "photo").order_by("-pk")
