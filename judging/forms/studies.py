@@ -47,7 +47,7 @@ class SettingsForm(PoolingForm):
         choices={
             "open": "Open",
             "paused": "Paused: no new photos are handed out",
-            "closed": "Closed: no grade can be given or changed",
+            "closed": "Closed: assessors can no longer give or change grades",
         },
     )
     overlap_share = forms.IntegerField(

@@ -67,6 +67,10 @@ class Member(models.Model):
         return self.role == Role.ADMIN
 
     @property
+    def has_password(self) -> bool:
+        return self.account is not None and self.account.has_usable_password()
+
+    @property
     def link_expired(self) -> bool:
         return self.link_expires_at is not None and self.link_expires_at <= timezone.now()
 

@@ -59,11 +59,12 @@ def invite(
     role: str | None = None,
     topics: Sequence[str] | None = None,
     days: int | None = None,
+    only_new: bool = False,
 ) -> list[tuple[Member, str]]:
     """Give each name a new link, and return the members with their links' paths, which cannot be shown again.
 
     A new name becomes an assessor unless `role` says otherwise. A known name keeps its judgments, and its role and
-    topics unless these are given; its earlier link stops working.
+    topics unless these are given; its earlier link stops working. `only_new` refuses a name that has access already.
     """
     if days is not None and not 1 <= days <= MAX_LINK_DAYS:
         raise InputError(f"A link can last 1 to {MAX_LINK_DAYS:,} days, not {days}.")
@@ -72,6 +73,11 @@ def invite(
         topics = None if topics is None else known_topics(study, topics)
         for name in dict.fromkeys(map(valid_name, names)):
             member, token = study.members.get_or_create(name=name)[0], new_token()
+            if only_new and member.has_access:
+                raise InputError(
+                    f"{quoted(name)} is in the study already, so nobody was invited. "
+                    "Use another name, or make a new link on that person’s page."
+                )
             _set_role_and_topics(member, role, topics)
             member.removed, member.link_hash = False, hash_token(token)
             member.link_expires_at = timezone.now() + timedelta(days=days) if days else None

@@ -94,6 +94,12 @@ def images_changed(photo_ids: Sequence[int]) -> None:
     workload.mark_photos_stale(photo_ids)
 
 
+def dismiss_broken_reports(*, study: Study, photos: QuerySet[Photo]) -> None:
+    with writing(study):
+        images_changed(list(photos.filter(study=study).values_list("pk", flat=True)))
+    workload.settle(study)
+
+
 def store_image(study: Study, digest: str, copy: DisplayImage) -> str:
     """Put a display copy in storage, and return its name. The name tells nothing of the original's."""
     name = f"images/{study.pk}/{digest[:32]}.{copy.extension.lstrip('.')}"

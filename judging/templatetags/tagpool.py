@@ -1,16 +1,22 @@
 """Template helpers."""
 
+from datetime import timedelta
 from typing import Any
 
 from django import template
 from django.core.paginator import Page
 from django.urls import NoReverseMatch, reverse
+from django.utils.safestring import mark_safe
 
+from judging.descriptions import safe_description
 from judging.models import Member, Role
 from scoring.errors import counted
+from scoring.files.spreadsheet import guard
 
 register = template.Library()
 register.filter("counted", lambda number, noun: counted(number or 0, noun))
+register.filter("spreadsheet_text", guard)
+register.filter("safe_description", lambda description: mark_safe(safe_description(description)))
 
 #: Label, URL name, the role needed, and the other URL names that belong under the tab.
 TABS = [
@@ -54,6 +60,14 @@ def pager(context: template.RequestContext, page: Page[Any], parameter: str = "p
         "previous": page.has_previous() and link(page.number - 1),
         "next": page.has_next() and link(page.number + 1),
     }
+
+
+@register.filter
+def roughly(span: timedelta) -> str:
+    minutes = span / timedelta(minutes=1)
+    if minutes < 90:
+        return counted(max(1, round(minutes)), "minute")
+    return counted(round(minutes / 60), "hour") if minutes < 48 * 60 else counted(round(minutes / 60 / 24), "day")
 
 
 @register.filter

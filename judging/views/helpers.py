@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
@@ -12,8 +12,10 @@ from django.shortcuts import render
 
 from judging.models import Member
 from scoring.errors import InputError
+from scoring.tags import clean
 
 PAGE_SIZE = 50
+Form = TypeVar("Form", bound=BaseForm)
 
 
 def study_page(request: HttpRequest, member: Member, template: str, **context: Any) -> HttpResponse:
@@ -24,6 +26,15 @@ def study_page(request: HttpRequest, member: Member, template: str, **context: A
 def paged(request: HttpRequest, rows: Any, size: int = PAGE_SIZE, parameter: str = "page") -> Page[Any]:
     """The page that the query asks for. `{% pager page %}` draws its links."""
     return Paginator(rows, size).get_page(request.GET.get(parameter))
+
+
+def query_text(request: HttpRequest, name: str) -> str:
+    """A search field's text, fit for either database."""
+    return clean(request.GET.get(name, "").replace("\0", ""))
+
+
+def upload_form(form_class: type[Form], request: HttpRequest) -> Form:
+    return form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
 
 
 @contextmanager

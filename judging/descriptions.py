@@ -1,0 +1,17 @@
+"""A photo's description is its owner's HTML. This is the only way by which it reaches a page."""
+
+import nh3
+
+_cleaner = nh3.Cleaner(
+    tags={"a", "b", "strong", "i", "em", "u", "s", "br", "p", "blockquote", "ul", "ol", "li"},
+    attributes={"a": {"href"}, "*": set()},
+    url_schemes={"http", "https"},
+    url_relative="deny",
+    link_rel="noopener noreferrer nofollow",
+    set_tag_attribute_values={"a": {"target": "_blank"}},
+)
+
+
+def safe_description(description: str) -> str:
+    """Simple formatting and web links only. Line breaks stay as they are, for `white-space: pre-line`."""
+    return _cleaner.clean(description)

@@ -1,0 +1,61 @@
+from typing import Any
+
+from django import forms
+
+
+class SeveralFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class SeveralFilesField(forms.FileField):
+    widget = SeveralFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return [file for file in (clean_one(file, initial) for file in data or [None]) if file]
+
+
+def tag_separator_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label="What separates tags in one cell",
+        required=False,
+        choices={"": "Find out from the file", ",": "Comma", ";": "Semicolon", "|": "Vertical bar", " ": "White space"},
+    )
+
+
+class PhotosForm(forms.Form):
+    # An empty file is left to the readers, which list it among the broken ones.
+    files = SeveralFilesField(
+        label="Images, a table, Flickr responses, or a zip of them",
+        help_text="A table needs a photo_id column, and may have image, title, description, owner, tags, gold_tags, "
+        "page_url, licence, topic and split. For more than 500 files, upload a zip.",
+        allow_empty_file=True,
+    )
+    tag_separator = tag_separator_field()
+
+
+class RunsForm(forms.Form):
+    files = SeveralFilesField(
+        label="Run files",
+        help_text="TREC runs, tables with photo_id and tag or tags, JSON or JSON Lines.",
+        allow_empty_file=True,
+    )
+    system = forms.CharField(
+        label="System’s name", required=False, max_length=100, help_text="For one file. Otherwise the file gives it."
+    )
+    ids = forms.FileField(label="Photo ids", required=False, help_text="For runs that are one line of tags per photo.")
+    tag_separator = tag_separator_field()
+
+
+class JudgmentsForm(forms.Form):
+    file = forms.FileField(
+        label="Judgments file",
+        help_text="Qrels, or a table with photo_id, tag and grade (very good, good, not good, don’t know).",
+        allow_empty_file=True,
+    )
+    assessor = forms.CharField(
+        label="Assessor’s name",
+        required=False,
+        max_length=100,
+        help_text="Who gave all these grades. Leave it empty if the table has an assessor column.",
+    )

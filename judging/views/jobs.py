@@ -1,0 +1,51 @@
+"""A background job's page: its progress, what it understood, and what it did."""
+
+from collections.abc import Collection
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from judging.access import member_for
+from judging.jobs.kinds import KINDS, JobKind
+from judging.jobs.lifecycle import confirm_job, discard_job
+from judging.models import Job, Member, Role
+from judging.views.helpers import paged, refusal_shown, study_page
+
+
+def recent_jobs(member: Member, kinds: Collection[str] = KINDS) -> list[tuple[Job, JobKind]]:
+    allowed = [kind for kind in kinds if member.may(KINDS[kind].role)]
+    jobs = member.study.jobs.filter(kind__in=allowed).exclude(state=Job.State.DISCARDED).select_related("member")
+    return [(job, KINDS[job.kind]) for job in jobs.order_by("-pk")[:5]]
+
+
+def _job_for(request: HttpRequest, slug: str, handle: str) -> tuple[Member, Job]:
+    member = member_for(request.user, slug, Role.RESEARCHER)
+    job = get_object_or_404(member.study.jobs, handle=handle)
+    if not member.may(KINDS[job.kind].role):
+        raise PermissionDenied("This job is for the study’s admins.")
+    return member, job
+
+
+@never_cache
+def job_page(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
+    member, job = _job_for(request, slug, handle)
+    kind = KINDS[job.kind]
+    if request.method == "POST":
+        with refusal_shown(request):
+            if "discard" in request.POST:
+                discard_job(job=job)
+                return redirect(kind.page, slug)
+            confirm_job(job=job, confirmed=request.POST.getlist("confirmed"))
+        return redirect(job)
+    problems = paged(request, job.summary.get("problems", []), 200)
+    return study_page(request, member, "setup/job", job=job, kind=kind, problems=problems, tab=kind.page)
+
+
+@require_safe
+@never_cache
+def job_progress(request: HttpRequest, slug: str, handle: str) -> JsonResponse:
+    _, job = _job_for(request, slug, handle)
+    return JsonResponse({"active": job.is_active, "stage": job.stage, "done": job.done, "total": job.total})

@@ -1,0 +1,76 @@
+"""A study's people, and their links."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.cache import never_cache
+
+from judging.access import account_of, member_for
+from judging.forms.people import InviteForm, LinkForm, MemberForm
+from judging.links import absolute_url
+from judging.models import Member, Role
+from judging.services import people
+from judging.services.accounts import reset_path
+from judging.services.dashboard import topic_gaps
+from judging.views.helpers import paged, refusal_shown, study_page
+
+
+@never_cache
+def member_list(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, Role.ADMIN)
+    study = member.study
+    form = InviteForm(request.POST or None, topics=people.study_topics(study))
+    if form.is_valid():
+        with refusal_shown(form):
+            return _links(request, member, people.invite(study=study, only_new=True, **form.cleaned_data))
+    page = paged(request, study.members.select_related("account").order_by("removed", "name"))
+    return study_page(request, member, "people/list", form=form, page=page, gaps=topic_gaps(study))
+
+
+@never_cache
+def person(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
+    member = member_for(request.user, slug, Role.ADMIN)
+    person = get_object_or_404(member.study.members.select_related("account"), handle=handle)
+    action = request.POST.get("action")
+    form = MemberForm(
+        request.POST if action == "save" else None,
+        topics=people.study_topics(member.study),
+        initial={"role": person.role, "topics": person.topics},
+    )
+    link_form = LinkForm(request.POST if action == "link" else None)
+    # A password opens the account's other studies too, so a study's admin may not reset it.
+    may_reset = account_of(request.user).is_superuser and person.has_password
+    with refusal_shown(request):
+        if link_form.is_valid():
+            links = people.invite(study=member.study, names=[person.name], **link_form.cleaned_data)
+            return _links(request, member, links)
+        if action == "reset" and may_reset and person.account:
+            return _links(request, member, [(person, reset_path(person.account))], reset=True)
+        if done := _change(person, action, form):
+            messages.success(request, done)
+            return redirect("home") if person == member and action != "save" else redirect("people", slug)
+    context = {"form": form, "link_form": link_form, "may_reset": may_reset, "grades": person.judgment_set.count()}
+    return study_page(request, member, "people/person", person=person, **context)
+
+
+def _change(person: Member, action: str | None, form: MemberForm) -> str | None:
+    """Carry out the action, and say what was done."""
+    if form.is_valid():
+        people.update_member(member=person, **form.cleaned_data)
+        return f"Saved the role and topics of {person}."
+    if action in ("exclude", "include"):
+        people.update_member(member=person, excluded=action == "exclude")
+        return f"The grades of {person} " + ("are left out of the results." if action == "exclude" else "count again.")
+    if action == "revoke":
+        people.revoke_link(member=person)
+        return f"The link of {person} no longer works."
+    if action == "remove":
+        people.remove_member(member=person)
+        return f"{person} is removed. Their judgments are kept."
+    return None
+
+
+def _links(request: HttpRequest, member: Member, paths: list[tuple[Member, str]], reset: bool = False) -> HttpResponse:
+    # Shown in the answer to the form, since a redirect would have to store the links somewhere.
+    links = [(person, absolute_url(path, request)) for person, path in paths]
+    return study_page(request, member, "people/links", links=links, reset=reset)

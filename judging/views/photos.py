@@ -1,0 +1,64 @@
+"""A study's photos: adding, listing and removing them, and reports of broken images."""
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from judging.access import member_for, study_for
+from judging.forms.uploads import PhotosForm
+from judging.jobs.lifecycle import start_job
+from judging.models import Role
+from judging.models.studies import HAS_NO_IMAGE
+from judging.services.dashboard import broken_reports
+from judging.services.photos import dismiss_broken_reports, remove_photos
+from judging.views.helpers import paged, query_text, refusal_shown, study_page, upload_form
+from judging.views.jobs import recent_jobs
+
+
+def photo_list(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, Role.ADMIN)
+    form = upload_form(PhotosForm, request)
+    if form.is_valid():
+        with refusal_shown(form):
+            files = form.cleaned_data.pop("files")
+            return redirect(start_job(member=member, kind="import_photos", options=form.cleaned_data, files=files))
+    photos = member.study.photos.defer("description").order_by("pk")
+    imageless = photos.filter(HAS_NO_IMAGE).count()
+    if search := query_text(request, "search"):
+        photos = photos.filter(Q(key__icontains=search) | Q(title__icontains=search) | Q(topic__icontains=search))
+    return study_page(
+        request,
+        member,
+        "setup/photos",
+        form=form,
+        page=paged(request, photos, 48),
+        search=search,
+        imageless=imageless,
+        jobs=recent_jobs(member, ["import_photos", "sample"]),
+    )
+
+
+@require_POST
+def remove(request: HttpRequest, slug: str) -> HttpResponse:
+    study = study_for(request.user, slug, Role.ADMIN)
+    chosen = HAS_NO_IMAGE if "imageless" in request.POST else Q(handle__in=_handles(request))
+    summary = remove_photos(study=study, photos=study.photos.filter(chosen))
+    messages.success(request, summary.headline)
+    for warning in summary.warnings:
+        messages.warning(request, warning)
+    return redirect("photos", slug)
+
+
+def broken_images(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, Role.ADMIN)
+    if request.method == "POST":
+        dismiss_broken_reports(study=member.study, photos=member.study.photos.filter(handle__in=_handles(request)))
+        messages.success(request, "The photo will be offered again.")
+        return redirect("broken_images", slug)
+    return study_page(request, member, "quality/broken", page=paged(request, broken_reports(member.study)))
+
+
+def _handles(request: HttpRequest) -> list[str]:
+    return [handle for handle in request.POST.getlist("photo") if handle.isalnum()]

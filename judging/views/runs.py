@@ -1,0 +1,60 @@
+"""A study's runs, and pooling them."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from judging.access import member_for
+from judging.forms.uploads import RunsForm
+from judging.jobs.lifecycle import start_job
+from judging.models import Role
+from judging.services.dashboard import study_progress
+from judging.services.runs import remove_run
+from judging.views.helpers import paged, refusal_shown, study_page, upload_form
+from judging.views.jobs import recent_jobs
+
+
+def run_list(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, Role.RESEARCHER)
+    form = upload_form(RunsForm, request)
+    if form.is_valid():
+        with refusal_shown(form):
+            files, ids = form.cleaned_data.pop("files"), form.cleaned_data.pop("ids")
+            options = {**form.cleaned_data, "with_ids": bool(ids)}
+            files += [ids] if ids else []
+            return redirect(start_job(member=member, kind="import_runs", options=options, files=files))
+    return study_page(
+        request,
+        member,
+        "setup/runs",
+        form=form,
+        page=paged(request, member.study.runs.order_by("system")),
+        photos=member.study.photos.count(),
+        jobs=recent_jobs(member, ["import_runs", "recommend", "tune"]),
+    )
+
+
+def remove(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    member = member_for(request.user, slug, Role.ADMIN)
+    run = get_object_or_404(member.study.runs, pk=pk)
+    if request.method == "POST":
+        with refusal_shown(request):
+            remove_run(run=run)
+            messages.success(request, f"The run of {run.system} is removed. All judgments are kept.")
+        return redirect("runs", slug)
+    return study_page(request, member, "setup/remove_run", run=run, tab="runs")
+
+
+def pool(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, Role.ADMIN)
+    if request.method == "POST":
+        return redirect(start_job(member=member, kind="pool"))
+    return study_page(
+        request,
+        member,
+        "setup/pool",
+        progress=study_progress(member.study),
+        has_runs=member.study.runs.exists(),
+        waiting=member.study.runs.filter(pooled=False).order_by("system"),
+        jobs=recent_jobs(member, ["pool"]),
+    )
