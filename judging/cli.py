@@ -60,4 +60,11 @@ def _run_django_command() -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        from judging.server.outages import outage
+
+        if not (found := outage(error)):
+            raise
+        print(found, file=sys.stderr)
+        return 1
     return 0

@@ -1,11 +1,40 @@
 """Whole addresses, for links that are printed or passed on."""
 
+from contextlib import suppress
+
 from django.conf import settings
 from django.http import HttpRequest
+
+DEFAULT_ORIGIN = "http://127.0.0.1:8000"
+LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+
+_serving_at = ""
 
 
 def absolute_url(path: str, request: HttpRequest | None = None) -> str:
     """The address at which people reach `path`, a result of `reverse`."""
-    if request is not None and not settings.PUBLIC_URL:
+    if settings.PUBLIC_URL:
+        return f"{settings.PUBLIC.origin}{path}"
+    # An admin who sits at a server that is open to the network needs links that work on other devices.
+    if request is not None and not (_open_to_network() and request.get_host().startswith(LOOPBACK)):
         return request.build_absolute_uri(path)
-    return (settings.PUBLIC_URL or "http://127.0.0.1:8000").rstrip("/") + path
+    return (_serving_at or _last_served()) + path
+
+
+def remember_origin(origin: str) -> None:
+    """Note where this process serves, also for commands that print links later."""
+    global _serving_at
+    _serving_at = origin
+    with suppress(OSError):
+        (settings.DATA_DIR / "address").write_text(origin, "utf-8")
+
+
+def _open_to_network() -> bool:
+    return bool(_serving_at) and not _serving_at.removeprefix("http://").startswith(LOOPBACK)
+
+
+def _last_served() -> str:
+    try:
+        return (settings.DATA_DIR / "address").read_text("utf-8").strip() or DEFAULT_ORIGIN
+    except OSError:
+        return DEFAULT_ORIGIN

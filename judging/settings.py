@@ -1,29 +1,42 @@
 """All settings. What differs between installations comes from the environment."""
 
-import os
-import secrets
+import hashlib
 from pathlib import Path
-from typing import Any
 
-import dj_database_url
-import platformdirs
+import django
+import drf_spectacular_sidecar
 
 from judging.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
+from judging.server import environment
 
-DATA_DIR = Path(os.environ.get("TAGPOOL_DATA_DIR") or platformdirs.user_data_dir("tagpool", appauthor=False)).resolve()
+DATA_DIR = environment.data_dir()
 TEMP_DIR = DATA_DIR / "tmp"
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-TEMP_DIR.mkdir(exist_ok=True)
-
-_secret = DATA_DIR / "secret"
-if not _secret.exists():
-    _secret.touch(mode=0o600)
-    _secret.write_text(secrets.token_urlsafe(50))
-SECRET_KEY = _secret.read_text()
-
+SECRET_KEY = environment.secret_key(DATA_DIR)
 DEBUG = False
-PUBLIC_URL = os.environ.get("TAGPOOL_PUBLIC_URL", "")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+
+PUBLIC = environment.public_url()
+PUBLIC_URL = PUBLIC.origin + PUBLIC.prefix
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *([PUBLIC.hostname] if PUBLIC_URL else [])]
+CSRF_TRUSTED_ORIGINS = [PUBLIC.origin] if PUBLIC_URL else []
+CSRF_FAILURE_VIEW = "judging.views.errors.csrf_failure"
+FORCE_SCRIPT_NAME = PUBLIC.prefix or None
+
+_https = PUBLIC.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
+SECURE_HSTS_SECONDS = 180 * 24 * 3600 if _https else 0
+# These two ask for HSTS on all subdomains and in browsers' built-in lists, which is for the domain's owner to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+# Browsers ignore it, with a complaint, on a plain http address in the local network.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if _https else None
+# With no-referrer, browsers send "Origin: null" with forms, which the CSRF check must refuse.
+SECURE_REFERRER_POLICY = "same-origin"
+
+# Browsers share cookies between all ports of a host, so each installation has names of its own.
+_installation = hashlib.sha256(f"cookies:{SECRET_KEY}".encode(errors="replace")).hexdigest()[:8]
+SESSION_COOKIE_NAME = f"tagpool_session_{_installation}"
+CSRF_COOKIE_NAME = f"tagpool_csrf_{_installation}"
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{PUBLIC.prefix}/"
+MESSAGE_STORAGE = "judging.server.messages.MessageStorage"
 
 INSTALLED_APPS = [
     "judging",
@@ -42,8 +55,10 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "judging.server.middleware.public_address",
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "judging.server.middleware.static_files",
+    "judging.server.middleware.page_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -70,26 +85,12 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "judging.rendering.FormRenderer"
 
-_database: dict[str, Any]
-if _url := os.environ.get("TAGPOOL_DATABASE_URL"):
-    _database = dict(dj_database_url.parse(_url, conn_max_age=None, conn_health_checks=True))
-else:
-    _database = {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "tagpool.sqlite3",
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-        },
-        "TEST": {"NAME": str(DATA_DIR / "test.sqlite3")},
-    }
-DATABASES = {"default": _database}
+DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
 
 AUTH_USER_MODEL = "judging.Account"
+AUTHENTICATION_BACKENDS = ["judging.server.throttling.ThrottledBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -99,11 +100,39 @@ LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign_in"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 
-STATIC_URL = "static/"
+# Static files are served from where they are installed. Their address changes with them, so browsers may keep them.
+_static = hashlib.sha256(f"{django.__version__} {drf_spectacular_sidecar.__version__}".encode())
+for _file in sorted((Path(__file__).parent / "static").rglob("*.*")):
+    _static.update(_file.read_bytes())
+STATIC_URL = f"{PUBLIC.prefix}/static/{_static.hexdigest()[:10]}/"
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_AUTOREFRESH = False
+WHITENOISE_MAX_AGE = 365 * 24 * 3600
+
+STORAGES = {
+    "default": environment.file_storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+FILE_UPLOAD_PERMISSIONS = 0o600
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_TEMP_DIR = TEMP_DIR
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "plain": {"class": "judging.server.logs.Formatter", "format": "%(asctime)s %(levelname)s %(message)s"}
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "judging": {"level": "INFO"},
+        # It warns whenever a request waits for a thread, however briefly.
+        "waitress.queue": {"level": "ERROR"},
+    },
+}
 
 USE_TZ = True
 TIME_ZONE = "UTC"

@@ -1,11 +1,77 @@
-"""Creating and upgrading the database."""
+"""Creating and upgrading the database, one process at a time."""
+
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 from django.core.management import call_command
-from django.db import connection
+from django.core.management.commands import migrate
+from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from judging.db.bulk import execute
+from scoring.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+#: "tagpool" as a number, to name PostgreSQL's lock.
+LOCK_KEY = int.from_bytes(b"tagpool")
 
 
 def prepare_database() -> None:
+    with schema_lock():
+        if pending_migrations():
+            keep_sqlite_copy("migration")
+            call_command(migrate.Command(), verbosity=0, interactive=False)
+
+
+def pending_migrations() -> bool:
+    """Whether the database is older than this release. One that is newer is refused."""
     executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0, interactive=False)
+    loader = executor.loader
+    known = {*loader.disk_migrations, *(key for step in loader.disk_migrations.values() for key in step.replaces)}
+    if unknown := sorted(name for app, name in loader.applied_migrations.keys() - known if app == "judging"):
+        raise InputError(
+            f"The database is from a newer release of Tagpool (it has the migration {unknown[-1]}). "
+            "Install that release again, or restore an older backup into an empty database. Nothing was changed."
+        )
+    return bool(executor.migration_plan(loader.graph.leaf_nodes()))
+
+
+@contextmanager
+def schema_lock() -> Iterator[None]:
+    """Wait until no other process is migrating or restoring. A process that dies lets go."""
+    if connection.vendor == "postgresql":
+        execute("SELECT pg_advisory_lock(%s)", [LOCK_KEY])
+        try:
+            yield
+        finally:
+            with suppress(Error):
+                execute("SELECT pg_advisory_unlock(%s)", [LOCK_KEY])
+    else:
+        # An empty database serves as a file lock that works on every system.
+        with closing(sqlite3.connect(f"{connection.settings_dict['NAME']}.lock", timeout=3600)) as lock:
+            lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
+            yield
+
+
+def keep_sqlite_copy(occasion: str) -> Path | None:
+    """Copy a SQLite database that holds anything to a file beside it."""
+    if connection.vendor != "sqlite" or not connection.introspection.table_names():
+        return None
+    path = Path(connection.settings_dict["NAME"])
+    copy = path.with_name(f"{path.stem}-before-{occasion}-{timezone.now():%Y%m%d-%H%M%S-%f}{path.suffix}")
+    draft = path.with_name(f"{path.name}.partial")
+    draft.unlink(missing_ok=True)
+    try:
+        draft.touch(mode=0o600)
+        with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(draft)) as target:
+            source.backup(target)
+        draft.replace(copy)
+    finally:
+        draft.unlink(missing_ok=True)
+    logger.info("The database as it was before this %s is kept as %s", occasion, copy)
+    return copy

@@ -1,0 +1,70 @@
+"""Telling a failure of the disk, the database or the file storage from a fault in Tagpool."""
+
+import errno
+import sqlite3
+import sys
+from dataclasses import dataclass
+
+DISK_FULL = "The server’s disk is full"
+DISK_FAILED = "The server’s disk cannot be written to"
+DATABASE_DOWN = "The database is not available"
+DATABASE_BUSY = "The database is busy"
+DATABASE_DAMAGED = "The database file is damaged"
+STORAGE_DOWN = "The file storage is not available"
+
+REMEDIES = {
+    DISK_FULL: "Free some space, and try again.",
+    DISK_FAILED: "Check the free space and the permissions of TAGPOOL_DATA_DIR.",
+    DATABASE_DOWN: "Check that it is running, and that TAGPOOL_DATABASE_URL is right.",
+    DATABASE_BUSY: "Another process is holding it. Try again when that has finished.",
+    DATABASE_DAMAGED: "Move it away, and bring back a backup with `tagpool restore`.",
+    STORAGE_DOWN: "Check that it is running, and that TAGPOOL_STORAGE_URL is right.",
+}
+
+OS_CAUSES = {errno.ENOSPC: DISK_FULL, errno.EDQUOT: DISK_FULL, errno.EFBIG: DISK_FULL, errno.EROFS: DISK_FAILED}
+SQLITE_CAUSES = {
+    sqlite3.SQLITE_FULL: DISK_FULL,
+    sqlite3.SQLITE_IOERR: DISK_FAILED,
+    sqlite3.SQLITE_CANTOPEN: DISK_FAILED,
+    sqlite3.SQLITE_READONLY: DISK_FAILED,
+    sqlite3.SQLITE_BUSY: DATABASE_BUSY,
+    sqlite3.SQLITE_CORRUPT: DATABASE_DAMAGED,
+    sqlite3.SQLITE_NOTADB: DATABASE_DAMAGED,
+}
+
+
+@dataclass(frozen=True)
+class Outage:
+    #: Fit to show to anyone. `detail` may name hosts and paths, and is for whoever runs the server.
+    cause: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.cause} ({self.detail}). {REMEDIES[self.cause]}"
+
+
+def outage(error: BaseException | None) -> Outage | None:
+    """The outage behind an exception, if there is one. Django and others wrap the original in their own."""
+    while error is not None:
+        if cause := _cause(error):
+            return Outage(cause, str(error).strip().partition("\n")[0])
+        error = error.__cause__ or error.__context__
+    return None
+
+
+def _cause(error: BaseException) -> str | None:
+    if isinstance(error, sqlite3.Error):
+        return SQLITE_CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+    if type(error).__module__.startswith(("botocore.", "boto3.")):
+        answer = getattr(error, "response", None) or {}
+        return None if answer.get("Error", {}).get("Code") == "404" else STORAGE_DOWN
+    if isinstance(error, OSError):
+        return OS_CAUSES.get(error.errno or 0)
+    if (driver := sys.modules.get("psycopg2")) and isinstance(error, driver.Error):
+        if error.pgcode == "53100":
+            return DISK_FULL
+        # Class 54 is a statement past a limit, and 25006 a write to a standby.
+        down = isinstance(error, driver.OperationalError | driver.InterfaceError) or error.pgcode in (None, "25006")
+        misuse = (error.pgcode or "").startswith("54") or isinstance(error, driver.ProgrammingError)
+        return DATABASE_DOWN if down and not misuse else None
+    return None

@@ -1,0 +1,134 @@
+"""Running the web server and the job worker until told to stop."""
+
+import logging
+import os
+import select
+import signal
+import socket
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
+from django.urls import reverse
+from waitress import create_server, wasyncore
+from waitress.channel import HTTPChannel
+
+from judging.jobs.worker import start_worker
+from judging.links import absolute_url, remember_origin
+from judging.server.bodies import MAX_OTHER_BYTES, LimitingParser
+from judging.server.listening import connection_limit, is_local, listen, origin_of
+from judging.services.accounts import setup_path
+
+logger = logging.getLogger(__name__)
+
+THREADS = 8
+#: How long a stop waits for requests and for the running job.
+GRACE_SECONDS = 20
+
+
+class Channel(HTTPChannel):
+    parser_class = LimitingParser
+
+    def writable(self) -> bool:
+        # While a request's thread is sending, waitress would spin on the locked buffer and starve that thread. The
+        # thread wakes the loop if it cannot send everything.
+        if not (wanted := super().writable()) or not self.requests:
+            return bool(wanted)
+        if unlocked := self.outbuf_lock.acquire(blocking=False):
+            self.outbuf_lock.release()
+        return unlocked
+
+
+def first_start_lines() -> list[str]:
+    path = setup_path()
+    return [f"Create the admin account (this link works once): {absolute_url(path)}"] if path else []
+
+
+def serve(*, host: str = "127.0.0.1", port: int = 8000, lines: Callable[[], Iterable[str]] = first_start_lines) -> None:
+    """Serve until SIGTERM or Ctrl+C. Call it from the main thread, with the database prepared.
+
+    `lines` is called once the port is open and `absolute_url` knows it, and what it returns is printed.
+    """
+    with listen(host, port) as listener:
+        remember_origin(origin := origin_of(listener))
+        if not is_local(listener) and not settings.PUBLIC_URL:
+            # Any of the machine's names may be used. Another site that points its name here gets no cookie.
+            settings.ALLOWED_HOSTS = ["*"]
+            logger.warning("Open to the network without TLS. For the internet, use a proxy and TAGPOOL_PUBLIC_URL.")
+        # The system's folder is often in memory, and too small for an upload.
+        tempfile.tempdir = str(settings.TEMP_DIR)
+        sockets: dict[int, Any] = {}
+        server = _create_server(listener, sockets)
+        stop = threading.Event()
+        _stop_on_signals(stop, server)
+        listening = f" (listening on {origin})" if settings.PUBLIC_URL else ""
+        print(f"Tagpool is at {absolute_url(reverse('home'))}{listening}", *lines(), sep="\n", flush=True)
+        connection.close()
+        logger.info("Serving, with data in %s. Ctrl+C stops.", settings.DATA_DIR)
+        worker = start_worker(stop)
+        while not stop.is_set():
+            _turn(sockets, 1)
+        _finish(server, sockets, worker)
+
+
+def _create_server(listener: socket.socket, sockets: dict[int, Any]) -> Any:
+    server: Any = create_server(
+        WSGIHandler(),
+        map=sockets,
+        sockets=[listener],
+        threads=THREADS,
+        connection_limit=connection_limit(),
+        channel_timeout=60,
+        cleanup_interval=10,
+        recv_bytes=2**18,
+        max_request_header_size=2**16,
+        max_request_body_size=MAX_OTHER_BYTES + 1,
+        # Removes the sub-path if the proxy has not.
+        url_prefix=settings.PUBLIC.prefix,
+        # `throttling.client_address` decides whether to believe X-Forwarded-For. Nothing reads the others.
+        clear_untrusted_proxy_headers=False,
+        log_socket_errors=False,
+        ident="Tagpool",
+    )
+    server.channel_class = Channel
+    return server
+
+
+def _stop_on_signals(stop: threading.Event, server: Any) -> None:
+    def handle(number: int, frame: object) -> None:
+        if stop.is_set() and number == signal.SIGINT:
+            os._exit(130)
+        stop.set()
+        server.pull_trigger()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handle)
+
+
+def _turn(sockets: dict[int, Any], seconds: float) -> None:
+    wasyncore.loop(timeout=seconds, use_poll=hasattr(select, "poll"), map=sockets, count=1)
+
+
+def _finish(server: Any, sockets: dict[int, Any], worker: threading.Thread) -> None:
+    """Take no new connections, answer the requests that have arrived, and let the job end."""
+    logger.info("Stopping.")
+    deadline = time.monotonic() + GRACE_SECONDS
+    wasyncore.dispatcher.close(server)
+    while time.monotonic() < deadline:
+        _turn(sockets, 0.05)
+        if not any(channel.requests or channel.total_outbufs_len for channel in server.active_channels.values()):
+            break
+    server.task_dispatcher.shutdown(timeout=1)
+    for channel in list(server.active_channels.values()):
+        channel.handle_close()
+    worker.join(max(0, deadline - time.monotonic()))
+    if worker.is_alive():
+        logger.warning("Stopped during a job, which will be marked as failed. It is safe to start it again.")
+        # A normal exit would wait for the job's own threads.
+        os._exit(0)
+    logger.info("Stopped.")
