@@ -24,7 +24,7 @@ LOCK_KEY = int.from_bytes(b"tagpool")
 def prepare_database() -> None:
     with schema_lock():
         if pending_migrations():
-            keep_sqlite_copy("migration")
+            keep_sqlite_copy()
             call_command(migrate.Command(), verbosity=0, interactive=False)
 
 
@@ -43,7 +43,7 @@ def pending_migrations() -> bool:
 
 @contextmanager
 def schema_lock() -> Iterator[None]:
-    """Wait until no other process is migrating or restoring. A process that dies lets go."""
+    """Wait until no other process is migrating. A process that dies lets go."""
     if connection.vendor == "postgresql":
         execute("SELECT pg_advisory_lock(%s)", [LOCK_KEY])
         try:
@@ -58,12 +58,12 @@ def schema_lock() -> Iterator[None]:
             yield
 
 
-def keep_sqlite_copy(occasion: str) -> Path | None:
+def keep_sqlite_copy() -> None:
     """Copy a SQLite database that holds anything to a file beside it."""
     if connection.vendor != "sqlite" or not connection.introspection.table_names():
-        return None
+        return
     path = Path(connection.settings_dict["NAME"])
-    copy = path.with_name(f"{path.stem}-before-{occasion}-{timezone.now():%Y%m%d-%H%M%S-%f}{path.suffix}")
+    copy = path.with_name(f"{path.stem}-before-migration-{timezone.now():%Y%m%d-%H%M%S-%f}{path.suffix}")
     draft = path.with_name(f"{path.name}.partial")
     draft.unlink(missing_ok=True)
     try:
@@ -73,5 +73,4 @@ def keep_sqlite_copy(occasion: str) -> Path | None:
         draft.replace(copy)
     finally:
         draft.unlink(missing_ok=True)
-    logger.info("The database as it was before this %s is kept as %s", occasion, copy)
-    return copy
+    logger.info("The database as it was before this migration is kept as %s", copy)

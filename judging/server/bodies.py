@@ -46,6 +46,7 @@ class Refusal(Error):
 class LimitingParser(HTTPRequestParser):
     """Starts from `MAX_OTHER_BYTES`, the server's own limit, and raises it for those who may upload."""
 
+    path: str
     trouble = ""
 
     def parse_header(self, header_plus: bytes) -> None:
@@ -72,7 +73,7 @@ class LimitingParser(HTTPRequestParser):
 
     def _limit(self) -> int:
         try:
-            if not (self.command in ("POST", "PUT", "PATCH") and is_valid_path(self.route) and self._may_upload()):
+            if not (str(self.command) in ("POST", "PUT", "PATCH") and is_valid_path(self.route) and self._may_upload()):
                 return MAX_OTHER_BYTES
         except DatabaseFailure:
             self.trouble = DATABASE_DOWN

@@ -15,8 +15,9 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 from django.urls import reverse
-from waitress import create_server, wasyncore
+from waitress import wasyncore
 from waitress.channel import HTTPChannel
+from waitress.server import create_server
 
 from judging.jobs.worker import start_worker
 from judging.links import absolute_url, remember_origin

@@ -14,7 +14,7 @@ class DurableStorage(FileSystemStorage):
 
     def _save(self, name: str, content: Any) -> str:
         try:
-            name = super()._save(name, content)  # type: ignore[misc]
+            name = str(super()._save(name, content))  # type: ignore[misc]
             with Path(self.path(name)).open("r+b") as file:
                 os.fsync(file.fileno())
         except OSError:

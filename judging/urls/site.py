@@ -1,8 +1,9 @@
 from django.urls import path
 
-from judging.views import health, images
+from judging.views import deletion, health, images
 
 urlpatterns = [
     path("health", health.health, name="health"),
     path("images/<slug:handle>", images.image, name="image"),
+    path("studies/<slug:slug>/delete/", deletion.delete, name="delete_study"),
 ]

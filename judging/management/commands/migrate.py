@@ -12,5 +12,5 @@ class Command(migrate.Command):
         with schema_lock():
             changes = pending_migrations() or options["migration_name"]
             if changes and not (options["plan"] or options["check_unapplied"]):
-                keep_sqlite_copy("migration")
+                keep_sqlite_copy()
             super().handle(*args, **options)
