@@ -88,14 +88,10 @@ def splits(data: StudyData) -> list[str]:
 def choose_photos(data: StudyData, split: str | None) -> list[StudyPhoto]:
     if not data.photos:
         raise InputError(f"The study {quoted(data.name)} has no photos yet. Import some first.")
-    check_split(split, splits(data))
-    return sorted((photo for photo in data.photos if not split or photo.split == split), key=lambda photo: photo.id)
-
-
-def check_split(split: str | None, known: Sequence[str]) -> None:
-    if split and split not in known:
+    if split and split not in (known := splits(data)):
         remedy = f"Its splits are {some(known, 10)}." if known else "Its photos have no splits: leave the split out."
         raise InputError(f"The study has no split {quoted(split)}. {remedy}")
+    return sorted((photo for photo in data.photos if not split or photo.split == split), key=lambda photo: photo.id)
 
 
 def choose_runs(data: StudyData, systems: Sequence[str]) -> list[StudyRun]:
@@ -110,9 +106,11 @@ def choose_runs(data: StudyData, systems: Sequence[str]) -> list[StudyRun]:
     return named or [run for run in runs.values() if run.pooled] or list(runs.values())
 
 
-def select(data: StudyData, *, split: str | None = None, systems: Sequence[str] = ()) -> Selection:
+def select(
+    data: StudyData, *, split: str | None = None, systems: Sequence[str] = (), need_runs: bool = True
+) -> Selection:
     photos = choose_photos(data, split)
-    runs = choose_runs(data, systems)
+    runs = choose_runs(data, systems) if need_runs or systems or data.runs else []
     return Selection(data, split or None, runs, [_judge(photo, runs, data.economy) for photo in photos])
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from scoring.errors import counted, quoted, some
 from scoring.report.model import Report
 from scoring.selection import JudgedPhoto, Selection
-from scoring.tags import normalizer
+from scoring.tags import normalizer, spelling_warning
 
 if TYPE_CHECKING:
     from scoring.report.study import StudyDetails
@@ -36,7 +36,8 @@ def _unjudged(report: Report, study: "StudyDetails") -> Iterator[str]:
             "Use --unjudged not-good to average over all."
         )
     elif study.judged_photos < study.total_photos:
-        yield f"Provisional: unjudged tags on {study.total_photos - study.judged_photos:,} of {total} count as not good."
+        unfinished = study.total_photos - study.judged_photos
+        yield f"Provisional: unjudged tags on {unfinished:,} of {total} count as not good."
     elif report.provisional:
         yield f"Provisional: all {total} are judged, but some tags still wait for more assessors."
     elif report.shows_bounds:
@@ -104,16 +105,12 @@ def _near_duplicates(selection: Selection) -> Iterator[str]:
     key = {tag: flickr(hashtag(tag)) for tag in set[str]().union(*tags)}
     if len(set(key.values())) == len(key):
         return
-    pairs = set()
+    # Two spellings matter only where they meet on one photo.
+    alike = []
     for photo, present in zip(selection.photos, tags, strict=True):
         forms = defaultdict(list)
         for tag in present:
             forms[key[tag]].append(tag)
-        pairs |= {tuple(sorted(same)) for same in forms.values() if len(same) > 1 and not photo.tags.isdisjoint(same)}
-    if pairs:
-        option = "hashtag" if all(len(set(map(hashtag, same))) == 1 for same in pairs) else "flickr"
-        examples = "; ".join(" and ".join(map(quoted, same[:3])) for same in sorted(pairs)[:3])
-        yield (
-            f"Some tags of one photo differ only in case, # or punctuation, and count as different tags: {examples}. "
-            f"The study setting --normalize {option} makes them one."
-        )
+        alike += [tag for same in forms.values() if len(same) > 1 and not photo.tags.isdisjoint(same) for tag in same]
+    if warning := spelling_warning(alike):
+        yield warning

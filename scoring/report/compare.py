@@ -163,6 +163,6 @@ def _cautions(report: Report) -> list[str]:
         if options.draws < needed:
             found.append(
                 f"Too few draws: with {options.draws:,}, no p-value can stay below {ALPHA} after Holm's correction "
-                f"for {counted(tests, 'comparison')}. That takes at least {needed:,}; use --draws {needed * 10} or more."
+                f"for {counted(tests, 'comparison')}. That takes {needed:,}; use --draws {needed * 10} or more."
             )
     return found

@@ -76,7 +76,7 @@ def _dots(report: Report, measure: str, axes: Axes) -> None:
             axes.plot(bound, [row, row], color="#888888", alpha=0.3, linewidth=9, solid_capstyle="butt")
         if interval := report.intervals[system][measure]:
             axes.plot(interval, [row, row], color=style["color"], linewidth=1.6)
-        axes.plot([means[measure] or 0], [row], **style | {"markersize": 6})
+        axes.plot([means[measure] or 0], [row], marker=style["marker"], color=style["color"], markersize=6)
     axes.set_yticks(range(len(report.systems)), [label(system) for system in report.systems])
     axes.set_ylim(len(report.systems) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)

@@ -91,11 +91,15 @@ def _why(study: StudyDetails) -> Blocks:
     if rows:
         reading = "“3 of 4” means that the tag was judged on 4 photos, and was not good on 3."
         yield Table("Tags most often wrong", ["System", "Tags"], rows, reading, labels=2)
+    elif study.grades["unjudged"] < sum(study.grades.values()):
+        yield "No tag has been judged not good."
+    else:
+        yield "Once tags are judged, this part lists those that each system most often gets wrong."
 
 
 def _exact_match(match: ExactMatch | None) -> Blocks:
     if match is None:
-        yield "These photos have no gold tags to match. Import them in the column gold_tags, or hold some out with tagpool sample."
+        yield "These photos have no tags to match against. To add some, import the photos with a gold_tags column."
         return
     against = "gold tags" if match.against == "gold_tags" else "own tags, since the study has no gold tags"
     yield f"Exact match needs no judgments: a tag is right only if it is among the photo’s {against}."

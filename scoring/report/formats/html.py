@@ -7,7 +7,6 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from scoring.report.formats.images import inline_figure
 from scoring.report.layout import Picture, Table, scope
 from scoring.report.model import Report
 from scoring.report.sections import sections
@@ -33,6 +32,8 @@ def _environment() -> Environment:
 
 
 def _render(template: str, report: Report, links: Mapping[str, Mapping[str, str]]) -> str:
+    from scoring.report.formats.images import inline_figure
+
     return (
         _environment()
         .get_template(template)

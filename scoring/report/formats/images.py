@@ -124,7 +124,7 @@ def inline_figure(report: Report, name: str) -> list[str]:
         parts = [(drawn(panel), panel.description) for panel in panels]
         if legend:
             figure = Figure(figsize=(_PANEL_WIDTH, 1))
-            _legend(figure, list(report.systems), _PANEL_WIDTH, 0)
+            _legend(figure, list(report.systems), _PANEL_WIDTH if len(report.systems) > 6 else 0, 0)
             parts.append((_save(figure, "svg", tight=True), "The marker and line of each system"))
     return [_for_page(svg, description, f"{name}{index}-") for index, (svg, description) in enumerate(parts)]
 

@@ -28,7 +28,7 @@ _ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u
 
 
 def _pdflatex_knows(character: str) -> bool:
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     accented = character < "\u0180" and base.isascii() and all(mark in _ACCENTS for mark in marks)
     return accented or character in "ßæÆœŒøØłŁı–—‘’“”…"
 
@@ -85,7 +85,7 @@ def render_latex(report: Report) -> str:
         title = r"\emph{Lowest and highest possible, over all photos}"
         lines += [r"    \midrule", _row([rf"\multicolumn{{{len(columns) + 1}}}{{l}}{{{title}}}"])]
         for system, bounds in report.bounds.items():
-            spans = ["--".join(f"{end:.3f}" for end in bound or ()) for bound in bounds.values()]
+            spans = ["--".join(f"{end:.4f}" for end in bound or ()) for bound in bounds.values()]
             lines.append(_row([name(system), *spans, *[""] * len(twins)]))
 
     return "\n".join(
@@ -94,6 +94,7 @@ def render_latex(report: Report) -> str:
             r"\begin{table}",
             r"  \centering",
             rf"  \caption{{{_caption(report)}}}",
+            r"  \smallskip",
             rf"  \begin{{tabular}}{{{'l' * (len(columns) + 1)}}}",
             r"    \toprule",
             *lines,

@@ -1,0 +1,104 @@
+"""Django's admin: a read-only list of one's own studies, with the exports as actions.
+
+Nothing can be edited here, since every write must go through a service.
+"""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, URLResolver, path, re_path, reverse
+from django.utils.html import format_html
+
+from judging.access import account_of, studies_for
+from judging.models import Role, Study
+from judging.services.exports import export_download
+from judging.services.reports import Download
+from judging.views.downloads import attachment
+from scoring.errors import InputError
+from scoring.exports import zipped
+
+
+class StudiesSite(admin.AdminSite):
+    site_header = site_title = "Tagpool"
+    index_title = "Exports"
+    enable_nav_sidebar = False
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        if account_of(request.user).is_superuser or studies_for(request.user, Role.ADMIN).exists():
+            return True
+        raise PermissionDenied("This page is for the admins of a study.")
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        """Without Django's own sign-in and password pages, which would be a second, unthrottled way in."""
+        studies = self.get_model_admin(Study)
+        return [
+            path("", self.admin_view(self.to_studies), name="index"),
+            path("jsi18n/", self.admin_view(self.i18n_javascript, cacheable=True), name="jsi18n"),
+            re_path(r"^(?P<app_label>judging)/$", self.admin_view(self.to_studies), name="app_list"),
+            path("judging/study/", self.admin_view(studies.changelist_view), name="judging_study_changelist"),
+        ]
+
+    def to_studies(self, request: HttpRequest, app_label: str = "") -> HttpResponse:
+        return redirect("admin:judging_study_changelist")
+
+
+site = StudiesSite()
+site.disable_action("delete_selected")
+
+
+def _action(kind: str, description: str, *, graded: bool = False) -> Any:
+    def export(studies: admin.ModelAdmin, request: HttpRequest, chosen: QuerySet[Study]) -> HttpResponse | None:  # type: ignore[type-arg]
+        downloads = []
+        for study in chosen:
+            try:
+                downloads.append(export_download(study, kind, graded=graded))
+            except InputError as error:
+                messages.error(request, f"{study.slug}: {error}")
+                return None
+            for warning in downloads[-1].warnings:
+                messages.warning(request, f"{downloads[-1].name}: {warning}")
+        if len(downloads) == 1:
+            return attachment(downloads[0])
+        return attachment(Download(f"{kind}.zip", zipped({file.name: file.content for file in downloads})))
+
+    export.__name__ = f"export_{'graded_' * graded}{kind}"
+    return admin.action(description=description)(export)
+
+
+@admin.register(Study, site=site)
+class StudyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    change_list_template = "judging/reports/admin_studies.html"
+    list_display = ["name", "state", "depth", "overlap", "created_at"]
+    list_display_links = None
+    ordering = ["slug"]
+    actions = [
+        _action("qrels", "Download qrels"),
+        _action("qrels", "Download graded qrels", graded=True),
+        _action("runs", "Download runs"),
+        _action("judgments", "Download raw judgments"),
+        _action("pool", "Download the pool"),
+        _action("publication", "Download for publishing"),
+    ]
+
+    @admin.display(ordering="slug")
+    def name(self, study: Study) -> str:
+        return format_html('<a href="{}">{}</a>', reverse("exports", args=[study.slug]), study.slug)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
+        return studies_for(request.user, Role.ADMIN)
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return False
+
+    def has_view_permission(self, request: HttpRequest, obj: Study | None = None) -> bool:
+        return True
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Study | None = None) -> bool:
+        return False

@@ -1,0 +1,59 @@
+"""A study's report, and the files made from it. Pages, commands and the API all call here."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from judging.models import Study
+from judging.services.snapshot import study_data
+from scoring.report import ComparisonOptions, Report, render
+from scoring.report.study import study_report
+
+CONTENT_TYPES = {
+    "txt": "text/plain; charset=utf-8",
+    "tex": "application/x-tex; charset=utf-8",
+    "csv": "text/csv; charset=utf-8",
+    "html": "text/html; charset=utf-8",
+    "json": "application/json",
+    "svg": "image/svg+xml",
+    "pdf": "application/pdf",
+    "zip": "application/zip",
+}
+_EXTENSIONS = {"table": "txt", "methods": "txt", "latex": "tex"}
+
+
+class Download(NamedTuple):
+    #: Holds no user's text but the study's slug.
+    name: str
+    content: bytes
+    warnings: Sequence[str] = ()
+
+    @property
+    def content_type(self) -> str:
+        return CONTENT_TYPES[self.name.rpartition(".")[2]]
+
+
+def build_report(
+    study: Study,
+    *,
+    split: str | None = None,
+    systems: Sequence[str] = (),
+    unjudged: str = "skip",
+    measures: Sequence[str] = (),
+    options: ComparisonOptions | None = None,
+) -> Report:
+    data = study_data(study)
+    return study_report(data, split=split, systems=systems, unjudged=unjudged, measures=measures, options=options)
+
+
+def report_download(study: Study, report: Report, format: str, *, table: str = "scores") -> Download:
+    """`format` is one of `scoring.report.FORMATS`, or `methods`. `table` picks among the CSV tables."""
+    text = render(report, format, table=table, full=True)
+    stem = {"csv": table, "methods": "methods"}.get(format, "report")
+    return Download(f"{study.slug}-{stem}.{_EXTENSIONS.get(format, format)}", text.encode(), report.warnings)
+
+
+def figure_download(study: Study, report: Report, figure: str, format: str) -> Download:
+    """`figure` is scores, curves or classes; `format` is svg or pdf."""
+    from scoring.report.formats.images import figure_file
+
+    return Download(f"{study.slug}-{figure}.{format}", figure_file(report, figure, format), report.warnings)

@@ -1,0 +1,99 @@
+"""Studies as plain data, with simulated grades, for the tests of reports and exports."""
+
+import random
+from functools import cache
+
+import pytrec_eval
+
+from scoring.files.runs import read_runs
+from scoring.grades import Grade
+from scoring.pooling import cut_ranking, pool_tags
+from scoring.study import StudyData, StudyPhoto, StudyRun, Vote
+
+#: Our names for trec_eval's measures.
+TREC = {"MRR": "recip_rank", "S@1": "success_1", "S@5": "success_5", "P@5": "P_5"}
+LETTERS = {"V": Grade.VERY_GOOD, "G": Grade.GOOD, "N": Grade.NOT_GOOD, "D": Grade.DONT_KNOW}
+AWKWARD_TAGS = ["new york", "100%", "%20", "#sun", "東京", "a\u3000b", "a\xa0b", "=1+1", "<b>", "007", "%no-tags", "Q0"]
+AWKWARD_NAMES = ["=1+1", "<b>", "50%_a&b"]
+
+
+def photo(id, grades="", **fields):
+    """`grades` is like `sea:G sun:GN`: a letter per vote, by assessor-1, assessor-2 and so on."""
+    votes = {
+        tag: [Vote(f"assessor-{number}", LETTERS[letter]) for number, letter in enumerate(letters, 1)]
+        for tag, letters in (entry.split(":") for entry in grades.split())
+    }
+    return StudyPhoto(id, votes=votes, **fields)
+
+
+def pooled_study(photos, runs, **settings):
+    """`runs` maps a system to its rankings by photo id, each a list or a string of words."""
+    runs = [
+        StudyRun(system, {id: tags.split() if isinstance(tags, str) else tags for id, tags in rankings.items()})
+        for system, rankings in runs.items()
+    ]
+    for each in photos:
+        each.pool = pool_tags(run.rankings.get(each.id, ()) for run in runs)
+        each.overlap = settings.get("overlap", 1)
+    return StudyData("shore", photos, runs, **settings)
+
+
+def random_study(seed=0, *, photos=30, systems=("a", "b", "c"), judged=1.0, **settings):
+    """With awkward tags and ids, short and empty lists, repeats, missing photos, and photos that nobody could grade."""
+    rng = random.Random(seed)
+    vocabulary = AWKWARD_TAGS + [f"tag{number}" for number in range(10)]
+    made = [
+        StudyPhoto(
+            rng.choice(["{}", "#{}", "my photo {}", "{}%"]).format(number),
+            tags=rng.sample(vocabulary, rng.randint(0, 8)),
+            topic=rng.choice(["coast", "city", ""]),
+            split=["train", "test"][number % 2],
+        )
+        for number in range(photos)
+    ]
+    runs = {
+        system: {
+            p.id: rng.choices(vocabulary, k=rng.choice([0, 2, 10, 10, 10])) for p in made[1:] if rng.random() < 0.9
+        }
+        for system in systems
+    }
+    data = pooled_study(made, runs, **settings)
+    for number, each in enumerate(made):
+        scale = [Grade.DONT_KNOW] if number % 7 == 3 else [*Grade, Grade.NOT_GOOD, Grade.NOT_GOOD]
+        share = 1 if rng.random() < judged else rng.choice([0, 0.7])
+        for tag in each.pool:
+            if votes := [
+                Vote(f"assessor-{n + 1}", rng.choice(scale)) for n in range(each.overlap) if rng.random() < share
+            ]:
+                each.votes[tag] = votes
+    return data
+
+
+@cache
+def _robust_runs(folder):
+    return {
+        path.name: {topic: cut_ranking(tags, 10) for topic, tags in read_runs(path)[0].items()}
+        for path in sorted((folder / "runs").iterdir())
+    }
+
+
+def robust03(reference, **settings):
+    """The pooled study, with no grades yet, and NIST's grades by topic and document."""
+    runs = _robust_runs(reference / "robust03")
+    with (reference / "robust03" / "robust03_qrels.txt").open() as file:
+        qrels = pytrec_eval.parse_qrel(file)
+    grades = {
+        (topic, tag): Vote("nist", Grade.GOOD if label > 0 else Grade.NOT_GOOD)
+        for topic, labels in qrels.items()
+        for tag, label in labels.items()
+    }
+    return pooled_study([StudyPhoto(topic) for topic in qrels], runs, **settings), grades
+
+
+def trec_eval(qrels, run):
+    """pytrec_eval's per-photo values of the four measures, from the text of two files, in the order of the photos."""
+    evaluator = pytrec_eval.RelevanceEvaluator(
+        pytrec_eval.parse_qrel(qrels.splitlines()), {"recip_rank", "success", "P"}
+    )
+    found = evaluator.evaluate(pytrec_eval.parse_run(run.splitlines()))
+    return {ours: [found[id][theirs] for id in sorted(found)] for ours, theirs in TREC.items()}
