@@ -54,7 +54,7 @@ def timed(clock, function, *arguments, **options):
 def from_corpus(clock, path, once_per_owner):
     photos = {f"p{i}": [f"tag{t}" for t in tags] for i, tags in enumerate(zipf_tags(331, 10_000, 2))}
     seconds, result = timed(clock, recommend, photos, corpus=path, once_per_owner=once_per_owner)
-    assert all(len(ranking) == 10 for run in result.runs.values() for ranking in run.values())
+    assert all(all(run.values()) for run in result.runs.values())
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 

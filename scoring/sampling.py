@@ -8,7 +8,8 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from scoring.errors import InputError, counted, quoted, some
-from scoring.files.records import PhotoRecord
+from scoring.files.records import PhotoRecord, Reading
+from scoring.photo_sources import Photos, records
 from scoring.tags import TAG_CLASSES, normalizer, tag_class
 
 #: The Flickr study's numbers.
@@ -36,7 +37,7 @@ class Sample:
 
 
 def sample(
-    photos: Iterable[PhotoRecord],
+    photos: Photos,
     size: int = SIZE,
     *,
     train: int | None = None,
@@ -57,7 +58,9 @@ def sample(
         raise InputError(f"{train:,} training photos do not fit a sample of {size:,}. Ask for 0 to {size:,}.")
     if hold_out:
         check_share(hold_out)
-    eligible, notes = _eligible(photos, topics, hold_out, seed, normalizer(normalize))
+    reading: Reading[PhotoRecord] = Reading()
+    topics = [topics] if isinstance(topics, str) else topics
+    eligible, notes = _eligible(records(photos, reading), topics, hold_out, seed, normalizer(normalize))
     cells: _Cells = {
         topic: {name: [] for name in TAG_CLASSES}
         for topic in sorted({photo.topic or "" for photo in eligible}, key=lambda topic: lot(seed, "topic", topic))
@@ -85,8 +88,9 @@ def sample(
         [replace(photo, split=splits[photo.id]) for photo in eligible if photo.id in splits],
         [ClassCount(name, available[name], training[name], quotas[name] - training[name]) for name in TAG_CLASSES],
         per_topic,
-        notes,
-        _shortages(size, available, per_topic, cells, [topic for topic in topics if topic not in cells]),
+        reading.notes + notes,
+        reading.warnings
+        + _shortages(size, available, per_topic, cells, [topic for topic in topics if topic not in cells]),
     )
 
 

@@ -46,7 +46,7 @@ def recommend_runs(
 ) -> Summary:
     """Store one run per strategy, named `prefix` + its name. Each parameter goes to the strategies that take it."""
     chosen = with_parameters(strategies, parameters or {})
-    _check_names(prefix, strategies)
+    check_names(prefix, strategies)
     photos, reading = _own_tags(study), Reading[PhotoRecord]()
     result = recommend(photos, chosen, **_shared(study, corpus, reading, once_per_owner, progress))
     summary = _store(study, result, prefix, replace, dry_run, progress)
@@ -78,7 +78,7 @@ def tune_runs(
     progress: Progress = silent,
 ) -> Summary:
     """Find each strategy's best parameters on the train split. With `store`, also keep their runs for all photos."""
-    _check_names(prefix, strategies)
+    check_names(prefix, strategies)
     photos, reading = _own_tags(study), Reading[PhotoRecord]()
     training = [] if ignore_judgments else [p for p in study_data(study, with_runs=False).photos if p.split == "train"]
     tuning = tune(
@@ -100,7 +100,7 @@ def tune_runs(
     summary.notes[:0] = [*reading.notes, *tuning.notes]
     summary.warnings[:0] = [*reading.warnings, *tuning.warnings]
     if store and not dry_run:
-        summary.notes.append(f"Stored as {', '.join(summary.data['systems'])}. Report them on the test split.")
+        summary.headline += f" Stored the best as {', '.join(summary.data['systems'])}."
     summary.table = _tuning_table(tuning, all_settings)
     summary.data.update(
         photos=tuning.photos,
@@ -115,7 +115,7 @@ def tune_runs(
     return summary
 
 
-def _check_names(prefix: str, strategies: Sequence[str]) -> None:
+def check_names(prefix: str, strategies: Sequence[str]) -> None:
     for name in strategies:
         valid_name(prefix + name, "system’s name")
 

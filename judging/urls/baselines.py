@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from judging.views import baselines
+
+urlpatterns = [
+    path("runs/baselines/", baselines.recommend, name="recommend"),
+    path("runs/tune/", baselines.tune, name="tune"),
+    path("photos/sample/", baselines.sample, name="sample"),
+]

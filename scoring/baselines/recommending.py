@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from scoring.baselines.candidates import batches, most_frequent
-from scoring.baselines.sources import Inputs, Photos, check_overlap, read_inputs, records
+from scoring.baselines.inputs import Inputs, check_overlap, read_inputs
 from scoring.baselines.strategies import FLICKR_STRATEGIES, LARGEST, MOST_FREQUENT, Strategy
 from scoring.errors import InputError, counted, some
+from scoring.photo_sources import Photos, records
 from scoring.progress import Progress, silent
 
 

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.baselines.candidates import Candidates, Floats, batches, best_cells
+from scoring.baselines.inputs import Inputs, check_overlap, read_inputs
 from scoring.baselines.recommending import Recommendations, check_depth, run_strategies
-from scoring.baselines.sources import Inputs, Photos, check_overlap, read_inputs, records
 from scoring.baselines.strategies import FLICKR_STRATEGIES, Strategy, check_taken, checked, parameters_of
 from scoring.errors import InputError, counted, some
 from scoring.measures import FLICKR, Hits, Measure, find_hits, parse_measure
+from scoring.photo_sources import Photos, records
 from scoring.progress import Progress, silent
 from scoring.sampling import check_share, hidden_tags
 from scoring.tags import normalizer

@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
+from judging.management.output import write_files
 from judging.services.sampling import sample_photos, sample_summary
 from judging.services.studies import find_study
 from judging.services.summary import Summary
@@ -97,8 +98,5 @@ def _to_file(photos: Reading[PhotoRecord], design: dict[str, Any], output: Path 
     summary.notes[:0], summary.warnings[:0] = photos.notes, photos.warnings
     if output:
         table = "".join(write_photos(drawn.photos, folder=output.parent)).encode()
-        try:
-            output.write_bytes(gzip.compress(table, mtime=0) if output.suffix.lower() == ".gz" else table)
-        except OSError as error:
-            raise InputError(f"cannot be written ({error.strerror}). Name another file.", file=str(output)) from None
+        write_files({output: gzip.compress(table, mtime=0) if output.suffix.lower() == ".gz" else table})
     return summary

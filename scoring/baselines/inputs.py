@@ -1,7 +1,7 @@
 """The photos to recommend for and the corpus that serves them, from whatever a caller has."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
@@ -9,31 +9,13 @@ import numpy as np
 
 from scoring.baselines.corpus import Corpus, Ints
 from scoring.errors import InputError, counted, quoted, some
-from scoring.files.records import PhotoRecord
+from scoring.files.records import PhotoRecord, Reading
+from scoring.photo_sources import Photos, records
 from scoring.progress import Progress
 from scoring.tags import normalizer
 
-#: A file or folder of photos, a dict from photo id to tags, or records.
-Photos = str | PathLike[str] | Mapping[str, Iterable[str]] | Iterable[PhotoRecord]
-
 #: Flickr allows 75. The work for one photo grows with the square of its tags.
 MOST_TAGS = 1000
-
-
-def records(source: Photos) -> Iterator[PhotoRecord]:
-    if isinstance(source, str | PathLike):
-        from scoring.files.photos import iter_photos
-
-        return iter(iter_photos(Path(source)))
-    if isinstance(source, Mapping):
-        return (PhotoRecord(photo, tags=_listed(photo, tags)) for photo, tags in source.items())
-    return iter(source)
-
-
-def _listed(photo: str, tags: Iterable[str]) -> list[str]:
-    if isinstance(tags, str):
-        raise InputError(f"The tags of photo {quoted(str(photo))} are one string. Give a list of tags.")
-    return tags if isinstance(tags, list) else list(tags)
 
 
 @dataclass
@@ -45,8 +27,8 @@ class Inputs:
     corpus: Corpus
     corpus_phrase: str
     includes_photos: bool
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    notes: list[str]
+    warnings: list[str]
 
     def rows(self, positions: Sequence[int]) -> Ints | None:
         """Where those photos stand in the corpus, if they do."""
@@ -77,11 +59,11 @@ def read_inputs(
     if not own:
         raise InputError("There are no photos to recommend tags for. Import some first.")
 
-    left_out = 0
+    left_out, reading = 0, Reading[PhotoRecord]()
 
     def others(source: Photos) -> Iterator[tuple[str, str | None, Sequence[str]]]:
         nonlocal left_out
-        for photo in records(source):
+        for photo in records(source, reading):
             if photo.id in own:
                 left_out += 1
             else:
@@ -93,7 +75,7 @@ def read_inputs(
     name = corpus_name or (Path(corpus).absolute().name if isinstance(corpus, str | PathLike) else "a given corpus")
     size = counted(counts.tagged, "tagged photo")
     phrase = f"the study's other photos ({size} in all)" if corpus is None else f"{name} ({size})"
-    inputs = Inputs(list(own), list(own.values()), counts, phrase, includes_photos=corpus is None)
+    inputs = Inputs(list(own), list(own.values()), counts, phrase, corpus is None, reading.notes, reading.warnings)
 
     if not counts.tagged:
         if corpus is None:

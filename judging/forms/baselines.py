@@ -1,0 +1,180 @@
+"""The forms that start the baseline and sample jobs. `options` gives what the job takes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+
+from judging.forms.uploads import SeveralFilesField, tag_separator_field
+from judging.services.baselines import TUNED_PREFIX, check_names
+from scoring.baselines.strategies import (
+    FLICKR_STRATEGIES,
+    MEANINGS,
+    described_defaults,
+    parse_values,
+    with_parameters,
+)
+from scoring.baselines.tuning import GRID, OBJECTIVE, settings_of
+from scoring.measures import parse_measure
+from scoring.sampling import SIZE, TRAIN
+
+STRATEGIES = {
+    "vote": "vote: each of the photo’s tags votes for the tags it most often occurs with",
+    "sum": "sum: the same, weighted by how often",
+    "vote+": "vote+: vote, favouring stable and descriptive tags",
+    "sum+": "sum+: sum, favouring stable and descriptive tags",
+    "most-frequent": "most-frequent: the corpus’s commonest tags, whatever the photo",
+}
+
+
+class FoldedForm(forms.Form):
+    """Shows the fields in `main`, and folds those in `more` away."""
+
+    main: tuple[str, ...] = ()
+    more: tuple[str, ...] = ()
+    tag_separator = tag_separator_field()
+
+    def main_fields(self) -> Iterator[forms.BoundField]:
+        return (self[name] for name in self.main)
+
+    def more_fields(self) -> Iterator[forms.BoundField]:
+        return (self[name] for name in self.more)
+
+    def unfolded(self) -> bool:
+        return self.is_bound and any(name not in self.main for name in self.errors)
+
+    def options(self) -> dict[str, Any]:
+        """May raise `InputError`."""
+        return {name: value for name, value in self.cleaned_data.items() if name != "files"}
+
+
+class BaselineForm(FoldedForm):
+    files = SeveralFilesField(
+        label="Corpus",
+        required=False,
+        help_text="Optional: a photos table, HARRISON’s two lists, YFCC100M rows, or a zip of Flickr responses. The "
+        "study’s photos are left out of it. Without a corpus, each photo is served by the study’s other photos.",
+    )
+    once_per_owner = forms.BooleanField(
+        label="Count each pair of tags once per owner",
+        required=False,
+        help_text="So that one person who gave a thousand photos the same tags does not outvote the rest.",
+    )
+
+
+class RecommendForm(BaselineForm):
+    main = ("strategies", "files", "once_per_owner")
+    more = (*MEANINGS, "prefix", "tag_separator")
+    strategies = forms.MultipleChoiceField(
+        choices=STRATEGIES, initial=list(FLICKR_STRATEGIES), widget=forms.CheckboxSelectMultiple
+    )
+    prefix = forms.CharField(
+        label="Start of the systems’ names",
+        required=False,
+        max_length=80,
+        help_text="With large-, the runs are large-vote, large-sum and so on, and stand beside earlier ones.",
+    )
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        for key, meaning in MEANINGS.items():
+            text = f"{meaning.capitalize()}. If empty: {described_defaults(key)}."
+            self.fields[key] = forms.FloatField(label=key.replace("_", " "), required=False, help_text=text)
+
+    def options(self) -> dict[str, Any]:
+        options = super().options()
+        options["parameters"] = {key: value for key in MEANINGS if (value := options.pop(key)) is not None}
+        with_parameters(options["strategies"], options["parameters"])
+        check_names(options["prefix"], options["strategies"])
+        return options
+
+
+class TuneForm(BaselineForm):
+    main = ("strategies", "measures", "files", "once_per_owner", "store")
+    more = (*MEANINGS, "ignore_judgments", "hide", "seed", "prefix", "tag_separator")
+    strategies = forms.MultipleChoiceField(
+        choices={name: name for name in FLICKR_STRATEGIES},
+        initial=list(FLICKR_STRATEGIES),
+        widget=forms.CheckboxSelectMultiple,
+    )
+    measures = forms.CharField(
+        label="Measures to maximise",
+        initial=", ".join(OBJECTIVE),
+        max_length=200,
+        help_text="Of several, the mean counts. Ties go to the smaller parameters.",
+    )
+    store = forms.BooleanField(
+        label="Store the tuned runs",
+        required=False,
+        initial=True,
+        help_text="You see the best parameters first. Their new tags then need pooling and judging.",
+    )
+    prefix = forms.CharField(label="Start of the systems’ names", initial=TUNED_PREFIX, required=False, max_length=80)
+    seed = forms.IntegerField(initial=0, help_text="Decides which tags are hidden.")
+    hide = forms.IntegerField(label="Own tags to hide, in percent", initial=50, min_value=1, max_value=99)
+    ignore_judgments = forms.BooleanField(label="Score against hidden tags, even if there are grades", required=False)
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        for key, meaning in MEANINGS.items():
+            self.fields[key] = forms.CharField(
+                label=f"Values of {key.replace('_', ' ')}",
+                required=False,
+                max_length=200,
+                help_text=f"{meaning.capitalize()}. If empty: {', '.join(map(str, GRID[key]))}.",
+            )
+
+    def options(self) -> dict[str, Any]:
+        options = super().options()
+        options["grid"] = {key: parse_values(key, text) for key in MEANINGS if (text := options.pop(key))}
+        options["measures"] = [parse_measure(name).name for name in options["measures"].replace(",", " ").split()]
+        options["hide"] /= 100
+        settings_of(options["strategies"], options["grid"])
+        check_names(options["prefix"], options["strategies"])
+        return options
+
+
+class SampleForm(FoldedForm):
+    main = ("files", "size", "train", "hold_out")
+    more = ("topics", "seed", "remove_others", "tag_separator")
+    files = SeveralFilesField(
+        label="Photos to draw from",
+        allow_empty_file=True,
+        required=False,
+        help_text="Any files that the Photos page takes. Only the drawn photos are imported. Without files, the "
+        "sample is drawn from the photos that the study has.",
+    )
+    size = forms.IntegerField(label="Number of photos", initial=SIZE, min_value=1)
+    train = forms.IntegerField(
+        label="Of those, for training",
+        required=False,
+        min_value=0,
+        help_text=f"The rest are for testing. If empty: {TRAIN} in {SIZE}, as in the Flickr study.",
+    )
+    hold_out = forms.IntegerField(
+        label="Tags to hold out, in percent",
+        required=False,
+        min_value=0,
+        max_value=99,
+        help_text="Held-out tags become gold tags, which neither assessors nor baselines see. The study then gives "
+        "exact-match scores beside the human ones.",
+    )
+    remove_others = forms.BooleanField(
+        label="Remove the study’s photos that are not drawn", required=False, help_text="Photos with grades stay."
+    )
+    seed = forms.IntegerField(initial=0, help_text="The same photos and seed give the same sample.")
+    topics = forms.CharField(
+        required=False, widget=forms.Textarea({"rows": 3}), help_text="One topic a line. If empty, all topics."
+    )
+
+    def clean(self) -> dict[str, Any]:
+        size, train = self.cleaned_data.get("size"), self.cleaned_data.get("train")
+        if size and train and train > size:
+            self.add_error("train", f"That is more than the {size:,} photos of the sample.")
+        return self.cleaned_data
+
+    def options(self) -> dict[str, Any]:
+        options = super().options()
+        options["topics"] = [topic for line in options["topics"].splitlines() if (topic := line.strip())]
+        options["hold_out"] = (options["hold_out"] or 0) / 100
+        return options

@@ -1,0 +1,26 @@
+"""Photos as a caller of the library may give them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+
+from scoring.errors import InputError, quoted
+from scoring.files.photos import iter_photos
+from scoring.files.records import PhotoRecord, Reading
+
+#: A file or folder of photos, a dict from photo id to tags, or records.
+Photos = str | PathLike[str] | Mapping[str, Iterable[str]] | Iterable[PhotoRecord]
+
+
+def records(source: Photos, into: Reading[PhotoRecord] | None = None) -> Iterator[PhotoRecord]:
+    """A file's notes and warnings go to `into`."""
+    if isinstance(source, str | PathLike):
+        return iter_photos(source, into=into)
+    if isinstance(source, Mapping):
+        return (PhotoRecord(photo, tags=_listed(photo, tags)) for photo, tags in source.items())
+    return iter(source)
+
+
+def _listed(photo: str, tags: Iterable[str]) -> list[str]:
+    if isinstance(tags, str):
+        raise InputError(f"The tags of photo {quoted(str(photo))} are one string. Give a list of tags.")
+    return tags if isinstance(tags, list) else list(tags)
