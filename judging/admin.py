@@ -57,12 +57,12 @@ def _action(kind: str, description: str, *, graded: bool = False) -> Any:
             try:
                 downloads.append(export_download(study, kind, graded=graded))
             except InputError as error:
-                messages.error(request, f"{study.slug}: {error}")
+                messages.error(request, f"Nothing was exported. {study.slug}: {error}")
                 return None
             for warning in downloads[-1].warnings:
-                messages.warning(request, f"{downloads[-1].name}: {warning}")
-        if len(downloads) == 1:
-            return attachment(downloads[0])
+                messages.warning(request, f"In {downloads[-1].name}: {warning}")
+        if len(downloads) < 2:
+            return attachment(downloads[0]) if downloads else None
         return attachment(Download(f"{kind}.zip", zipped({file.name: file.content for file in downloads})))
 
     export.__name__ = f"export_{'graded_' * graded}{kind}"

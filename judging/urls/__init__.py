@@ -1,13 +1,13 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from judging.admin import site
+from judging import admin
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("judging.urls.site")),
     path("", include("judging.urls.accounts")),
     path("", include("judging.urls.judge")),
     path("", include("judging.urls.api")),
-    path("admin/", site.urls),
+    path("admin/", admin.site.urls),
     path("studies/<slug:slug>/", include("judging.urls.study")),
     path("studies/<slug:slug>/", include("judging.urls.reports")),
     path("studies/<slug:slug>/", include("judging.urls.baselines")),

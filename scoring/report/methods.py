@@ -115,29 +115,29 @@ def _judging(study: "StudyDetails", selection: "Selection") -> list[str]:
             + (f"with its context ({listed(context)})" if context else "without context")
             + " and with its pooled tags in random order, without systems or ranks."
         )
-    planned = counted(data.overlap, "assessor")
+    planned = counted(data.overlap, "assessor") + " per tag"
     if data.overlap > 1 and data.overlap_share < 100:
-        planned += f" for {data.overlap_share}% of the photos and one for the others"
+        planned += f" on {data.overlap_share}% of the photos and one on the others"
     sentences.append(
         f"{counted(sources.assessors, 'assessor')} gave {counted(total, 'grade')} of how well a tag describes the "
         f"photo: {votes['very_good']:,} very good, {votes['good']:,} good, {votes['not_good']:,} not good and "
-        f"{votes['dont_know']:,} don’t know. Each tag was to be graded by {planned}."
+        f"{votes['dont_know']:,} don’t know. The design called for {planned}."
     )
     if sources.simulated:
         sentences.append(f"Of these grades, {sources.simulated:,} were simulated, not given by people.")
     if sources.imported:
-        sentences.append(f"Grades made elsewhere and imported account for {sources.imported:,}.")
+        sentences.append(f"{sources.imported:,} of the grades were made elsewhere and imported.")
     if sources.unblinded:
         sentences.append(f"{counted(len(sources.unblinded), 'assessor')} had a role that let them see the systems.")
     if sources.excluded:
         sentences.append(f"The grades of {counted(len(sources.excluded), 'other assessor')} were left out.")
     sentences.append("Very good and good counted as good; not good and don’t know did not.")
-    if study.agreement.tags or sources.adjudicated:
-        sentences.append(
-            "Several grades for one tag were resolved by majority, leaving out don’t-knows; an adjudicator decided "
-            f"{counted(sources.adjudicated, 'tag')}, and {counted(study.grades['disputed'], 'remaining tie')} counted "
-            "as not good."
-        )
+    if total > sum(study.grades.values()) - study.grades["unjudged"]:
+        sentences.append("Several grades for one tag were resolved by majority, leaving out don’t-knows.")
+    if sources.adjudicated:
+        sentences.append(f"An adjudicator decided {counted(sources.adjudicated, 'tag')}.")
+    if disputed := study.grades["disputed"]:
+        sentences.append(f"The {counted(disputed, 'tag')} with an unresolved tie counted as not good.")
     if study.agreement.alpha_binary is not None and study.agreement.alpha_ordinal is not None:
         sentences.append(
             f"On the {counted(study.agreement.tags, 'tag')} with several grades, Krippendorff’s alpha was "

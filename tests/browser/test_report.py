@@ -56,9 +56,9 @@ def test_from_the_report_to_the_photos_and_the_qrels(visit, assert_accessible, d
     assert_accessible(page)
 
 
-def test_the_html_file_stands_alone(visit, assert_accessible, tmp_path):
+def test_the_html_file_stands_alone(visit, open_page, assert_accessible, tmp_path):
     command("report", "shore", "--format", "html", "-o", tmp_path / "report.html")
-    page, requests = visit("/studies/shore/export/", phone=True), []
+    page, requests = open_page(phone=True), []
     page.on("request", lambda request: requests.append(request.url))
     page.goto((tmp_path / "report.html").as_uri())
     unfold(page)
