@@ -211,6 +211,10 @@ def _summary(
             f"No image for {counted(len(blank), 'photo')} ({some(blank)}). "
             "A photo without one can be scored, but is not offered to assessors."
         )
+    if kept := sum(
+        bool(r.image_url and row["image"] and not row["image_url"]) for r, row in zip(photos.records, rows, strict=True)
+    ):
+        summary.notes.append(f"Kept the local image of {counted(kept, 'photo')} for which an address was given.")
     if dry_run:
         summary.table = [["Id", "Image", "Title", "Tags", "Gold tags", "Topic", "Split"]] + [
             [

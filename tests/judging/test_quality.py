@@ -1,0 +1,183 @@
+"""Imported grades, adjudication, leaving people out, history and the dashboard's figures."""
+
+import csv
+from datetime import timedelta
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from judging.models import Adjudication, GradeChange, Judgment
+from judging.services import dashboard
+from judging.services.adjudication import adjudicate, disputed_photos, disputes_of, grade_history
+from judging.services.assignments import claim_photo
+from judging.services.people import update_member
+from judging.services.pool import build_pool
+from judging.services.snapshot import study_data
+from judging.services.steps import study_steps
+from scoring.errors import InputError
+from scoring.grades import Grade
+from tests.cast import RUNS, add_runs, command, grade, join, judge_all, signed_in
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def run(study, text, *options):
+        (tmp_path / "grades.csv").write_text(text, encoding="utf-8")
+        return command("import_judgments", study.slug, tmp_path / "grades.csv", *options)
+
+    return run
+
+
+@pytest.fixture
+def tied(make_study):
+    """Overlap 2, fully judged, with `car` disputed on every photo."""
+    study = make_study(overlap=2)
+    judge_all(join(study, "a"), lambda photo, tag: "very_good")
+    judge_all(join(study, "b"), lambda photo, tag: "not_good" if tag == "car" else "good")
+    return study
+
+
+def outcome(study, tag, photo=0):
+    return study_data(study).photos[photo].outcomes().get(tag)
+
+
+def test_imported_votes_are_marked_fill_slots_and_wait_for_their_tags_to_be_pooled(study, assessor, imported):
+    text = "photo_id,tag,grade,assessor\np1,sea,Very Good,x\np1,boat,good,x\n"
+    imported(study, text)
+    assert "0 new, 0 changed, 2 unchanged" in imported(study, text)[0]
+    assert [(j.imported, j.member.account) for j in Judgment.objects.all()] == [(True, None)] * 2
+    assert GradeChange.objects.count() == 2
+    assert (outcome(study, "sea"), outcome(study, "boat")) == ("very_good", None)
+    assert {a.photo.key: len(a.tags) for a in judge_all(assessor)} == {"p1": 4, "p2": 5, "p3": 5}
+
+    add_runs(study, {"late": {"p1": ["boat"]}})
+    build_pool(study=study)
+    assert (outcome(study, "boat"), claim_photo(member=assessor)) == ("good", None)
+
+
+def test_an_import_updates_imports_but_never_a_grade_given_here(study, assessor, imported):
+    judge_all(assessor)
+    imported(study, "photo_id,tag,grade\np1,sea,good\n")
+    _, warnings = imported(study, "photo_id,tag,grade,assessor\np1,sea,not good,assessor-1\np1,sea,not good,imported\n")
+    votes = Judgment.objects.filter(photo__key="p1", tag="sea")
+    assert dict(votes.values_list("member__name", "grade")) == {"assessor-1": "good", "imported": "not_good"}
+    assert "Kept 1 grade given in this study" in warnings
+    assert "changes 1 grade imported earlier" in warnings
+
+
+def test_tags_that_collide_when_normalised_stop_the_whole_import(make_study, imported):
+    study = make_study(normalize="hashtag")
+    with pytest.raises(InputError, match=r"grades\.csv, line 4.*line 3"):
+        imported(study, "photo_id,tag,grade\np2,sea,good\np1,#Sea,good\np1,sea,not good\n")
+    assert (Judgment.objects.count(), study.members.count()) == (0, 0)
+
+
+def test_the_judgments_export_imports_back_without_loss(tied, make_study, tmp_path):
+    add_runs(tied, {"odd": ["=1+1", "'quoted", 'a,"b"', "東京", "50%"]})
+    build_pool(study=tied)
+    boss, careless = join(tied, "boss", "admin"), join(tied, "@careless")
+    judge_all(careless, lambda photo, tag: "dont_know")
+    judge_all(boss)
+    update_member(member=careless, excluded=True)
+    adjudicate(member=boss, photo=tied.photos.get(key="p1"), tag="car", grade=Grade.GOOD)
+    copy = make_study("copy", overlap=2, runs={**RUNS, "odd": ["=1+1", "'quoted", 'a,"b"', "東京", "50%"]})
+
+    def export(study, kind):
+        command("export", study.slug, kind, "-o", tmp_path / f"{study.slug}-{kind}", *["--graded"] * (kind == "qrels"))
+        return (tmp_path / f"{study.slug}-{kind}").read_text(encoding="utf-8-sig")
+
+    def rows(study):
+        return [{**row, "imported": None} for row in csv.DictReader(export(study, "judgments").splitlines())]
+
+    original = rows(tied)
+    command("import_judgments", "copy", tmp_path / "shore-judgments")
+    assert len(original) == 3 * (10 + 10) + 1
+    assert rows(copy) == original
+    assert export(copy, "qrels") == export(tied, "qrels")
+
+
+def test_an_adjudication_wins_can_be_withdrawn_and_leaves_a_history(tied):
+    boss, photo = join(tied, "boss", "admin"), tied.photos.get(key="p1")
+    [dispute] = disputes_of([photo])
+    assert (dispute.tag, dispute.votes) == ("car", [("a", "very_good"), ("b", "not_good")])
+    for value in (Grade.NOT_GOOD, Grade.VERY_GOOD, Grade.VERY_GOOD):
+        adjudicate(member=boss, photo=photo, tag="car", grade=value)
+    assert (outcome(tied, "car"), disputed_photos(tied).count()) == ("very_good", 2)
+
+    adjudicate(member=boss, photo=photo, tag="car", grade=None)
+    assert (outcome(tied, "car"), disputed_photos(tied).count()) == ("disputed", 3)
+    assert [c.grade for c in grade_history(tied).filter(member=boss)] == ["", "very_good", "not_good"]
+    with pytest.raises(InputError, match="not in the pool"):
+        adjudicate(member=boss, photo=photo, tag="boat", grade=Grade.GOOD)
+
+
+def test_the_adjudication_page_names_no_system_and_cannot_reach_another_study(tied, make_study):
+    client, url = signed_in(join(tied, "boss", "admin")), reverse("adjudication", args=[tied.slug])
+    page = client.get(url).text
+    assert "car" in page
+    assert not [system for system in RUNS if system in page]
+    foreign = make_study("other").photos.first()
+    assert client.post(url, {"photo": foreign.handle, "tag": b"car".hex(), "grade": "good"}).status_code == 404
+    assert not Adjudication.objects.exists()
+
+
+def test_leaving_an_assessor_out_reopens_their_tags_and_loses_nothing(tied):
+    b = update_member(member=tied.members.get(name="b"), excluded=True)
+    assert (outcome(tied, "car"), dashboard.study_progress(tied).grades_left) == ("very_good", 15)
+    assert (study_data(tied).excluded, claim_photo(member=b)) == (["b"], None)
+    update_member(member=b, excluded=False)
+    assert (outcome(tied, "car"), dashboard.study_progress(tied).grades_left) == ("disputed", 0)
+    assert Judgment.objects.count() == 30
+
+
+def test_the_dashboard_counts_progress_pace_and_each_assessors_work(make_study):
+    study = make_study(overlap=2)
+    a, b = join(study, "a"), join(study, "b", topics=["city"])
+    judge_all(a, lambda photo, tag: "dont_know" if tag == "dog" else "good")
+    grade(claim_photo(member=b), "not_good")
+    Judgment.objects.update(judged_at=timezone.now() - timedelta(minutes=30))
+    Judgment.objects.filter(member=b).exclude(tag="sea").update(milliseconds=4000)
+
+    assert dashboard.study_progress(study) == dashboard.StudyProgress(3, 1, 15, 15, 5, 4, 10)
+    assert {t: p.grades_left for t, p in dashboard.topic_progress(study).items()} == {"city": 0, "coast": 10}
+    assert dashboard.topic_gaps(study) == {"coast": 1}
+    pace = dashboard.current_pace(study, 10)
+    assert pace.grades_per_hour == pytest.approx(40, rel=0.05)
+    assert pace.time_left / timedelta(minutes=1) == pytest.approx(15, rel=0.05)
+    work = [(w.photos, w.mix, w.median_seconds) for w in dashboard.assessor_work([a, b])]
+    assert work == [(3, [0, 0.8, 0, 0.2], 1.5), (1, [0, 0, 1, 0], 4.0)]
+
+
+def test_the_dashboard_says_why_there_is_no_agreement_figure(make_study):
+    for slug, overlap in (("single", 1), ("uniform", 2)):
+        study = make_study(slug, overlap=overlap)
+        judge_all(join(study, "a"))
+        judge_all(join(study, "b"))
+        page = signed_in(join(study, "boss", "admin")).get(reverse("dashboard", args=[slug])).text
+        assert dashboard.agreement(study).note in page.replace("&#x27;", "'")
+        assert dashboard.agreement(study).note
+        assert ">nan" not in page.lower()
+
+
+def test_the_next_step_follows_the_study(make_study, tied):
+    def step(study):
+        study.refresh_from_db()
+        return next(s.page for s in study_steps(study, dashboard.study_progress(study)) if not s.done)
+
+    assert step(make_study("a", photos=0)) == "photos"
+    assert step(make_study("b", runs=None)) == "runs"
+    assert step(make_study("c", pooled=False)) == "pool"
+    study = make_study("d")
+    assert step(study) == "people"
+    coastal = join(study, "coastal", topics=["coast"])
+    assert step(study) == "people"
+    urban = join(study, "urban", topics=["city"])
+    assert step(study) == "dashboard"
+    judge_all(coastal), judge_all(urban)
+    assert step(study) == "report"
+    add_runs(study, {"late": ["boat"]})
+    assert step(study) == "pool"
+    assert step(tied) == "adjudication"
