@@ -45,11 +45,11 @@ class FoldedForm(forms.Form):
 
     def options(self) -> dict[str, Any]:
         """May raise `InputError`."""
-        return {name: value for name, value in self.cleaned_data.items() if name != "files"}
+        return {name: value for name, value in self.cleaned_data.items() if name != "uploads"}
 
 
 class BaselineForm(FoldedForm):
-    files = SeveralFilesField(
+    uploads = SeveralFilesField(
         label="Corpus",
         required=False,
         help_text="Optional: a photos table, HARRISON’s two lists, YFCC100M rows, or a zip of Flickr responses. The "
@@ -61,14 +61,20 @@ class BaselineForm(FoldedForm):
         help_text="So that one person who gave a thousand photos the same tags does not outvote the rest.",
     )
 
+    def options(self) -> dict[str, Any]:
+        options = super().options()
+        options["prefix"] = options.pop("name_prefix")
+        check_names(options["prefix"], options["strategies"])
+        return options
+
 
 class RecommendForm(BaselineForm):
-    main = ("strategies", "files", "once_per_owner")
-    more = (*MEANINGS, "prefix", "tag_separator")
+    main = ("strategies", "uploads", "once_per_owner")
+    more = (*MEANINGS, "name_prefix", "tag_separator")
     strategies = forms.MultipleChoiceField(
         choices=STRATEGIES, initial=list(FLICKR_STRATEGIES), widget=forms.CheckboxSelectMultiple
     )
-    prefix = forms.CharField(
+    name_prefix = forms.CharField(
         label="Start of the systems’ names",
         required=False,
         max_length=80,
@@ -85,13 +91,12 @@ class RecommendForm(BaselineForm):
         options = super().options()
         options["parameters"] = {key: value for key in MEANINGS if (value := options.pop(key)) is not None}
         with_parameters(options["strategies"], options["parameters"])
-        check_names(options["prefix"], options["strategies"])
         return options
 
 
 class TuneForm(BaselineForm):
-    main = ("strategies", "measures", "files", "once_per_owner", "store")
-    more = (*MEANINGS, "ignore_judgments", "hide", "seed", "prefix", "tag_separator")
+    main = ("strategies", "measures", "uploads", "once_per_owner", "store")
+    more = (*MEANINGS, "ignore_judgments", "hide", "seed", "name_prefix", "tag_separator")
     strategies = forms.MultipleChoiceField(
         choices={name: name for name in FLICKR_STRATEGIES},
         initial=list(FLICKR_STRATEGIES),
@@ -109,7 +114,9 @@ class TuneForm(BaselineForm):
         initial=True,
         help_text="You see the best parameters first. Their new tags then need pooling and judging.",
     )
-    prefix = forms.CharField(label="Start of the systems’ names", initial=TUNED_PREFIX, required=False, max_length=80)
+    name_prefix = forms.CharField(
+        label="Start of the systems’ names", initial=TUNED_PREFIX, required=False, max_length=80
+    )
     seed = forms.IntegerField(initial=0, help_text="Decides which tags are hidden.")
     hide = forms.IntegerField(label="Own tags to hide, in percent", initial=50, min_value=1, max_value=99)
     ignore_judgments = forms.BooleanField(label="Score against hidden tags, even if there are grades", required=False)
@@ -130,14 +137,13 @@ class TuneForm(BaselineForm):
         options["measures"] = [parse_measure(name).name for name in options["measures"].replace(",", " ").split()]
         options["hide"] /= 100
         settings_of(options["strategies"], options["grid"])
-        check_names(options["prefix"], options["strategies"])
         return options
 
 
 class SampleForm(FoldedForm):
-    main = ("files", "size", "train", "hold_out")
+    main = ("uploads", "size", "train", "hold_out")
     more = ("topics", "seed", "remove_others", "tag_separator")
-    files = SeveralFilesField(
+    uploads = SeveralFilesField(
         label="Photos to draw from",
         allow_empty_file=True,
         required=False,

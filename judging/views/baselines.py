@@ -41,7 +41,7 @@ def _job_page(
     form = form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
     if form.is_valid():
         with refusal_shown(form):
-            options, files = form.options(), form.cleaned_data["files"]
+            options, files = form.options(), form.cleaned_data["uploads"]
             # Tuning that stores nothing has nothing to confirm.
             review = options.get("store", True)
             return redirect(start_job(member=member, kind=kind, options=options, files=files, review=review))

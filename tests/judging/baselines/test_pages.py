@@ -8,7 +8,7 @@ from judging.models import Job, Ranking
 from tests.cast import signed_in
 
 CORPUS = b"photo_id,owner,tags\nc1,owner1,beach <b>\nc2,owner1,beach <b>\nc3,owner2,beach sand\nc4,owner3,beach sand\n"
-TUNE = {"strategies": ["sum"], "measures": "mrr, P@5", "hide": 50, "seed": 0, "prefix": "tuned-", "m": "1-2"}
+TUNE = {"strategies": ["sum"], "measures": "mrr, P@5", "hide": 50, "seed": 0, "name_prefix": "tuned-", "m": "1-2"}
 
 
 def finished(client, response):
@@ -41,7 +41,7 @@ def test_who_may_come_in(admin, researcher, assessor, outsider, page, for_resear
 
 def test_runs_from_an_uploaded_corpus_are_reviewed_then_stored(study, researcher):
     upload = SimpleUploadedFile("my corpus.csv", CORPUS)
-    job, page = start(researcher, "recommend", strategies=["sum"], files=[upload], once_per_owner="on", m=5)
+    job, page = start(researcher, "recommend", strategies=["sum"], uploads=[upload], once_per_owner="on", m=5)
     assert job.state == "review"
     assert "sand · &lt;b&gt;" in page
     assert not study.runs.filter(system="sum").exists()
@@ -53,19 +53,21 @@ def test_runs_from_an_uploaded_corpus_are_reviewed_then_stored(study, researcher
         "once_per_owner": True,
     }
 
-    job, _ = start(researcher, "recommend", strategies=["sum"], files=[SimpleUploadedFile("c.csv", CORPUS)])
+    job, _ = start(researcher, "recommend", strategies=["sum"], uploads=[SimpleUploadedFile("c.csv", CORPUS)])
     assert confirm(researcher, job, "replace")[0].state == "done"
     assert Ranking.objects.get(run__system="sum", photo__key="p1").tags == ["<b>", "sand"]
 
 
 def test_harrisons_two_lists_can_be_uploaded(study, researcher):
     lists = {"data_list.txt": b"a/1.jpg\na/2.jpg\n", "tag_list.txt": b"beach sea \nlove \n"}
-    job, _ = start(researcher, "recommend", strategies=["vote"], files=[SimpleUploadedFile(*f) for f in lists.items()])
+    job, _ = start(
+        researcher, "recommend", strategies=["vote"], uploads=[SimpleUploadedFile(*f) for f in lists.items()]
+    )
     assert job.summary["data"]["systems"]["vote"]["corpus"] == "data_list.txt and tag_list.txt (2 tagged photos)"
 
 
 def test_a_broken_corpus_fails_with_its_own_name(study, researcher):
-    job, _ = start(researcher, "recommend", strategies=["sum"], files=[SimpleUploadedFile("c.csv", b"a,b\n1,2\n")])
+    job, _ = start(researcher, "recommend", strategies=["sum"], uploads=[SimpleUploadedFile("c.csv", b"a,b\n1,2\n")])
     assert job.state == "failed"
     assert job.error.startswith("c.csv")
 
@@ -74,7 +76,7 @@ def test_sample_then_tune(study, admin):
     client = signed_in(admin)
     assert "No photo is in the train split" in client.get(reverse("tune", args=["shore"])).text
     upload = SimpleUploadedFile("photos.csv", CORPUS)
-    job, _ = start(admin, "sample", files=[upload], size=4, train=3, seed=0, remove_others="on")
+    job, _ = start(admin, "sample", uploads=[upload], size=4, train=3, seed=0, remove_others="on")
     assert study.photos.count() == 3
     confirm(admin, job)
     assert sorted(study.photos.values_list("split", flat=True)) == ["test", "train", "train", "train"]

@@ -1,0 +1,56 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.servers import Server
+
+pytestmark = pytest.mark.slow
+
+
+def test_sample_recommend_and_tune_in_the_browser(reference, tmp_path, open_page, assert_accessible):
+    landmarks = reference / "flickr-landmarks/photos.csv.gz"
+    with Server(tmp_path) as server:
+        server.run("create_study", "landmarks")
+        link = server.invite("landmarks", "admin-1", "--role", "admin")
+        server.start()
+        page = open_page()
+        page.goto(link)
+        page.locator("button.primary").click()
+        phone = open_page(phone=True, color_scheme="dark", storage_state=page.context.storage_state())
+
+        def look(name):
+            phone.goto(page.url)
+            for device, each in (("desktop", page), ("phone", phone)):
+                each.screenshot(path=tmp_path / f"{name}-{device}.png", full_page=True)
+                each.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
+                assert_accessible(each)
+
+        def press(name, then):
+            page.get_by_role("button", name=name).click()
+            expect(page.get_by_text(then).first).to_be_visible(timeout=90_000)
+
+        page.goto(f"{server.url}/studies/landmarks/photos/")
+        page.get_by_role("link", name="draw a sample").click()
+        look("sample")
+        page.get_by_label("Photos to draw from").set_input_files(landmarks)
+        page.get_by_label("Tags to hold out").fill("50")
+        press("Draw the sample", "331 photos drawn from 157 topics: 131 train, 200 test.")
+        press("Import this sample", "Go on to the next step")
+
+        page.get_by_role("link", name="Runs", exact=True).click()
+        page.get_by_role("link", name="make baseline runs").click()
+        look("recommend")
+        page.get_by_label("Corpus", exact=True).set_input_files(landmarks)
+        page.get_by_label("once per owner").check()
+        press("Make the runs", "Corpus: photos.csv.gz (14,545 tagged photos)")
+        press("Store these runs", "4 runs stored.")
+
+        page.get_by_role("link", name="Back").click()
+        page.get_by_role("link", name="Tune the baselines").click()
+        look("tune")
+        page.get_by_label("Values of m").fill("5-6")
+        page.get_by_label("Values of ks").fill("0")
+        press("Find the best settings", "Tried 220 settings")
+        look("tuned")
+        press("Store the tuned runs", "Stored the best as tuned-vote, tuned-sum, tuned-vote+, tuned-sum+.")
+        page.get_by_role("link", name="Runs", exact=True).click()
+        expect(page.get_by_text("tuned-vote+").first).to_be_visible()
