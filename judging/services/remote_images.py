@@ -1,0 +1,68 @@
+"""Local copies of images that were given as addresses. Only a command may ask for this, never a page or the API."""
+
+import hashlib
+import random
+from collections import defaultdict
+from pathlib import Path
+
+from judging.db.transactions import writing
+from judging.images import DisplayImage, display_copy
+from judging.models import Study
+from judging.services import workload
+from judging.services.photos import delete_unused_images, images_changed, store_image
+from judging.services.summary import Summary, tracked
+from scoring.errors import counted, quoted
+from scoring.fetch.client import FetchError
+from scoring.fetch.images import MAX_MEGABYTES, SECONDS, fetch_images
+from scoring.progress import Progress, silent
+
+
+def copy_remote_images(
+    *,
+    study: Study,
+    megabytes: float = MAX_MEGABYTES,
+    seconds: float = SECONDS,
+    allow_private: bool = False,
+    progress: Progress = silent,
+) -> Summary:
+    """Each copy is stored as it arrives, so that another run goes on with the photos that still lack one."""
+    remote = study.photos.exclude(image_url="")
+    earlier = remote.exclude(image="").count()
+    waiting: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    for pk, key, url in remote.filter(image="").order_by("pk").values_list("pk", "key", "image_url"):
+        waiting[url][pk] = key
+    copied = 0
+    failures: list[dict[str, str]] = []
+    # In a fixed order, the same few bad addresses could get their host given up on in every run.
+    urls = random.sample(list(waiting), len(waiting))
+    results = fetch_images(urls, _convert, megabytes=megabytes, seconds=seconds, allow_private=allow_private)
+    for url, result in tracked(results, "Fetching images", progress, len(waiting)):
+        if isinstance(result, FetchError):
+            failures += [{"photo_id": key, "url": url, "problem": str(result)} for key in waiting[url].values()]
+        else:
+            copied += _store(study, list(waiting[url]), url, *result)
+    failures.sort(key=lambda failure: failure["photo_id"])
+    return Summary(
+        f"{counted(copied, 'image')} copied, {len(failures):,} failed, {earlier:,} copied before.",
+        notes=[] if waiting or earlier else ["No photo of this study has its image at a web address."],
+        problems=[f"photo {quoted(f['photo_id'])}, {quoted(f['url'], 200)}: {f['problem']}" for f in failures],
+        data={"copied": copied, "copied_before": earlier, "failed": failures},
+    )
+
+
+def _convert(path: Path) -> tuple[str, DisplayImage]:
+    return hashlib.sha256(path.read_bytes()).hexdigest(), display_copy(path)
+
+
+def _store(study: Study, photo_ids: list[int], url: str, digest: str, copy: DisplayImage) -> int:
+    name = store_image(study, digest, copy)
+    with writing(study) as current:
+        # An import may have given a photo another image during the download.
+        photos = current.photos.filter(pk__in=photo_ids, image_url=url, image="")
+        changed = list(photos.values_list("pk", flat=True))
+        photos.update(image=name, image_digest=digest)
+        images_changed(changed)
+        workload.refresh(current, changed)
+    if not changed:
+        delete_unused_images(study, [name])
+    return len(changed)
