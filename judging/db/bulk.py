@@ -70,10 +70,15 @@ def _insert(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], e
 
 
 def insert(
-    model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], *, key: Sequence[str] = ()
+    model: type[Model],
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    key: Sequence[str] = (),
+    keep: Sequence[str] = (),
 ) -> None:
-    """Insert rows. With `key`, a row that is already there has its other columns updated."""
-    _insert(model._meta.db_table, columns, rows, _on_conflict(key, [c for c in columns if c not in key]))
+    """Insert rows. With `key`, a row that is already there is updated, except for its `keep` columns."""
+    _insert(model._meta.db_table, columns, rows, _on_conflict(key, [c for c in columns if c not in (*key, *keep)]))
 
 
 @dataclass

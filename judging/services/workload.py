@@ -35,6 +35,8 @@ class Workload:
     has_image: bool
     #: Tag -> member -> grade, for members who count.
     votes: defaultdict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    #: The tags and members of the votes that do not count.
+    uncounted: set[tuple[str, int]] = field(default_factory=set)
     adjudicated: dict[str, str] = field(default_factory=dict)
     #: Member -> the tags of their live claims.
     held: defaultdict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -59,15 +61,22 @@ class Workload:
         )
         return [tag for tag in self.pool if tag in needed]
 
+    def takers(self, tag: str) -> set[int]:
+        """The members who have voted on the tag or hold it."""
+        return self.votes[tag].keys() | [member for member, tags in self.held.items() if tag in tags]
+
+    def has_room(self, tag: str, member_id: int) -> bool:
+        """Whether this member's vote would be one of the `overlap`, rather than an extra one."""
+        return len(self.takers(tag) - {member_id}) < self.overlap
+
+    def ungraded(self, tags: Iterable[str], member_id: int) -> list[str]:
+        return [tag for tag in tags if member_id not in self.votes[tag] and (tag, member_id) not in self.uncounted]
+
     def vacancies(self) -> dict[str, set[int]]:
-        """The tags that one more person should be given, each with the members who have voted on it or hold it."""
+        """The tags that one more person should be given, each with its takers."""
         if not self.has_image:
             return {}
-        taken = {
-            tag: {*self.votes[tag], *(member for member, tags in self.held.items() if tag in tags)}
-            for tag in self.asked()
-            if self.missing(tag)
-        }
+        taken = {tag: self.takers(tag) for tag in self.asked() if self.missing(tag)}
         return {tag: members for tag, members in taken.items() if len(members) < self.overlap}
 
     def offer(self, member_id: int) -> list[str]:
@@ -80,7 +89,6 @@ class Workload:
         asked, vacancies = self.asked(), self.vacancies()
         spent = set.intersection(*vacancies.values()) | self.declined | set(self.held) if vacancies else set()
         earlier = self.visitors - spent if vacancies else set()
-        outcomes = [self.outcome(tag) for tag in asked]
         missing = [self.missing(tag) for tag in asked]
         return {
             "stale": False,
@@ -89,14 +97,14 @@ class Workload:
             "earlier": member_list(earlier),
             "reserved": bool(earlier),
             "asked": len(asked),
-            "judged": len(asked) - outcomes.count(None),
+            "judged": sum(1 for tag in asked if self.votes[tag] or tag in self.adjudicated),
             "complete": missing.count(0),
             "disputed": len(self.disputes()),
             "votes_missing": sum(missing),
         }
 
     def disputes(self) -> list[str]:
-        return [tag for tag in self.pool if self.outcome(tag) is Outcome.DISPUTED]
+        return [tag for tag in self.pool if len(self.votes[tag]) > 1 and self.outcome(tag) is Outcome.DISPUTED]
 
 
 def member_list(member_ids: Iterable[int]) -> str:
@@ -119,12 +127,14 @@ def load(study: Study, photo_ids: Sequence[int]) -> dict[int, Workload]:
             photo_ids,
         )
     }
-    for photo_id, member_id, tag, grade, imported in select(
-        "SELECT photo_id, member_id, tag, grade, imported"
-        f" FROM judging_judgment JOIN judging_member m ON m.id = member_id WHERE {among} AND NOT excluded",
+    for photo_id, member_id, tag, grade, imported, excluded in select(
+        "SELECT photo_id, member_id, tag, grade, imported, excluded"
+        f" FROM judging_judgment JOIN judging_member m ON m.id = member_id WHERE {among}",
         photo_ids,
     ):
-        if work := loads.get(photo_id):
+        if (work := loads.get(photo_id)) and excluded:
+            work.uncounted.add((tag, member_id))
+        elif work:
             work.votes[tag][member_id] = grade
             if not imported:
                 work.visitors.add(member_id)
@@ -133,16 +143,26 @@ def load(study: Study, photo_ids: Sequence[int]) -> dict[int, Workload]:
     ):
         if work := loads.get(photo_id):
             work.adjudicated[tag] = grade
+    load_claims(loads)
+    return loads
+
+
+def load_claims(loads: dict[int, Workload]) -> None:
+    """Read anew who holds the photos, and who has declined them."""
+    if not loads:
+        return
+    for work in loads.values():
+        work.held.clear()
+        work.declined.clear()
     for photo_id, member_id, state, tags in select(
-        f"SELECT photo_id, member_id, state, tags FROM judging_assignment WHERE {among}"
+        f"SELECT photo_id, member_id, state, tags FROM judging_assignment WHERE photo_id IN {marks(list(loads))}"
         " AND state IN ('held', 'passed', 'broken')",
-        photo_ids,
+        list(loads),
     ):
         if state == Assignment.State.HELD:
             loads[photo_id].held[member_id].update(json.loads(tags))
         else:
             loads[photo_id].declined.add(member_id)
-    return loads
 
 
 def store(loads: Iterable[Workload]) -> None:

@@ -1,0 +1,101 @@
+"""The routes that the judging page uses. What they answer is put together in `services.desk`."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.http import Http404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from judging.access import member_for
+from judging.api import judging_shapes as shapes
+from judging.models import Assignment, Member, Role
+from judging.services import desk
+from judging.services.assignments import claim_photo, find_assignment, release_photo
+from judging.services.grades import NOT_ASSIGNED, GivenGrade, record_judgments
+
+PAGE_SIZE = 10
+ASSESSOR = OpenApiParameter(
+    "Tagpool-Assessor",
+    location=OpenApiParameter.HEADER,
+    description="Sent by the judging page, so that it is refused once its browser has signed in as someone else.",
+)
+
+
+def _assessor(request: Request, slug: str) -> Member:
+    member = member_for(request.user, slug, Role.ASSESSOR)
+    if request.headers.get(ASSESSOR.name, member.handle) != member.handle:
+        raise PermissionDenied("This browser is now signed in as someone else.")
+    return member
+
+
+def _own(member: Member, handle: str) -> Assignment:
+    if assignment := find_assignment(member, handle):
+        return assignment
+    raise Http404(NOT_ASSIGNED)
+
+
+def _operation(name: str, *parameters: Any, **shape: Any) -> Any:
+    return extend_schema(operation_id=name, tags=["Judging"], parameters=[ASSESSOR, *parameters], **shape)
+
+
+class NextPhoto(APIView):
+    @_operation("claim_photo", request=shapes.JudgingClaim, responses=shapes.JudgingOffer)
+    def post(self, request: Request, slug: str) -> Response:
+        """Get your unfinished photo, or else claim a new one. A claim lapses after 30 idle minutes."""
+        member = _assessor(request, slug)
+        return Response(desk.offer(member, claim_photo(member=member, **shapes.JudgingClaim.read(request.data))))
+
+
+class Grades(APIView):
+    @_operation("save_grades", request=shapes.JudgingGrades, responses=shapes.JudgingReceipt)
+    def post(self, request: Request, slug: str) -> Response:
+        """Give, change or withdraw grades. The answer comes once they are committed, and repeating is safe."""
+        member = _assessor(request, slug)
+        sent = shapes.JudgingGrades.read(request.data)["grades"]
+        by_assignment: defaultdict[str, dict[int, GivenGrade]] = defaultdict(dict)
+        for index, item in enumerate(sent):
+            handle = item.pop("assignment")
+            by_assignment[handle][index] = GivenGrade(**item)
+        refusals: dict[int, str | None] = {}
+        for handle, grades in by_assignment.items():
+            if assignment := find_assignment(member, handle):
+                answers = record_judgments(assignment=assignment, grades=list(grades.values()))
+                refusals.update(zip(grades, answers, strict=True))
+        in_order = [refusals.get(index, NOT_ASSIGNED) for index in range(len(sent))]
+        return Response({"refusals": in_order, **desk.standing(member)})
+
+
+class PastAssignments(APIView):
+    @_operation("list_own_assignments", shapes.JudgingCursor, responses=shapes.JudgingPage)
+    def get(self, request: Request, slug: str) -> Response:
+        """Page through the photos that you have finished, passed on or left half done, from the newest back."""
+        member = _assessor(request, slug)
+        cursor, rows = shapes.JudgingCursor.read(request.query_params), desk.past_assignments(member)
+        if "before" in cursor:
+            rows = rows.filter(pk__lt=_own(member, cursor["before"]).pk)
+        if "after" in cursor:
+            rows = rows.filter(pk__gt=_own(member, cursor["after"]).pk).reverse()
+        page = list(rows[: PAGE_SIZE + 1])
+        results = [desk.shown(member.study, assignment) for assignment in page[:PAGE_SIZE]]
+        return Response({"results": results, "more": len(page) > PAGE_SIZE})
+
+
+class OneAssignment(APIView):
+    @_operation("get_own_assignment", responses=shapes.JudgingAssignment)
+    def get(self, request: Request, slug: str, handle: str) -> Response:
+        """One of your photos, with your grades."""
+        member = _assessor(request, slug)
+        return Response(desk.shown(member.study, _own(member, handle)))
+
+
+class Release(APIView):
+    @_operation("release_photo", request=shapes.JudgingRelease, responses=shapes.JudgingStanding)
+    def post(self, request: Request, slug: str, handle: str) -> Response:
+        """Pass a photo's ungraded tags on to someone else. You are not offered it again."""
+        member = _assessor(request, slug)
+        release_photo(assignment=_own(member, handle), **shapes.JudgingRelease.read(request.data))
+        return Response(desk.standing(member))

@@ -1,0 +1,133 @@
+"""All that an assessor is told. Blindness rests on this module: it names every value that leaves for their browser."""
+
+import json
+from enum import StrEnum
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.core.cache import cache
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from judging.db.bulk import select
+from judging.descriptions import safe_description
+from judging.models import Assignment, Judgment, Member, Photo, Study
+from judging.services.assignments import held_handles, in_topics
+from judging.services.grades import latest_stamps
+
+State = Assignment.State
+#: In a study of more photos than this, one photo hardly moves the percentage, and it is counted only now and then.
+COUNTED_EVERY_TIME = 500
+COUNT_LIFETIME_SECONDS = 10
+
+
+class Status(StrEnum):
+    """Whether there is a photo to judge, or else why not."""
+
+    JUDGING = "judging"
+    NOT_READY = "not_ready"
+    PAUSED = "paused"
+    CLOSED = "closed"
+    HELD_BY_OTHERS = "held_by_others"
+    LEFT_FOR_OTHERS = "left_for_others"
+    DONE = "done"
+
+
+def offer(member: Member, assignment: Assignment | None) -> dict[str, Any]:
+    """The answer to a claim."""
+    return {
+        "status": Status.JUDGING if assignment else _why_nothing(member),
+        "assignment": assignment and shown(member.study, assignment),
+        **standing(member),
+    }
+
+
+def standing(member: Member) -> dict[str, Any]:
+    """What every answer carries, so that the page keeps up without asking."""
+    [(finished,)] = select(
+        "SELECT COUNT(*) FROM judging_assignment WHERE member_id = %s AND state = 'done'", [member.pk]
+    )
+    return {
+        "judging": member.study.state,
+        "held": held_handles(member),
+        "finished": finished,
+        "study_percent": _percent_judged(member.study),
+        "now": int(timezone.now().timestamp() * 1000),
+    }
+
+
+def shown(study: Study, assignment: Assignment) -> dict[str, Any]:
+    """An assignment with its photo, and with the assessor's own grades."""
+    stamps = latest_stamps(assignment)
+    query = "SELECT tag, grade FROM judging_judgment WHERE photo_id = %s AND member_id = %s"
+    grades = dict(select(query, [assignment.photo_id, assignment.member_id]))
+    return {
+        "id": assignment.handle,
+        "state": assignment.state,
+        "photo": _photo(study, assignment.photo_id),
+        "tags": [{"tag": tag, "grade": grades.get(tag), "stamp": stamps.get(tag, 0)} for tag in assignment.tags],
+    }
+
+
+def past_assignments(member: Member) -> QuerySet[Assignment]:
+    """What the member has finished, passed on, or left half done, newest first."""
+    graded = Exists(Judgment.objects.filter(photo=OuterRef("photo"), member=member))
+    ended = Q(state__in=[State.DONE, State.PASSED, State.BROKEN]) | Q(graded, state=State.LAPSED, ahead=False)
+    return member.assignments.filter(ended).order_by("-pk")
+
+
+def _photo(study: Study, photo_id: int) -> dict[str, Any]:
+    [(handle, image, image_url, title, owner, licence, description, page_url, tags, shown_tags)] = select(
+        "SELECT handle, image, image_url, title, owner, licence, description, page_url, tags, shown_tags"
+        " FROM judging_photo WHERE id = %s",
+        [photo_id],
+    )
+    context = {
+        "title": title,
+        "tags": json.loads(shown_tags) or json.loads(tags),
+        "owner": owner,
+        "description": safe_description(description.strip()),
+        "licence": licence,
+        "page_url": _web_address(page_url),
+    }
+    return {
+        "image": Photo(handle=handle, image=image, image_url=_web_address(image_url)).image_src,
+        "simulated": study.simulated,
+        **{name: value for name, value in context.items() if name in study.shown_fields},
+    }
+
+
+def _web_address(url: str) -> str:
+    try:
+        return url if urlsplit(url).scheme in ("http", "https") else ""
+    except ValueError:
+        return ""
+
+
+def _percent_judged(study: Study) -> int:
+    """The share of the grades needed that have been given, rounded down."""
+    key = f"judged-{study.pk}-{study.revision}-{study.created_at.timestamp()}"
+    percent: int | None = cache.get(key)
+    if percent is None:
+        [(photos, needed, missing)] = select(
+            "SELECT COUNT(*), SUM(asked * overlap), SUM(votes_missing) FROM judging_photopool WHERE study_id = %s",
+            [study.pk],
+        )
+        percent = max(0, 100 * (needed - missing) // needed) if needed else 0
+        if photos > COUNTED_EVERY_TIME and percent < 99:
+            cache.set(key, percent, COUNT_LIFETIME_SECONDS)
+    return percent
+
+
+def _why_nothing(member: Member) -> Status:
+    study = Study.objects.get(pk=member.study_id)
+    if study.state != Study.State.OPEN:
+        return Status(study.state)
+    others = study.assignments.filter(state=State.HELD).exclude(member=member)
+    seen = member.assignments.filter(photo=OuterRef("photo"), state__in=[State.DONE, State.PASSED, State.BROKEN])
+    if not member.excluded and others.filter(~Exists(seen), in_topics(member.topics)).exists():
+        return Status.HELD_BY_OTHERS
+    if others.exists() or study.pools.filter(wanted=True).exists():
+        return Status.LEFT_FOR_OTHERS
+    offered = study.pools.filter(~Q(photo__image="", photo__image_url=""), asked__gt=0)
+    return Status.DONE if offered.exists() else Status.NOT_READY

@@ -1,0 +1,93 @@
+// The list of tags with their grades, and the cursor in it.
+
+import { byId, write } from "./dom.js";
+
+export class TagList {
+  /** The index of the tag that the next key grades. Null once the photo is finished, so that a key too many is harmless. */
+  cursor = null;
+  onGrade = () => {};
+  #list = byId("tags");
+  #assignment = null;
+
+  constructor() {
+    const indexOf = (event) => [...this.#list.children].indexOf(event.target.closest(".row"));
+    this.#list.addEventListener("focusin", (event) => indexOf(event) >= 0 && this.#mark(indexOf(event)));
+    this.#list.addEventListener("click", (event) => {
+      if (indexOf(event) < 0) return;
+      this.#mark(indexOf(event));
+      const grade = event.target.closest("button")?.value;
+      if (grade) this.onGrade(grade);
+    });
+  }
+
+  show(assignment, { enabled }) {
+    const isNew = assignment !== this.#assignment;
+    this.#assignment = assignment;
+    if (isNew) this.#list.replaceChildren(...(assignment?.tags ?? []).map(newRow));
+    if (!assignment) return;
+    const { tags } = assignment;
+    tags.forEach((item, index) => {
+      const row = this.#list.children[index];
+      const look = `${item.grade} ${enabled}`;
+      if (row.look === look) return;
+      row.look = look;
+      for (const button of row.querySelectorAll("button")) {
+        button.setAttribute("aria-pressed", button.value === item.grade);
+        button.disabled = !enabled;
+      }
+      row.setAttribute("aria-label", `${item.tag}, ${index + 1} of ${tags.length}, ${gradeName(item.grade)}`);
+    });
+    write(byId("tag-count"), `${tags.filter((item) => item.grade).length} of ${tags.length}`);
+    if (isNew) {
+      this.#list.scrollTop = byId("pane").scrollTop = 0;
+      this.moveTo(Math.max(0, this.firstUngraded));
+    }
+  }
+
+  get firstUngraded() {
+    return this.#assignment.tags.findIndex((item) => !item.grade);
+  }
+
+  /** After a grade: on to the next tag without one, or when revising to the next tag, and in the end to the button. */
+  moveOn({ revising }) {
+    const { tags } = this.#assignment;
+    const next = tags.findIndex((item, index) => index > this.cursor && (revising || !item.grade));
+    const index = next >= 0 ? next : this.firstUngraded;
+    this.moveTo(index >= 0 ? index : null);
+  }
+
+  step(by) {
+    const count = this.#assignment.tags.length;
+    this.moveTo(Math.min(Math.max((this.cursor ?? count) + by, 0), count - 1));
+  }
+
+  moveTo(index) {
+    this.#mark(index);
+    this.focus();
+    this.#list.children[index]?.scrollIntoView({ block: "nearest" });
+  }
+
+  focus() {
+    (this.#list.children[this.cursor] ?? byId("forward")).focus({ preventScroll: true });
+  }
+
+  #mark(index) {
+    this.cursor = index;
+    for (const row of [this.#list.querySelector("[aria-current]"), this.#list.children[index]].filter(Boolean)) {
+      const current = row === this.#list.children[index];
+      current ? row.setAttribute("aria-current", "true") : row.removeAttribute("aria-current");
+      // One tag's buttons at a time, so that Tab gets past a hundred tags.
+      for (const button of row.querySelectorAll("button")) button.tabIndex = current ? 0 : -1;
+    }
+  }
+}
+
+export function gradeName(grade) {
+  return byId("row").content.querySelector(`[value="${CSS.escape(grade)}"] span`)?.textContent ?? "no grade";
+}
+
+function newRow({ tag }) {
+  const row = byId("row").content.firstElementChild.cloneNode(true);
+  row.querySelector("bdi").textContent = tag;
+  return row;
+}
