@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from scoring.study import StudyRun
 
 _FIELDS = {"tags": "own tags", "owner": "owner’s name", "page_url": "a link to its page"}
+_PARAMETER_ORDER = {"m": 0, "ks": 1, "kd": 2, "kr": 3}
 _NORMALIZED = {
     "": "Tags were matched as exact strings.",
     "hashtag": "Tags were matched after dropping a leading # and folding case.",
@@ -83,9 +84,9 @@ def _provenance(run: "StudyRun") -> str:
     source = run.provenance
     if not source.get("strategy"):
         return ""
-    parameters = ", ".join(
-        f"{name.replace('_', ' ')} = {value:g}" for name, value in source.get("parameters", {}).items()
-    )
+    # PostgreSQL returns a stored object's keys in an order of its own.
+    given = sorted(source.get("parameters", {}).items(), key=lambda item: (_PARAMETER_ORDER.get(item[0], 9), item))
+    parameters = ", ".join(f"{name.replace('_', ' ')} = {value:g}" for name, value in given)
     text = f"The system {run.system} used the {source['strategy']} strategy"
     text += f" ({parameters})" if parameters else ""
     text += f" on {source['corpus']}" if source.get("corpus") else ""
