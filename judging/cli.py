@@ -25,6 +25,7 @@ COMMANDS = {
     "backup": "Write everything to one archive",
     "restore": "Bring an archive back",
     "reset_password": "Print a link for choosing a new password",
+    "create_token": "Print a new API token",
 }
 
 

@@ -4,7 +4,6 @@ import hashlib
 from pathlib import Path
 
 import django
-import drf_spectacular_sidecar
 
 from judging.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from judging.server import environment
@@ -52,7 +51,6 @@ INSTALLED_APPS = [
     "django_tasks_db",
     "rest_framework",
     "drf_spectacular",
-    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "judging.server.middleware.public_address",
@@ -101,7 +99,7 @@ LOGOUT_REDIRECT_URL = "sign_in"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 
 # Static files are served from where they are installed. Their address changes with them, so browsers may keep them.
-_static = hashlib.sha256(f"{django.__version__} {drf_spectacular_sidecar.__version__}".encode())
+_static = hashlib.sha256(django.__version__.encode())
 for _file in sorted((Path(__file__).parent / "static").rglob("*.*")):
     _static.update(_file.read_bytes())
 STATIC_URL = f"{PUBLIC.prefix}/static/{_static.hexdigest()[:10]}/"

@@ -1,6 +1,7 @@
 """Reading requests, strictly: a misspelt setting must not pass for an absent one."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
 
@@ -52,3 +53,31 @@ class Input(serializers.Serializer[Any]):
         serializer = cls(data=data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
+
+
+class Number(serializers.FloatField):
+    """Not NaN, which passes every comparison with a limit."""
+
+    def to_internal_value(self, data: Any) -> float:
+        number = super().to_internal_value(data)
+        if not math.isfinite(number):
+            self.fail("invalid")
+        return number
+
+
+def text(help_text: str | None = None, **options: Any) -> serializers.CharField:
+    """Optional, and taken exactly as sent."""
+    return serializers.CharField(**{"required": False, "trim_whitespace": False, "help_text": help_text, **options})
+
+
+def texts(help_text: str | None = None, **options: Any) -> serializers.ListField:
+    child = serializers.CharField(trim_whitespace=False)
+    return serializers.ListField(child=child, **{"required": False, "max_length": 1000, **options}, help_text=help_text)
+
+
+def flag(help_text: str) -> serializers.BooleanField:
+    return serializers.BooleanField(default=False, help_text=help_text)
+
+
+def seed() -> serializers.IntegerField:
+    return serializers.IntegerField(default=0, min_value=0, max_value=2**63 - 1)

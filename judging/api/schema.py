@@ -34,6 +34,8 @@ class Schema(AutoSchema):
 
     def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
         schema = super()._map_basic_serializer(serializer, direction)  # type: ignore[no-untyped-call]
+        if schema.get("description") == Input.__doc__:
+            del schema["description"]
         return {**schema, "additionalProperties": False} if isinstance(serializer, Input) else schema
 
 

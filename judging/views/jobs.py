@@ -2,13 +2,12 @@
 
 from collections.abc import Collection
 
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from judging.access import member_for
+from judging.access import job_for, jobs_for, member_for
 from judging.jobs.kinds import KINDS, JobKind
 from judging.jobs.lifecycle import confirm_job, discard_job
 from judging.models import Job, Member, Role
@@ -16,17 +15,13 @@ from judging.views.helpers import paged, refusal_shown, study_page
 
 
 def recent_jobs(member: Member, kinds: Collection[str] = KINDS) -> list[tuple[Job, JobKind]]:
-    allowed = [kind for kind in kinds if member.may(KINDS[kind].role)]
-    jobs = member.study.jobs.filter(kind__in=allowed).exclude(state=Job.State.DISCARDED).select_related("member")
-    return [(job, KINDS[job.kind]) for job in jobs.order_by("-pk")[:5]]
+    jobs = jobs_for(member).filter(kind__in=list(kinds)).exclude(state=Job.State.DISCARDED)
+    return [(job, KINDS[job.kind]) for job in jobs[:5]]
 
 
 def _job_for(request: HttpRequest, slug: str, handle: str) -> tuple[Member, Job]:
     member = member_for(request.user, slug, Role.RESEARCHER)
-    job = get_object_or_404(member.study.jobs, handle=handle)
-    if not member.may(KINDS[job.kind].role):
-        raise PermissionDenied("This job is for the study’s admins.")
-    return member, job
+    return member, job_for(member, handle)
 
 
 @never_cache

@@ -1,0 +1,113 @@
+"""Background jobs: what the routes that start one share, and following, confirming and discarding them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from django.urls import reverse
+from rest_framework import serializers as s
+from rest_framework.parsers import FormParser, MultiPartParser
+from rest_framework.views import APIView
+
+from judging import models
+from judging.access import job_for, jobs_for
+from judging.api.paging import Paging, page_of, paged
+from judging.api.parsing import Input, JSONParser, flag, text, texts
+from judging.api.routes import Handler, Output, StudyCall, route
+from judging.jobs.kinds import KINDS
+from judging.jobs.lifecycle import confirm_job, discard_job, start_job
+from judging.links import absolute_url
+from judging.models import Role
+
+WITH_FILES = [MultiPartParser]
+#: HTTP clients send a form without files URL-encoded.
+MAYBE_FILES = [MultiPartParser, FormParser, JSONParser]
+
+
+class Summary(Output):
+    headline = s.CharField()
+    notes = s.ListField(child=s.CharField())
+    warnings = s.ListField(child=s.CharField())
+    problems = s.ListField(child=s.CharField(), help_text="Every faulty item, such as each broken image.")
+    confirmations = s.DictField(child=s.CharField(), help_text="In review: what confirming must name, and why.")
+    table = s.ListField(child=s.ListField(child=s.CharField()), help_text="For people. The first row is the header.")
+    data = s.DictField(help_text="For programs: the counts and results.")  # type: ignore[assignment]
+
+
+class ListedJob(Output):
+    id = s.CharField(source="handle")
+    url = s.SerializerMethodField(help_text="The address to poll.")
+    kind = s.ChoiceField(list(KINDS))
+    state = s.ChoiceField(models.Job.State.values, help_text="Poll while it is `queued` or `running`.")
+    stage = s.CharField()
+    done = s.IntegerField(help_text="Steps of this stage.")
+    total = s.IntegerField(allow_null=True)
+    error = s.CharField(help_text="Why it failed.")
+    started_by = s.CharField(source="member.name")
+    created_at = s.DateTimeField()
+
+    def get_url(self, job: models.Job) -> str:
+        return absolute_url(reverse("api_job", args=[job.study.slug, job.handle]), self.context["request"])
+
+
+class Job(ListedJob):
+    summary = Summary(allow_null=True, help_text="Once it is in `review` or `done`.")
+
+    def to_representation(self, job: models.Job) -> dict[str, Any]:
+        job.summary = job.summary or None
+        return super().to_representation(job)
+
+
+class JobOptions(Input):
+    review = flag("Store nothing yet: stop in the state `review`, with a summary of what would happen.")
+
+
+class TableOptions(JobOptions):
+    tag_separator = text("What splits a cell of several tags. By default it is found by looking.", max_length=10)
+
+
+class Confirmation(Input):
+    confirmed = texts("The keys of the summary’s `confirmations`, each of which must be agreed to.")
+
+
+def uploads(help_text: str, *, required: bool = True) -> s.ListField:
+    # An empty file is left to the readers, which list it among the broken ones.
+    child = s.FileField(allow_empty_file=True)
+    return s.ListField(child=child, required=required, allow_empty=not required, help_text=help_text)
+
+
+def job_route(kind: str, subject: str, body: type[JobOptions]) -> Callable[[Handler], Handler]:
+    return route(kind, subject, KINDS[kind].role, body=body, answer=Job, status=202)
+
+
+def start(call: StudyCall, kind: str, files: Sequence[Any] = (), **more: Any) -> models.Job:
+    """Start a job, whose options are `more` and what is left of the body."""
+    review = call.body.pop("review")
+    return start_job(member=call.member, kind=kind, options=call.body | more, files=files, review=review)
+
+
+class Jobs(APIView):
+    @route("list_jobs", "Jobs", Role.RESEARCHER, query=Paging, answer=page_of(ListedJob))
+    def get(self, call: StudyCall) -> Any:
+        """List the jobs of the kinds that you may start, the newest first."""
+        return paged(call, jobs_for(call.member).defer("summary"))
+
+
+class OneJob(APIView):
+    @route("get_job", "Jobs", Role.RESEARCHER, answer=Job)
+    def get(self, call: StudyCall, id: str) -> Any:
+        """Poll a job."""
+        return job_for(call.member, id)
+
+
+class Confirm(APIView):
+    @route("confirm_job", "Jobs", Role.RESEARCHER, body=Confirmation, answer=Job, status=202)
+    def post(self, call: StudyCall, id: str) -> Any:
+        """Run a job that is in `review` for real."""
+        return confirm_job(job=job_for(call.member, id), **call.body)
+
+
+class Discard(APIView):
+    @route("discard_job", "Jobs", Role.RESEARCHER, answer=Job)
+    def post(self, call: StudyCall, id: str) -> Any:
+        """Drop a job that has not begun to store anything."""
+        return discard_job(job=job_for(call.member, id))

@@ -1,0 +1,142 @@
+"""Everyone's grades: listing and importing them, their history, and adjudication. Assessors use `judging`."""
+
+from itertools import groupby
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers as s
+from rest_framework.views import APIView
+
+from judging import models
+from judging.api.jobs import WITH_FILES, JobOptions, job_route, start
+from judging.api.paging import Paging, narrowed, page_of, paged
+from judging.api.parsing import Input, flag, text
+from judging.api.photos import Photo
+from judging.api.routes import Output, StudyCall, route
+from judging.models import Role
+from judging.services import adjudication
+from judging.services.people import MAX_NAME
+from scoring.grades import Grade
+
+SUBJECT = "Judgments"
+GRADES = [grade.value for grade in Grade]
+COLUMNS = {"photo_id": "photo__key", "tag": "tag", "assessor": "member__name"}
+
+
+class Graded(Output):
+    photo_id = s.CharField(source="photo.key")
+    tag = s.CharField()
+    assessor = s.CharField(source="member.name")
+    grade = s.ChoiceField(GRADES)
+    imported = s.BooleanField()
+    simulated = s.BooleanField()
+    judged_at = s.DateTimeField()
+
+
+class Judgment(Graded):
+    excluded = s.BooleanField(source="member.excluded", help_text="Its assessor is left out of the results.")
+    late = s.BooleanField(help_text="It came after the claim had lapsed, and is an extra vote.")
+    milliseconds = s.IntegerField(allow_null=True)
+
+
+class GradeChange(Graded):
+    grade = s.ChoiceField(GRADES, allow_null=True, help_text="Null where the grade was withdrawn.")
+    adjudication = s.BooleanField()
+
+    def to_representation(self, change: models.GradeChange) -> dict[str, Any]:
+        return super().to_representation(change) | {"grade": change.grade or None}
+
+
+class GradeFilter(Paging):
+    photo_id = text()
+    tag = text()
+    assessor = text("Their name.")
+
+
+class JudgmentImport(JobOptions):
+    files = s.FileField(allow_empty_file=True, help_text="One file: qrels, or a table with photo_id, tag and grade.")
+    assessor = text("Who gave all these grades, if the file does not say.", max_length=MAX_NAME)
+
+    def validate_files(self, file: Any) -> list[Any]:
+        if len(self.initial_data.getlist("files")) > 1:
+            raise s.ValidationError("Import one file of judgments at a time.")
+        return [file]
+
+
+class Vote(Output):
+    assessor = s.CharField()
+    grade = s.ChoiceField(GRADES)
+
+
+class DisputedTag(Output):
+    tag = s.CharField()
+    votes = Vote(many=True)
+    adjudication = Vote(allow_null=True)
+
+
+class Dispute(Output):
+    photo = Photo()
+    tags = DisputedTag(many=True)
+
+
+class DisputeFilter(Paging):
+    settled = flag("List the adjudicated tags instead.")
+
+
+class Adjudication(Input):
+    photo_id = text(required=True)
+    tag = text(required=True)
+    grade = s.ChoiceField(GRADES, allow_null=True, help_text="Null withdraws the adjudication.")
+
+
+class Judgments(APIView):
+    parser_classes = WITH_FILES
+
+    @route("list_judgments", SUBJECT, Role.RESEARCHER, query=GradeFilter, answer=page_of(Judgment))
+    def get(self, call: StudyCall) -> Any:
+        """List each person’s present vote on each tag."""
+        judgments = models.Judgment.objects.filter(member__study=call.study).select_related("member", "photo")
+        return paged(call, narrowed(call, judgments.order_by("pk"), **COLUMNS))
+
+    @job_route("import_judgments", SUBJECT, JudgmentImport)
+    def post(self, call: StudyCall) -> Any:
+        """Add grades that were made elsewhere."""
+        return start(call, "import_judgments", call.body.pop("files"))
+
+
+class History(APIView):
+    @route("list_grade_changes", SUBJECT, Role.ADMIN, query=GradeFilter, answer=page_of(GradeChange))
+    def get(self, call: StudyCall) -> Any:
+        """List every grade ever given, changed or withdrawn, the oldest first."""
+        return paged(call, narrowed(call, adjudication.grade_history(call.study).reverse(), **COLUMNS))
+
+
+class Disputes(APIView):
+    @route("list_disputes", SUBJECT, Role.ADMIN, query=DisputeFilter, answer=page_of(Dispute))
+    def get(self, call: StudyCall) -> Any:
+        """List the photos with tags on which assessors are tied, without system names.
+
+        Adjudicating shortens the list, so read all of its pages first.
+        """
+        settled = call.query["settled"]
+        page = paged(call, (adjudication.adjudicated_photos if settled else adjudication.disputed_photos)(call.study))
+        disputes = (d for d in adjudication.disputes_of(page["results"]) if bool(d.adjudication) == settled)
+        by_photo = groupby(disputes, lambda dispute: dispute.photo)
+        return page | {"results": [{"photo": photo, "tags": list(map(_tag, tags))} for photo, tags in by_photo]}
+
+
+def _tag(dispute: adjudication.Dispute) -> dict[str, Any]:
+    ruling = dispute.adjudication
+    return {
+        "tag": dispute.tag,
+        "votes": [{"assessor": name, "grade": grade} for name, grade in dispute.votes],
+        "adjudication": ruling and {"assessor": ruling.member.name, "grade": ruling.grade},
+    }
+
+
+class Adjudicate(APIView):
+    @route("adjudicate", SUBJECT, Role.ADMIN, body=Adjudication)
+    def post(self, call: StudyCall) -> None:
+        """Set the grade that wins over all votes on a pooled tag."""
+        photo, grade = get_object_or_404(call.study.photos, key=call.body["photo_id"]), call.body["grade"]
+        adjudication.adjudicate(member=call.member, photo=photo, tag=call.body["tag"], grade=grade and Grade(grade))

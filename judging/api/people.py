@@ -1,0 +1,116 @@
+"""A study's members and their links."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers as s
+from rest_framework.views import APIView
+
+from judging import models
+from judging.api.paging import Paging, narrowed, page_of, paged
+from judging.api.parsing import Input, text, texts
+from judging.api.routes import Output, StudyCall, route
+from judging.forms.people import MAX_INVITED
+from judging.links import absolute_url
+from judging.models import Role
+from judging.services import people
+
+TOPICS = "The topics that they know. Empty for all."
+
+
+class Member(Output):
+    id = s.CharField(source="handle")
+    name = s.CharField()
+    role = s.ChoiceField(Role.values)
+    topics = s.ListField(child=s.CharField(), help_text=TOPICS)
+    excluded = s.BooleanField(help_text="Their grades are left out of the results.")
+    unblinded = s.BooleanField(help_text="Has, or once had, a role that shows the systems.")
+    removed = s.BooleanField()
+    has_access = s.BooleanField(help_text="Is signed in somewhere, or can sign in.")
+    link_expires_at = s.DateTimeField(allow_null=True)
+    joined_at = s.DateTimeField(allow_null=True)
+
+
+class Invited(Output):
+    member = Member()
+    link = s.CharField(help_text="To pass on. It cannot be shown again.")
+
+
+class Invitations(Output):
+    results = Invited(many=True)
+
+
+class MemberFilter(Paging):
+    name = text()
+
+
+class RoleAndTopics(Input):
+    role = s.ChoiceField(Role.values, required=False)
+    topics = texts(TOPICS)
+
+
+class MemberChange(RoleAndTopics):
+    excluded = s.BooleanField(required=False, help_text="Leave their grades out of the results. None is lost.")
+
+
+class Link(Input):
+    days = s.IntegerField(
+        required=False, min_value=1, max_value=people.MAX_LINK_DAYS, help_text="Until it expires. By default never."
+    )
+
+
+class Invitation(RoleAndTopics, Link):
+    names = texts(required=True, allow_empty=False, max_length=MAX_INVITED)
+
+
+def _member(call: StudyCall, handle: str) -> models.Member:
+    return get_object_or_404(call.study.members, handle=handle)
+
+
+def _invite(call: StudyCall, **options: Any) -> list[dict[str, Any]]:
+    invited = people.invite(study=call.study, **call.body, **options)
+    return [{"member": member, "link": absolute_url(path, call.request)} for member, path in invited]
+
+
+class Members(APIView):
+    @route("list_members", "People", Role.ADMIN, query=MemberFilter, answer=page_of(Member))
+    def get(self, call: StudyCall) -> Any:
+        """List the members, with those who were removed or came with imported grades."""
+        return paged(call, narrowed(call, call.study.members.order_by("pk"), name="name"))
+
+    @route("invite", "People", Role.ADMIN, body=Invitation, answer=Invitations, status=201)
+    def post(self, call: StudyCall) -> Any:
+        """Invite people, by default as assessors, and get a link for each.
+
+        Tagpool sends no mail. If one of the names has access already, nobody is invited.
+        """
+        return {"results": _invite(call, only_new=True)}
+
+
+class OneMember(APIView):
+    @route("get_member", "People", Role.ADMIN, answer=Member)
+    def get(self, call: StudyCall, id: str) -> Any:
+        """Read one member."""
+        return _member(call, id)
+
+    @route("update_member", "People", Role.ADMIN, body=MemberChange, answer=Member)
+    def patch(self, call: StudyCall, id: str) -> Any:
+        """Change a member’s role or topics, or leave them out of the results."""
+        return people.update_member(member=_member(call, id), **call.body)
+
+    @route("remove_member", "People", Role.ADMIN)
+    def delete(self, call: StudyCall, id: str) -> None:
+        """End a member’s access. Their judgments stay, and go on counting."""
+        people.remove_member(member=_member(call, id))
+
+
+class MemberLink(APIView):
+    @route("reissue_link", "People", Role.ADMIN, body=Link, answer=Invited, status=201)
+    def post(self, call: StudyCall, id: str) -> Any:
+        """Make a new link, which ends the earlier one."""
+        return _invite(call, names=[_member(call, id).name])[0]
+
+    @route("revoke_link", "People", Role.ADMIN)
+    def delete(self, call: StudyCall, id: str) -> None:
+        """End a member’s link, and sign out whoever came in through it."""
+        people.revoke_link(member=_member(call, id))

@@ -1,0 +1,118 @@
+"""How far judging has come, and how well assessors agree."""
+
+from dataclasses import asdict
+from typing import Any
+
+from rest_framework import serializers as s
+from rest_framework.views import APIView
+
+from judging.api.paging import Paging, page_of, paged
+from judging.api.routes import Output, StudyCall, route
+from judging.models import Role
+from judging.services import dashboard
+from judging.services.people import study_topics
+from judging.services.steps import study_steps
+from scoring.grades import Grade
+
+STEPS = ["photos", "runs", "pool", "people", "judging", "report"]
+
+
+class Counts(Output):
+    photos = s.IntegerField(help_text="With tags to judge.")
+    photos_complete = s.IntegerField()
+    tags = s.IntegerField(help_text="Pooled, and asked for.")
+    judged = s.IntegerField(help_text="Tags with a grade.")
+    complete = s.IntegerField(help_text="Tags with all of their grades.")
+    disputed = s.IntegerField(help_text="Tags with a tie that nobody has adjudicated.")
+    grades_left = s.IntegerField()
+
+
+class Progress(Counts):
+    next_step = s.ChoiceField(STEPS, help_text="`report` once all is judged and adjudicated.")
+    advice = s.CharField(help_text="What to do next, for people.")
+    grades_per_hour = s.FloatField(allow_null=True, help_text="Null if too few were given lately.")
+    seconds_left = s.FloatField(allow_null=True, help_text="At that pace.")
+
+
+class Topic(Counts):
+    topic = s.CharField(help_text="Empty for the photos without one.")
+    needs_assessors = s.BooleanField(help_text="It has work left, and fewer assessors know it than each photo needs.")
+
+
+class Assessor(Output):
+    id = s.CharField(source="member.handle")
+    name = s.CharField(source="member.name")
+    photos = s.IntegerField()
+    grades = s.SerializerMethodField(help_text="How often they gave each grade.")
+    median_seconds = s.FloatField(allow_null=True, help_text="Per tag.")
+    last_judged_at = s.DateTimeField(allow_null=True)
+
+    def get_grades(self, work: dashboard.AssessorWork) -> dict[str, int]:
+        return {grade.value: work.grades[grade] for grade in Grade}
+
+
+class SharedTags(Output):
+    tags = s.IntegerField(help_text="Graded by both sides.")
+    observed = s.FloatField(help_text="The share with the same binarized grade.")
+    kappa = s.FloatField(allow_null=True, help_text="Cohen’s. Null where the grades do not vary.")
+
+
+class PairAgreement(SharedTags):
+    a = s.CharField()
+    b = s.CharField()
+
+
+class AssessorAgreement(SharedTags):
+    assessor = s.CharField()
+
+
+class Agreement(Output):
+    alpha_binary = s.FloatField(allow_null=True, help_text="Krippendorff’s, with don’t know as missing.")
+    alpha_ordinal = s.FloatField(allow_null=True)
+    tags = s.IntegerField(help_text="With two or more grades.")
+    note = s.CharField(help_text="Why an alpha is null.")
+    pairs = PairAgreement(many=True)
+    assessors = AssessorAgreement(many=True, help_text="Each against all others.")
+
+
+class StudyProgress(APIView):
+    @route("get_progress", "Progress", Role.RESEARCHER, answer=Progress)
+    def get(self, call: StudyCall) -> Any:
+        """See how much is judged, and which step is next."""
+        progress = dashboard.study_progress(call.study)
+        pace = dashboard.current_pace(call.study, progress.grades_left)
+        name, step = next(
+            pair for pair in zip(STEPS, study_steps(call.study, progress), strict=True) if not pair[1].done
+        )
+        return {
+            **asdict(progress),
+            "next_step": name,
+            "advice": step.advice,
+            "grades_per_hour": pace and pace.grades_per_hour,
+            "seconds_left": pace and pace.time_left.total_seconds(),
+        }
+
+
+class Topics(APIView):
+    @route("list_topics", "Progress", Role.ADMIN, query=Paging, answer=page_of(Topic))
+    def get(self, call: StudyCall) -> Any:
+        """List the topics, with their progress."""
+        counts = {topic: dict.fromkeys(Counts().fields, 0) for topic in study_topics(call.study)}
+        counts |= {topic: asdict(progress) for topic, progress in dashboard.topic_progress(call.study).items()}
+        gaps = dashboard.topic_gaps(call.study)
+        return paged(call, [{"topic": t, "needs_assessors": t in gaps, **counts[t]} for t in sorted(counts)])
+
+
+class Assessors(APIView):
+    @route("list_assessors", "Progress", Role.ADMIN, query=Paging, answer=page_of(Assessor))
+    def get(self, call: StudyCall) -> Any:
+        """List the work of each assessor, and of whoever else has given a grade."""
+        page = paged(call, dashboard.judging_members(call.study))
+        return page | {"results": dashboard.assessor_work(page["results"])}
+
+
+class StudyAgreement(APIView):
+    @route("get_agreement", "Progress", Role.ADMIN, answer=Agreement)
+    def get(self, call: StudyCall) -> Any:
+        """Measure how far the assessors who count agree."""
+        return dashboard.agreement(call.study)

@@ -1,0 +1,185 @@
+"""The report and the exports. Their options have the names of the commands' flags."""
+
+import json
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers as s
+from rest_framework.views import APIView
+
+from judging.api.paging import Paging, page_of, paged
+from judging.api.parsing import Input, Number, flag, seed, text, texts
+from judging.api.routes import Output, StudyCall, route
+from judging.models import Role
+from judging.services.exports import KINDS, export_download
+from judging.services.reports import Download, build_report, figure_download, report_download
+from judging.services.snapshot import study_data
+from judging.views.downloads import attachment
+from scoring import report as reports
+from scoring.grades import Outcome
+from scoring.report.browse import PhotoRow, browse
+from scoring.report.options import MAX_DRAWS, MIN_DETECT, TESTS
+from scoring.selection import UNJUDGED, select
+
+SUBJECT = "Reports and exports"
+DEFAULT = reports.ComparisonOptions()
+#: nginx refuses an answer whose headers pass 4 kB.
+MAX_WARNING_BYTES = 2500
+WARNINGS = OpenApiParameter(
+    "Tagpool-Warnings",
+    location=OpenApiParameter.HEADER,
+    response=[200],
+    description="A JSON list of what the file leaves out or might mislead about.",
+)
+
+
+class Scope(Input):
+    split = text("Only the photos of this split. By default all.")
+    system = texts("Only these systems. By default all pooled ones.")
+
+
+class ReportOptions(Scope):
+    unjudged = s.ChoiceField(UNJUDGED, default="skip", help_text="What becomes of photos with unjudged tags.")
+    measure = texts("By default MRR, S@1, S@5 and P@5.", max_length=20)
+    baseline = text("Compare each system with this one. By default all pairs are compared.")
+    test = s.ChoiceField(TESTS, default=DEFAULT.test)
+    draws = s.IntegerField(default=DEFAULT.draws, min_value=1, max_value=MAX_DRAWS)
+    seed = seed()
+    detect = Number(
+        default=DEFAULT.detect, min_value=MIN_DETECT, max_value=1, help_text="The difference to plan photos for."
+    )
+
+
+class ReportQuery(ReportOptions):
+    format = s.ChoiceField([*reports.FORMATS, "methods"], default="json")
+    table = s.ChoiceField(reports.CSV_TABLES, default="scores", help_text="For CSV.")
+
+
+class FigureQuery(ReportOptions):
+    figure = s.ChoiceField(["scores", "curves", "classes"], default="scores")
+    format = s.ChoiceField(["svg", "pdf"], default="svg")
+
+
+class PhotoScoresQuery(Scope, Paging):
+    measure = text(default="MRR")
+
+
+class PublicationQuery(Scope):
+    unjudged = s.ChoiceField(UNJUDGED, required=False, help_text="Hold just the photos that such a report would.")
+
+
+class ExportQuery(PublicationQuery):
+    graded = flag("In qrels, label very good 2 and not 1.")
+
+
+class Comparison(Output):
+    a = s.CharField()
+    b = s.CharField()
+    measure = s.CharField()
+    difference = s.FloatField(help_text="a minus b.")
+    p = s.FloatField()
+    p_adjusted = s.FloatField()
+
+
+class Alphas(Output):
+    alpha_binary = s.FloatField(allow_null=True)
+    alpha_ordinal = s.FloatField(allow_null=True)
+
+
+class Report(Output):
+    """The main keys. It is the same JSON as `tagpool report --format json` prints."""
+
+    photos = s.IntegerField(help_text="That the means are taken over.")
+    depth = s.IntegerField()
+    provisional = s.BooleanField(help_text="Judging is not complete.")
+    systems = s.DictField(child=s.DictField(child=s.FloatField(allow_null=True)), help_text="By system and measure.")
+    warnings = s.ListField(child=s.CharField())
+    comparisons = Comparison(many=True)
+    agreement = Alphas()
+
+
+class RankedTag(Output):
+    tag = s.CharField()
+    state = s.ChoiceField([*(outcome.value for outcome in Outcome), "unjudged", "repeat"])
+    own = s.BooleanField(help_text="The photo already has it.")
+
+
+class PhotoScores(Output):
+    photo_id = s.CharField(source="judged.photo.id")
+    scores = s.DictField(child=s.FloatField(allow_null=True), help_text="By system. Null until the photo is judged.")
+    rankings = s.DictField(source="ranked", child=RankedTag(many=True), help_text="By system.")
+
+
+def _files(*types: str) -> dict[Any, Any]:
+    return {(200, name): OpenApiTypes.BINARY for name in types}
+
+
+def _scope(call: StudyCall) -> dict[str, Any]:
+    return {"split": call.query.get("split"), "systems": call.query.get("system", ())}
+
+
+def _report(call: StudyCall) -> reports.Report:
+    return build_report(
+        call.study,
+        **_scope(call),
+        unjudged=call.query["unjudged"],
+        measures=call.query.get("measure", ()),
+        options=reports.comparison_options(call.query),
+    )
+
+
+def _send(download: Download) -> HttpResponse:
+    response, shown = attachment(download), list(download.warnings)
+    kept = len(shown)
+    while len(json.dumps(shown)) > MAX_WARNING_BYTES:
+        kept -= 1
+        shown[kept:] = [f"And {len(download.warnings) - kept} more, which the study’s pages show."]
+    response[WARNINGS.name] = json.dumps(shown)
+    return response
+
+
+@extend_schema(parameters=[WARNINGS])
+class StudyReport(APIView):
+    FILES = {(200, "application/json"): Report, **_files("text/plain", "text/csv", "application/x-tex", "text/html")}
+
+    @route("get_report", SUBJECT, Role.RESEARCHER, query=ReportQuery, files=FILES)
+    def get(self, call: StudyCall) -> Any:
+        """Score and compare the systems."""
+        return _send(report_download(call.study, _report(call), call.query["format"], table=call.query["table"]))
+
+
+@extend_schema(parameters=[WARNINGS])
+class Figure(APIView):
+    @route("get_figure", SUBJECT, Role.RESEARCHER, query=FigureQuery, files=_files("image/svg+xml", "application/pdf"))
+    def get(self, call: StudyCall) -> Any:
+        """Draw one of the report’s figures."""
+        return _send(figure_download(call.study, _report(call), call.query["figure"], call.query["format"]))
+
+
+class ReportPhotos(APIView):
+    @route("list_photo_scores", SUBJECT, Role.RESEARCHER, query=PhotoScoresQuery, answer=page_of(PhotoScores))
+    def get(self, call: StudyCall) -> Any:
+        """List each photo’s score and graded ranking for each system, the judged photos first."""
+        rows: list[PhotoRow] = browse(select(study_data(call.study), **_scope(call)), measure=call.query["measure"])
+        return paged(call, rows)
+
+
+@extend_schema(parameters=[WARNINGS, OpenApiParameter("kind", location=OpenApiParameter.PATH, enum=KINDS)])
+class Export(APIView):
+    FILES = _files("text/plain", "text/csv", "application/zip")
+
+    @route("export", SUBJECT, Role.RESEARCHER, query=ExportQuery, files=FILES)
+    def get(self, call: StudyCall, kind: str) -> Any:
+        """Download `qrels`, `runs` (a zip), `judgments` or `pool` (CSV)."""
+        options = {"graded": call.query["graded"], "unjudged": call.query.get("unjudged")}
+        return _send(export_download(call.study, kind, **_scope(call), **options))
+
+
+@extend_schema(parameters=[WARNINGS])
+class Publication(APIView):
+    @route("export_publication", SUBJECT, Role.ADMIN, query=PublicationQuery, files=_files("application/zip"))
+    def get(self, call: StudyCall) -> Any:
+        """Download the study for publishing, with its judgments under pseudonyms."""
+        return _send(export_download(call.study, "publication", **_scope(call), unjudged=call.query.get("unjudged")))

@@ -1,0 +1,71 @@
+"""Systems' runs, and pooling them."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers as s
+from rest_framework.views import APIView
+
+from judging.api.jobs import MAYBE_FILES, WITH_FILES, JobOptions, TableOptions, job_route, start, uploads
+from judging.api.paging import Paging, page_of, paged
+from judging.api.parsing import Input, flag, text
+from judging.api.routes import Output, StudyCall, route
+from judging.models import Role
+from judging.services.people import MAX_NAME
+from judging.services.runs import remove_run
+
+SUBJECT = "Runs and pool"
+
+
+class Run(Output):
+    system = s.CharField()
+    photos = s.IntegerField(source="photo_count", help_text="How many of the study’s photos it ranks tags for.")
+    pooled = s.BooleanField()
+    provenance = s.DictField(help_text="For a baseline run: its strategy, parameters and corpus.")
+    created_at = s.DateTimeField()
+
+
+class RunImport(TableOptions):
+    files = uploads("TREC runs, tables, JSON or JSON Lines.")
+    ids = s.FileField(required=False, help_text="Photo ids, for runs that are one line of tags per photo.")
+    system = text("The system’s name, for one file. Otherwise the file gives it.", max_length=MAX_NAME)
+    replace = flag("Replace other runs of the same systems. All judgments stay.")
+
+
+class System(Input):
+    system = text(required=True)
+
+
+class Runs(APIView):
+    parser_classes = WITH_FILES
+
+    @route("list_runs", SUBJECT, Role.RESEARCHER, query=Paging, answer=page_of(Run))
+    def get(self, call: StudyCall) -> Any:
+        """List the runs."""
+        return paged(call, call.study.runs.order_by("system"))
+
+    @job_route("import_runs", SUBJECT, RunImport)
+    def post(self, call: StudyCall) -> Any:
+        """Add runs."""
+        files, ids = call.body.pop("files"), call.body.pop("ids", None)
+        return start(call, "import_runs", [*files, ids] if ids else files, with_ids=bool(ids))
+
+
+class RemoveRun(APIView):
+    @route("remove_run", SUBJECT, Role.ADMIN, body=System)
+    def post(self, call: StudyCall) -> None:
+        """Remove a system’s run. All judgments stay."""
+        remove_run(run=get_object_or_404(call.study.runs, system=call.body["system"]))
+
+
+class Pool(APIView):
+    parser_classes = MAYBE_FILES
+
+    @job_route("pool", SUBJECT, JobOptions)
+    def post(self, call: StudyCall) -> Any:
+        """Pool the runs’ top tags for judging. With `review`, see the cost first.
+
+        The summary’s `data` has the counts `photos`, `pooled`, `added`, `judged`, `to_judge` and `own_tags`, and under
+        `systems` each one’s `tags`, `unique` and `own_tags`.
+        """
+        return start(call, "pool")
