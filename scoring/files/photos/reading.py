@@ -36,7 +36,8 @@ def read_photos(
     reading: Reading[PhotoRecord] = Reading()
     remarks = Remarks(reading)
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    files = [file for path in given for file in gather(Path(path), None, root, remarks, progress)]
+    groups = [list(gather(Path(path), None, root, remarks, progress)) for path in given]
+    files = [file for group in groups for file in group]
     images = Images(file for file in files if file.is_image)
     listed: list[_Listed] = []
     count = 0
@@ -52,11 +53,7 @@ def read_photos(
     for kind in Kind:
         if ids := {photo.id for found, some_photos in listed if found.kind is kind for photo in some_photos}:
             reading.notes.append(f"{counted(len(ids), 'photo')} from {kind.value}.")
-    # A list of photos says which of a folder's images are wanted. An image named on its own is always wanted.
-    for file in images.unused():
-        if listed and not file.named:
-            remarks.warn("Images that belong to none of the listed photos, left out", file.name)
-    for photo in bare_photos([file for file in images.unused() if file.named or not listed], remarks):
+    for photo in bare_photos(list(_standing_alone(groups, listed, images, remarks)), remarks):
         _fill(photos.setdefault(photo.id, photo), photo)
     reading.records = list(photos.values())
     _tell_of_images(reading.records, remarks)
@@ -134,6 +131,27 @@ def _find_images(listed: list[_Listed], images: Images, remarks: Remarks) -> Non
         remarks.note("Photos whose image was not at its path, but was found by its name", photo.id)
     for photo in pair_by_path(unnamed, images):
         remarks.note("Photos whose image was found by their id", photo.id)
+
+
+def _standing_alone(
+    groups: list[list[File]], listed: list[_Listed], images: Images, remarks: Remarks
+) -> Iterator[File]:
+    """The images that are photos of their own. `groups` holds the files of each path that was given.
+
+    A list of photos says which of a folder's images are wanted. A folder that has nothing to do with any list is
+    wanted whole, unless listed photos lack an image: then it was probably meant for them, under other names.
+    """
+    unused = dict.fromkeys(images.unused())
+    lists = {found.file.path for found, _ in listed}
+    complete = all(p.image_url or (p.image_path and is_file(p.image_path)) for _, photos in listed for p in photos)
+    for group in groups:
+        apart = complete and not any(file.path in lists or images.is_used(file.path) for file in group)
+        for file in filter(unused.__contains__, group):
+            del unused[file]
+            if file.named or apart:
+                yield file
+            else:
+                remarks.warn("Images that belong to none of the listed photos, left out", file.name)
 
 
 def _beside(file: File, photo: PhotoRecord) -> Path | None:

@@ -164,3 +164,10 @@ def test_damaged_files_are_read_soundly_or_refused(tmp_path, name):
             assert photo.image_path is None or photo.image_path.resolve().is_relative_to(tmp_path)
             assert all(url.startswith(("http://", "https://")) for url in (photo.image_url, photo.page_url) if url)
     assert 0 < refused < 400
+
+
+def test_an_unrelated_folder_is_read_whole_unless_listed_photos_lack_images(tmp_path):
+    make(tmp_path, {"a/p.csv": "photo_id,image\n1,1.jpg\n", "a/1.jpg": "one", "a/8.jpg": "x", "b/9.jpg": "nine"})
+    assert images(read_photos([tmp_path / "a", tmp_path / "b", tmp_path / "b"])) == {"1": "one", "9": "nine"}
+    (tmp_path / "a/1.jpg").unlink()
+    assert images(read_photos([tmp_path / "a", tmp_path / "b"])) == {"1": None}
