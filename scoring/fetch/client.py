@@ -23,7 +23,7 @@ ATTEMPTS = 5
 MAX_REDIRECTS = 5
 #: Seconds. A server that asks for a longer wait is left for another time.
 MAX_WAIT = 300
-#: After this many addresses in a row have used up their attempts, their host is not asked again.
+#: After this many addresses in a row have timed out or used up their attempts, their host is not asked again.
 HOST_FAILURES = 5
 
 _HEADERS = {"User-Agent": "Tagpool", "Accept": "*/*", "Connection": "close"}
@@ -41,6 +41,10 @@ class Unavailable(FetchError):
     def __init__(self, message: str, wait: float = 0) -> None:
         super().__init__(message)
         self.wait = wait
+
+
+class _TooSlow(FetchError):
+    pass
 
 
 class Client:
@@ -69,6 +73,9 @@ class Client:
             self._hold(host, self._interval)
             try:
                 result = read(*self._follow(url))
+            except _TooSlow:
+                self._failures[host] += 1
+                raise
             except Unavailable as error:
                 problem = str(error)
                 if error.wait > MAX_WAIT:
@@ -106,7 +113,7 @@ class Client:
     @contextmanager
     def _request(self, url: str) -> Iterator[http.client.HTTPResponse]:
         deadline = time.monotonic() + self._seconds
-        too_slow = FetchError(f"the download took more than {self._seconds:g} seconds.")
+        too_slow = _TooSlow(f"the download took more than {self._seconds:g} seconds.")
         try:
             parts = urlsplit(url)
             secure = parts.scheme == "https"

@@ -157,13 +157,15 @@ def test_failures(server, waits, answer, message, requests):
     assert len(server.requests) == requests
 
 
-def test_a_host_that_keeps_failing_is_left_alone(server, waits):
-    server.answers["/a"] = [503]
-    shared = Client(max_bytes=9, seconds=20, allow_private=True)
+@pytest.mark.parametrize(("answer", "seconds", "most"), [(503, 20, 25), (lambda request: time.sleep(1), 0.1, 5)])
+def test_a_host_that_keeps_failing_is_left_alone(server, waits, answer, seconds, most):
+    server.answers["/a"] = [answer]
+    shared = Client(max_bytes=9, seconds=seconds, allow_private=True)
     for _ in range(8):
-        with pytest.raises(FetchError):
+        with pytest.raises(FetchError) as error:
             shared.get(f"{server.url}/a", print)
-    assert len(server.requests) == 25
+    assert "not tried" in str(error.value)
+    assert len(server.requests) <= most
 
 
 def drip(start):
