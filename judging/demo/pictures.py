@@ -52,8 +52,8 @@ def draw_scene(scene: Scene) -> Image.Image:
             getattr(figures, thing)(pen.at(x + rng.uniform(-35, 35), y, size * rng.uniform(0.92, 1.08)), rng)
     image = image.reduce(_OVERSIZE)
     label = ImageDraw.Draw(image, "RGBA")
-    label.rounded_rectangle((14, 14, 216, 52), 8, (0, 0, 0, 150))
-    label.text((115, 33), "Simulated picture", "white", ImageFont.load_default(22), anchor="mm")
+    label.rounded_rectangle((14, HEIGHT - 52, 216, HEIGHT - 14), 8, (0, 0, 0, 150))
+    label.text((115, HEIGHT - 33), "Simulated picture", "white", ImageFont.load_default(22), anchor="mm")
     return image
 
 
