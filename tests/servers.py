@@ -43,6 +43,9 @@ class Server:
     environment, and `server.env` may be changed between starts.
     """
 
+    #: A command that runs the ones given after it, as `nice` does.
+    wrapper = ()
+
     def __init__(self, folder, *, env=None, postgres=None):
         self.folder, self.port, self.process = Path(folder), free_port(), None
         self.data_dir, self.log_path = self.folder / "data", self.folder / "serve.log"
@@ -73,7 +76,7 @@ class Server:
 
     def run(self, *arguments, check=True, timeout=600):
         """Run a `tagpool` command on this installation, and return the finished process."""
-        command = [sys.executable, MANAGE, *map(str, arguments)]
+        command = [*self.wrapper, sys.executable, MANAGE, *map(str, arguments)]
         done = subprocess.run(command, env=self.env, capture_output=True, encoding="utf-8", timeout=timeout)
         assert not (check and done.returncode), f"tagpool {arguments} failed:\n{done.stdout}{done.stderr}"
         return done
@@ -94,14 +97,14 @@ class Server:
 
     def start(self, *arguments, command="serve"):
         with self.log_path.open("ab") as log:
-            line = [sys.executable, MANAGE, command, "--port", str(self.port), *arguments]
+            line = [*self.wrapper, sys.executable, MANAGE, command, "--port", str(self.port), *arguments]
             self.process = subprocess.Popen(line, env=self.env, stdout=log, stderr=log, stdin=subprocess.DEVNULL)
         deadline = time.monotonic() + 180
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
                 with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as probe:
-                    probe.request("HEAD", "/static/judging/icon.svg")
-                    probe.getresponse()
+                    probe.request("GET", "/health")
+                    probe.getresponse().read()
                 return self
             except (OSError, http.client.HTTPException):
                 time.sleep(0.05)
