@@ -19,6 +19,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
@@ -41,7 +42,6 @@ def write_inputs(folder, photos):
     (folder / "b.csv").write_text("photo_id,rank,tag\n" + "".join(table))
     (folder / "c.json").write_text(json.dumps(c))
     (folder / "d.jsonl").write_text("".join(json.dumps({"photo_id": key, "tags": d[key]}) + "\n" for key in ids))
-    return folder
 
 
 def timed(server, *arguments):
@@ -87,7 +87,10 @@ def main():
     photos = parser.parse_args().photos
     with tempfile.TemporaryDirectory() as scratch, Server(scratch) as server:
         sizes = {"other": 20, "tenth": photos // 10, "whole": photos}
-        inputs = {study: write_inputs(Path(scratch, study), size) for study, size in sizes.items()}
+        inputs = {study: Path(scratch, study) for study in sizes}
+        # In another process, since a child's peak size starts at its parent's.
+        with ProcessPoolExecutor(1) as writer:
+            list(writer.map(write_inputs, inputs.values(), sizes.values()))
         server.start()
         build(server, "other", inputs["other"])
         stop, waits, errors = threading.Event(), [], []
@@ -110,6 +113,8 @@ def main():
         f"Judging meanwhile: {len(waits)} saves, {len(errors)} errors (none: {verdict(not errors)}), "
         f"median {statistics.median(waits) * 1000:.0f} ms, longest {max(waits) * 1000:.0f} ms"
     )
+    if errors:
+        print(f"The first error: {errors[0]}")
 
 
 if __name__ == "__main__":
