@@ -20,7 +20,11 @@ def records(source: Photos, into: Reading[PhotoRecord] | None = None) -> Iterato
     return iter(source)
 
 
-def _listed(photo: str, tags: Iterable[str]) -> list[str]:
-    if isinstance(tags, str):
-        raise InputError(f"The tags of photo {quoted(str(photo))} are one string. Give a list of tags.")
-    return tags if isinstance(tags, list) else list(tags)
+def _listed(photo: object, tags: Iterable[str]) -> list[str]:
+    if not isinstance(photo, str):
+        raise InputError(f"The photo id {photo!r} is not text. Give ids as strings.")
+    if not isinstance(tags, str) and isinstance(tags, Iterable):
+        listed = tags if isinstance(tags, list) else list(tags)
+        if all(isinstance(tag, str) for tag in listed):
+            return listed
+    raise InputError(f"The tags of photo {quoted(photo)} are {quoted(repr(tags))}. Give a list of strings.")

@@ -98,7 +98,7 @@ def tune_runs(
         f"{study.depth}, for {tuning.objective} against {'simulated ' * simulated}{tuning.against}."
     )
     summary.notes[:0] = [*reading.notes, *tuning.notes]
-    summary.warnings[:0] = [*reading.warnings, *tuning.warnings]
+    summary.warnings[:0] = [*reading.warnings, *tuning.warnings, *_other_corpus(study, tuning)]
     if store and not dry_run:
         summary.headline += f" Stored the best as {', '.join(summary.data['systems'])}."
     summary.table = _tuning_table(tuning, all_settings)
@@ -156,6 +156,20 @@ def _store(
     if study.pool_outdated and not dry_run:
         summary.notes.append("Next, pool the study and have the new tags judged.")
     return summary
+
+
+def _other_corpus(study: Study, tuning: Tuning) -> list[str]:
+    """A warning if the study has baseline runs, and none was counted as the tuning was: an option was forgotten."""
+
+    def counting(provenance: Mapping[str, Any]) -> str:
+        return f"{provenance['corpus']}{', once per owner' * provenance['once_per_owner']}"
+
+    stored = study.runs.values_list("provenance", flat=True)
+    theirs = sorted({counting(made) for made in stored if made.get("strategy") and not made.get("tuned_on")})
+    ours = counting(next(iter(tuning.recommendations.provenance.values())))
+    if not theirs or ours in theirs:
+        return []
+    return [f"This tuning counts {ours}, but the study’s baseline runs count {theirs[0]}. To compare, use the same."]
 
 
 def _shown(parameters: Mapping[str, float]) -> dict[str, float]:

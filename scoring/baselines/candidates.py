@@ -80,12 +80,12 @@ class Candidates:
         scores[self._own] = 0
         return scores.reshape(self.tags.shape)
 
-    def descriptiveness(self, strategy: Strategy) -> Floats | float:
-        return _closeness(self._logs, strategy.kd, strategy.log_base) if strategy.kd else 1.0
+    def descriptiveness(self, kd: float, log_base: float) -> Floats | float:
+        return _closeness(self._logs, kd, log_base) if kd else 1.0
 
     def rank(self, strategy: Strategy, depth: int) -> Ints:
         """Each photo's recommended tags, best first, padded with -1."""
-        cells = best_cells(self.support(strategy) * self.descriptiveness(strategy), depth)
+        cells = best_cells(self.support(strategy) * self.descriptiveness(strategy.kd, strategy.log_base), depth)
         return np.where(cells < 0, -1, self.tags.ravel()[cells])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.baselines.candidates import Candidates, Floats, batches, best_cells
+from scoring.baselines.candidates import Candidates, batches, best_cells
 from scoring.baselines.inputs import Inputs, check_overlap, read_inputs
 from scoring.baselines.recommending import Recommendations, check_depth, run_strategies
 from scoring.baselines.strategies import FLICKR_STRATEGIES, Strategy, check_taken, checked, parameters_of
@@ -30,6 +31,9 @@ GRID: dict[str, Sequence[float]] = {
 }
 MOST_SETTINGS = 100_000
 OBJECTIVE = ("MRR", "P@5")
+
+#: By photo: each judged tag's label, or only the good tags.
+Judgments = Mapping[str, Mapping[str, int] | Collection[str]]
 
 
 class Trial(NamedTuple):
@@ -72,7 +76,7 @@ def tune(
     strategies: Iterable[str] = FLICKR_STRATEGIES,
     *,
     training: Collection[str] | None = None,
-    judgments: Mapping[str, Mapping[str, int]] | None = None,
+    judgments: Judgments | None = None,
     grid: Mapping[str, Iterable[float]] | None = None,
     measures: Iterable[str] = OBJECTIVE,
     hide: float = 0.5,
@@ -154,11 +158,10 @@ def settings_of(names: Sequence[str], grid: Mapping[str, Iterable[float]]) -> li
     ]
 
 
-def _judged_task(
-    inputs: Inputs, positions: list[int], judgments: Mapping[str, Mapping[str, int]], normalize: str | None
-) -> _Task | None:
+def _judged_task(inputs: Inputs, positions: list[int], judgments: Judgments, normalize: str | None) -> _Task | None:
     form = normalizer(normalize)
-    labels = [judgments.get(inputs.ids[position], {}) for position in positions]
+    given = (judgments.get(inputs.ids[position], ()) for position in positions)
+    labels = [each if isinstance(each, Mapping) else dict.fromkeys(each, 1) for each in given]
     judged: list[Collection[str]] = [{form(tag) for tag, label in each.items() if label >= 0} for each in labels]
     good: list[Collection[str]] = [{form(tag) for tag, label in each.items() if label > 0} for each in labels]
     return _Task(positions, [inputs.tags[position] for position in positions], good, judged) if any(judged) else None
@@ -198,15 +201,13 @@ def _sweep(
         is_good = _among(inputs, candidates, [task.good[i] for i in batch])
         is_judged = _among(inputs, candidates, [task.judged[i] if task.judged else () for i in batch])
         sizes = np.array([len(task.good[i]) for i in batch])
-        factors: dict[tuple[float, float], Floats | float] = {}
+        descriptiveness = lru_cache(64)(candidates.descriptiveness)
         for step, i in enumerate(order):
             setting = settings[i]
             if not step or keys[i] != keys[order[step - 1]]:
                 support = candidates.support(setting)
                 progress("Trying settings", done + len(batch) * step // len(order), len(task.positions))
-            if (key := (setting.kd, setting.log_base)) not in factors:
-                factors[key] = candidates.descriptiveness(setting)
-            cells = best_cells(support * factors[key], depth)
+            cells = best_cells(support * descriptiveness(setting.kd, setting.log_base), depth)
             rows, places = np.nonzero(is_good[cells])
             hits = Hits((cells >= 0).sum(axis=1), sizes, rows, places + 1, none, none)
             sums[i] += [measure.per_photo(hits).sum() for measure in measures]

@@ -102,6 +102,12 @@ def test_runs_made_from_photos_that_changed_meanwhile_are_not_stored(tagged):
     assert not tagged.runs.exists()
 
 
+def test_tuning_on_other_counts_than_the_baselines_warns(tagged):
+    command("recommend", "tagged", "--once-per-owner")
+    assert "once per owner. To compare, use the same." in command("tune", "tagged", *SMALL_GRID)[1]
+    assert "To compare" not in command("tune", "tagged", *SMALL_GRID, "--once-per-owner")[1]
+
+
 def test_tuning_scores_are_the_reports(tagged):
     command("recommend", "tagged", "--m", 2)
     command("pool", "tagged")

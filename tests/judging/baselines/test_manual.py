@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-import scoring
 from judging.models import Judgment, Photo, Ranking
 from scoring.baselines import PhotoRecord, Strategy
 from tests.cast import command
@@ -77,4 +76,3 @@ def test_the_harrison_scores(follow):
 
 def test_the_python_example(follow):
     assert follow("From Python") == 1
-    assert "InputError" in scoring.__all__

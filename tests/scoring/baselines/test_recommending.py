@@ -1,11 +1,14 @@
+from itertools import islice
 from unittest import mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scoring.baselines import PhotoRecord, Strategy, recommend
+import scoring
+from scoring.baselines import PhotoRecord, Strategy, recommend, sample
 from scoring.errors import InputError
+from scoring.files.photos import iter_photos
 from tests.scoring.baselines.plain import plain_ranking
 
 TAGS = ["a", "B", "b", "c", "d", "e", "é", "new york", "10", "9", "海"]
@@ -55,6 +58,27 @@ def test_agrees_with_the_plain_definition(photos, corpus, strategies, once, dept
         for each in strategies:
             expected = plain_ranking(photo.tags, others, each.name, once_per_owner=once, depth=depth, **each.parameters)
             assert runs[each.name][photo.id] == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("once", [False, True])
+def test_agrees_with_the_plain_definition_on_bulk_tagged_photos(reference, once):
+    photos = list(islice(iter_photos(reference / "flickr-landmarks/photos.csv.gz"), 250))
+    runs = recommend(photos, once_per_owner=once).runs
+    for photo in photos[::50]:
+        others = [other for other in photos if other is not photo]
+        for name, run in runs.items():
+            parameters = Strategy(name).parameters
+            assert run[photo.id] == plain_ranking(photo.tags, others, name, once_per_owner=once, **parameters)
+
+
+def test_from_a_file_through_a_sample_to_scores(tmp_path):
+    (path := tmp_path / "photos.csv").write_text("photo_id,tags\n" + "".join(f"{i},sea sun\n" for i in range(9)))
+    photos = sample(path, 3, hold_out=0.5).photos
+    result = recommend(photos, "sum", corpus=path)
+    assert result.provenance["sum"]["corpus"] == "photos.csv (6 tagged photos)"
+    assert "split at white space" in result.notes[0]
+    assert scoring.evaluate(gold={p.id: p.gold_tags for p in photos}, run=result.runs["sum"])["MRR"] == 1
 
 
 def test_defaults_are_the_papers():
@@ -117,7 +141,10 @@ def test_a_repeated_corpus_photo_counts_once():
         (lambda: Strategy("sum+", kd=float("nan")), "or 0 for off"),
         (lambda: Strategy("sum+", log_base=1), "from 1.1"),
         (lambda: recommend({}), "no photos"),
-        (lambda: recommend({"1": "sea sun"}), "one string"),
+        (lambda: recommend({"1": "sea sun"}), "list of strings"),
+        (lambda: recommend({"1": float("nan")}), "list of strings"),
+        (lambda: recommend({"1": ["sea", 2008]}), "list of strings"),
+        (lambda: recommend({1: ["sea"]}), "ids as strings"),
         (lambda: recommend({"1": ["a"]}, depth=0), "depth is 0"),
         (lambda: recommend({"1": ["a"]}, ["sum", Strategy("sum", m=3)]), "one setting"),
         (lambda: recommend([PhotoRecord("1", tags=["a"])] * 2), "given twice"),

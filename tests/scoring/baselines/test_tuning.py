@@ -94,7 +94,7 @@ def test_ties_go_to_the_smallest_parameters():
 
 def test_a_chosen_measure_picks_another_winner():
     corpus = {"1": ["a", "x"], "2": ["a", "x"], "3": ["a", "y"]}
-    options = {"training": ["p"], "judgments": {"p": {"x": 1, "y": 1}}, "corpus": corpus, "grid": {"m": [1, 2]}}
+    options = {"training": ["p"], "judgments": {"p": {"x", "y"}}, "corpus": corpus, "grid": {"m": [1, 2]}}
     by_mrr, by_recall = (tune({"p": ["a"]}, "sum", measures=name, **options) for name in ("MRR", "recall@5"))
     assert (by_mrr.best["sum"].strategy.m, by_recall.best["sum"].strategy.m) == (1, 2)
     assert [trial.objective for trial in by_recall.trials] == [0.5, 1]

@@ -33,7 +33,7 @@ def test_scores_and_rankings(strategy, expected):
     assert recommend({"new": OWN}, [strategy], corpus=CORPUS).runs[strategy.name]["new"] == list(expected)
     corpus = Corpus((photo, None, tags) for photo, tags in CORPUS.items())
     ((_, candidates),) = batches(corpus, [OWN], None, strategy.m)
-    scores = candidates.support(strategy) * candidates.descriptiveness(strategy)
+    scores = candidates.support(strategy) * candidates.descriptiveness(strategy.kd, strategy.log_base)
     found = dict(zip(np.array(corpus.vocabulary)[candidates.tags[0]], scores[0], strict=True))
     assert found == pytest.approx({tag: float(Fraction(score)) for tag, score in expected.items()})
 
