@@ -56,7 +56,7 @@ class Agreement:
 
 def krippendorff_alpha(units: Iterable[Sequence[int]], *, ordinal: bool = False) -> float | None:
     """Nominal or ordinal alpha, from the values given to each unit. None without overlap or without variation."""
-    patterns = Counter(tuple(sorted(unit)) for unit in units if len(unit) > 1)
+    patterns = Counter(tuple(unit) for unit in units if len(unit) > 1)
     values = sorted({value for pattern in patterns for value in pattern})
     if len(values) < 2:
         return None
@@ -89,27 +89,27 @@ def _same(confusion: Confusion) -> int:
 
 def study_agreement(photos: Iterable[StudyPhoto]) -> Agreement:
     """Agreement over all, for each pair of assessors, and for each assessor with the others."""
-    units: list[list[int]] = []
+    ballots = Counter(tuple(votes) for photo in photos for votes in photo.votes.values() if len(votes) > 1)
+    units: list[tuple[int, ...]] = []
+    binarized: list[tuple[int, ...]] = []
     pairs: defaultdict[tuple[str, str], Counter[tuple[int, int]]] = defaultdict(Counter)
     shared: Counter[str] = Counter()
-    for photo in photos:
-        for votes in photo.votes.values():
-            if len(votes) < 2:
-                continue
-            levels = sorted((vote.assessor, _LEVELS[vote.grade]) for vote in votes if vote.grade in _LEVELS)
-            if len(levels) < 2:
-                continue
-            units.append([level for _, level in levels])
-            shared.update(assessor for assessor, _ in levels)
-            for (a, first), (b, second) in combinations(levels, 2):
-                pairs[a, b][first > 0, second > 0] += 1
+    for votes, times in ballots.items():
+        levels = sorted((vote.assessor, _LEVELS[vote.grade]) for vote in votes if vote.grade in _LEVELS)
+        if len(levels) < 2:
+            continue
+        units += [tuple(level for _, level in levels)] * times
+        binarized += [tuple(level > 0 for _, level in levels)] * times
+        shared.update({assessor: times for assessor, _ in levels})
+        for (a, first), (b, second) in combinations(levels, 2):
+            pairs[a, b][first > 0, second > 0] += times
 
     with_others: defaultdict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
     for (a, b), confusion in pairs.items():
         with_others[a].update(confusion)
         with_others[b].update({(second, first): times for (first, second), times in confusion.items()})
 
-    binary = krippendorff_alpha([level > 0 for level in unit] for unit in units)
+    binary = krippendorff_alpha(binarized)
     return Agreement(
         alpha_binary=binary,
         alpha_ordinal=krippendorff_alpha(units, ordinal=True),

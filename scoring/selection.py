@@ -27,6 +27,9 @@ class JudgedPhoto:
     def tags(self) -> set[str]:
         return set[str]().union(*self.rankings)
 
+    def resolved_as(self, outcome: Outcome) -> set[str]:
+        return {tag for tag, found in self.outcomes.items() if found is outcome}
+
     def open_tags(self) -> set[str]:
         """The ranked tags that votes still to come could make good or not good."""
         return {tag for tag in self.tags if not self.photo.is_complete(tag) and not self._is_decided(tag)}
@@ -74,11 +77,7 @@ class Selection:
         return found
 
     def disputed(self) -> int:
-        return sum(
-            outcome is Outcome.DISPUTED and any(tag in ranking for ranking in photo.rankings)
-            for photo in self.photos
-            for tag, outcome in photo.outcomes.items()
-        )
+        return sum(len(tied & photo.tags) for photo in self.photos if (tied := photo.resolved_as(Outcome.DISPUTED)))
 
 
 def splits(data: StudyData) -> list[str]:

@@ -106,7 +106,7 @@ def is_exhaustive(photos: int, draws: int) -> bool:
 
 def _swaps(photos: int, draws: int, seed: int) -> Iterator[NDArray[np.uint8]]:
     """Blocks of rows of 0 and 1, a column per photo. PCG64's raw stream is the same in every numpy release."""
-    words, rows = -(-photos // 64), max(16, _SIGNS_PER_BLOCK // photos)
+    words, rows = -(-photos // 64), min(max(_SIGNS_PER_BLOCK // photos, 16), 1024)
     exhaustive = is_exhaustive(photos, draws)
     total = 1 << photos if exhaustive else draws
     generator = np.random.PCG64(seed)

@@ -24,7 +24,7 @@ MARKS = {
     "good": "✓",
     "not_good": "✗",
     "dont_know": "?",
-    "disputed": "≠",
+    "disputed": "±",
     "unjudged": "…",
     "repeat": "↑",
 }
@@ -36,7 +36,7 @@ def _report(study: Study, form: ReportForm) -> Report:
         study,
         **form.scope,
         unjudged=chosen["unjudged"] or "skip",
-        measures=chosen["measure"].replace(",", " ").split(),
+        measures=[chosen["measure"]] if chosen["measure"] else (),
         options=comparison_options(chosen),
     )
 
@@ -131,6 +131,8 @@ def report_photos(request: HttpRequest, slug: str) -> HttpResponse:
                 }
                 for row in page
             ]
+            votes = (vote for row in page for votes in row.judged.photo.votes.values() for vote in votes)
+            simulated = any(vote.simulated for vote in votes)
             context = {"page": page, "cards": cards, "marks": marks, "a": a, "b": b, "measure": measure}
-            return study_page(request, member, "reports/photos", form=form, **context)
+            return study_page(request, member, "reports/photos", form=form, simulated=simulated, **context)
     return study_page(request, member, "reports/photos", form=form)

@@ -53,14 +53,15 @@ def groups(
 
 
 def wrong_tags(selection: Selection) -> dict[str, list[WrongTag]]:
-    found = {}
+    found, not_good = {}, Outcome.NOT_GOOD
     for index, system in enumerate(selection.systems):
-        judged: Counter[str] = Counter()
-        wrong: Counter[str] = Counter()
-        for photo in selection.photos:
-            tags = photo.outcomes.keys() & photo.rankings[index]
-            judged.update(tags)
-            wrong.update(tag for tag in tags if photo.outcomes[tag] is Outcome.NOT_GOOD)
+        judged = Counter(tag for photo in selection.photos for tag in photo.outcomes.keys() & photo.rankings[index])
+        wrong = Counter(
+            tag
+            for photo in selection.photos
+            for tag in set(photo.rankings[index])
+            if photo.outcomes.get(tag) is not_good
+        )
         worst = sorted((-times, judged[tag], tag) for tag, times in wrong.items())[:WRONG_TAGS]
         found[system] = [WrongTag(tag, wrong[tag], judged[tag]) for _, _, tag in worst]
     return found

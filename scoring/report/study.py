@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from scoring.agreement import Agreement, study_agreement
 from scoring.errors import InputError, quoted
-from scoring.measures import FLICKR, Measure, parse_measure
+from scoring.measures import FLICKR, Measure, parse_measures
 from scoring.report import trust
 from scoring.report.breakdown import Group, WrongTag, class_of, groups, wrong_tags
 from scoring.report.cautions import study_warnings
@@ -47,14 +47,14 @@ class StudyDetails:
 
 def human_measures(names: Sequence[str]) -> list[Measure]:
     """The measures to read off judgments; the Flickr paper's four where none is named."""
-    measures = {measure.name: measure for measure in map(parse_measure, names or FLICKR)}
-    for name, measure in measures.items():
+    measures = parse_measures(names or FLICKR)
+    for measure in measures:
         if measure.percent:
             raise InputError(
-                f"{quoted(name)} is an exact-match measure, and a report gives those apart. "
+                f"{quoted(measure.name)} is an exact-match measure, and a report gives those apart. "
                 "For judgments, use MRR, MRR@k, S@k or P@k."
             )
-    return list(measures.values())
+    return measures
 
 
 def study_report(

@@ -187,7 +187,7 @@ def _other_rules(report: Report, study: StudyDetails) -> Blocks:
             rows.append([_RULES[rule], system, *(score_or_span(low[name], high[name], name) for name in low)])
     reading = "A result is sturdy if the order of the systems is the same under each rule."
     header = ["Rule", "System", *report.measures]
-    yield Table("Scores under other rules", header, rows, reading, labels=2, detail=True)
+    yield Table("Scores under other rules", header, rows, reading, labels=2, detail=not study.grades["disputed"])
 
     def change(system: str, name: str) -> str:
         alone, pooled = study.reusability[system][name] or 0, report.systems[system][name] or 0

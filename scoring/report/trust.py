@@ -94,16 +94,14 @@ def bounds(selection: Selection, measures: Sequence[Measure]) -> Ranges:
     """Over all photos: every tag that votes to come can still decide is counted as not good, then as good."""
     systems, photos = selection.systems, selection.photos
     undecided = [(photo.good, photo.open_tags()) for photo in photos]
-    lowest = scores_against(systems, photos, [good - tags for good, tags in undecided], measures)
-    highest = scores_against(systems, photos, [good | tags for good, tags in undecided], measures)
+    lowest = scores_against(systems, photos, [good - tags if tags else good for good, tags in undecided], measures)
+    highest = lowest
+    if any(tags for _, tags in undecided):
+        highest = scores_against(systems, photos, [good | tags for good, tags in undecided], measures)
     return {
         system: {name: (low or 0.0, highest[system][name] or 0.0) for name, low in row.items()}
         for system, row in lowest.items()
     }
-
-
-def _with(photo: JudgedPhoto, outcome: Outcome) -> set[str]:
-    return {tag for tag, found in photo.outcomes.items() if found is outcome}
 
 
 def unasked_tags(photo: JudgedPhoto) -> set[str]:
@@ -120,15 +118,15 @@ def sensitivity(selection: Selection, photos: Sequence[JudgedPhoto], measures: S
         return Variant(scores, scores_against(selection.systems, subset, generous, measures))
 
     return {
-        "very_good_only": variant(lambda photo: _with(photo, Outcome.VERY_GOOD)),
+        "very_good_only": variant(lambda photo: photo.resolved_as(Outcome.VERY_GOOD)),
         "dont_know_left_out": variant(lambda photo: photo.good, [_without_dont_knows(photo) for photo in photos]),
-        "disputed_as_good": variant(lambda photo: photo.good | _with(photo, Outcome.DISPUTED)),
+        "disputed_as_good": variant(lambda photo: photo.good | photo.resolved_as(Outcome.DISPUTED)),
     }
 
 
 def _without_dont_knows(photo: JudgedPhoto) -> JudgedPhoto:
     """Lower tags move up into the places of those that nobody could grade."""
-    if not (unknown := _with(photo, Outcome.DONT_KNOW)):
+    if not (unknown := photo.resolved_as(Outcome.DONT_KNOW)):
         return photo
     rankings: list[Sequence[str]] = [[tag for tag in ranking if tag not in unknown] for ranking in photo.rankings]
     return JudgedPhoto(photo.photo, rankings, photo.outcomes, photo.good, photo.judged, photo.complete)

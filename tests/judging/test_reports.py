@@ -37,6 +37,18 @@ def test_the_command_prints_scores_and_sends_warnings_apart(judged):
     assert re.search(r"alpha +0.6667 +0.3333 +1.0000 +0.2667", command("report", "shore")[0])
 
 
+def test_a_study_judged_economically_reports_what_the_full_pool_does(make_study):
+    runs = {"early": list("abcdefghij"), "late": list("klmnopqrst")}
+    reports = {}
+    for slug, economy in (("full", False), ("cheap", True)):
+        study = make_study(slug, runs=runs, economy=economy)
+        judge_all(join(study, "assessor-1"), lambda id, tag: "good" if tag in "bhr" else "not_good")
+        reports[slug] = json.loads(command("report", slug, "--format", "json")[0])
+    assert reports["cheap"]["systems"] == reports["full"]["systems"]
+    assert (reports["cheap"]["provisional"], reports["cheap"]["grades"]["unjudged"]) == (False, 15)
+    assert command("export", "cheap", "pool", "-o", "-")[0].count("unjudged,0,false") == 15
+
+
 def test_the_commands_flags(judged, tmp_path):
     flags = ["--split", "test", "--system", "beta", "--system", "alpha", "-m", "p@2", "--baseline", "alpha"]
     flags += ["--test", "randomization", "--seed", "4", "--figures", tmp_path / "figures"]
@@ -196,3 +208,4 @@ def test_an_admin_action_on_several_studies(judged, admin, make_study):
     assert archive.namelist() == ["other-pool.csv", "shore-pool.csv"]
     refused = admin_action(client, "export_qrels", judged, other)
     assert "other: No pooled tag" in client.get(refused.url).text
+    assert client.post(refused.url, {"action": "export_pool", "_selected_action": "shore"}).status_code == 400

@@ -24,9 +24,7 @@ def render_terminal(report: Report, *, full: bool = False) -> str:
     if full:
         parts += ["== Methods ==", _wrap(report.methods)]
     elif folded:
-        parts.append(
-            f"{counted(folded, 'more table')}: use {'--full' if report.study else '--baseline'} or --format html."
-        )
+        parts.append(f"{counted(folded, 'more table')}: use --full or --format html.")
     return "\n\n".join(parts) + "\n"
 
 

@@ -202,6 +202,7 @@ def test_scores_under_other_rules_and_without_the_system_in_the_pool(small):
         "dont_know_left_out": 1 / 2,
         "disputed_as_good": 1 / 2,
     }
+    assert "Disputes count as good" in render(report, "table")
     assert [row["MRR"] for row in report.study.reusability.values()] == [1 / 4 / 2, 1 / 2]
     assert study_report(small, systems=["a"]).study.reusability["a"] == report.study.reusability["a"]
 
