@@ -8,6 +8,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from judging.jobs.kinds import KINDS
+from judging.db.rows import find
 from judging.models import Account, Job, Member, Role, Study
 from judging.services.people import admit_admin
 
@@ -26,11 +27,11 @@ def member_for(user: Visitor, slug: str, role: Role | None) -> Member:
     An outsider gets 404, and so cannot tell which studies exist. A member with another role gets 403.
     """
     account = account_of(user)
-    try:
-        member = Member.objects.select_related("study").get(study__slug=slug, account=account)
-    except Member.DoesNotExist:
-        member = None
-    if account.is_superuser and not (member and member.is_admin) and (study := Study.objects.filter(slug=slug).first()):
+    study = find(Study, "slug = %s", [slug])
+    member = find(Member, "study_id = %s AND account_id = %s", [study.pk, account.pk]) if study else None
+    if study and member:
+        member.study = study
+    if study and account.is_superuser and not (member and member.is_admin):
         member = admit_admin(study=study, account=account)
     if member is None:
         raise Http404("No such study.")

@@ -96,6 +96,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign_in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign_in"
+SESSION_ENGINE = "judging.server.sessions"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 
 # Static files are served from where they are installed. Their address changes with them, so browsers may keep them.

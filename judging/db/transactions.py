@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import connection, transaction
 
+from judging.db.rows import find
 from judging.models import Study
 from scoring.errors import InputError
 
@@ -25,10 +26,10 @@ def atomic_write() -> Iterator[None]:
 def writing(study: Study | int) -> Iterator[Study]:
     """A transaction that no other write to this study overlaps, on either database. Yields the study as it now is."""
     with atomic_write():
-        try:
-            current = Study.objects.select_for_update(no_key=True).get(pk=study if isinstance(study, int) else study.pk)
-        except Study.DoesNotExist:
-            raise InputError("The study has been deleted. Nothing was changed.") from None
+        lock = "" if connection.vendor == "sqlite" else " FOR NO KEY UPDATE"
+        current = find(Study, f"id = %s{lock}", [study if isinstance(study, int) else study.pk])
+        if current is None:
+            raise InputError("The study has been deleted. Nothing was changed.")
         yield current
 
 

@@ -16,8 +16,9 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from judging.db.bulk import execute
+from judging.db.rows import find
 from judging.db.transactions import atomic_write
-from judging.models import SignInAttempt
+from judging.models import Account, SignInAttempt
 from scoring.errors import counted
 
 logger = logging.getLogger(__name__)
@@ -31,6 +32,9 @@ THROTTLED = "throttled"
 
 
 class ThrottledBackend(ModelBackend):
+    def get_user(self, user_id: int) -> Account | None:
+        return find(Account, "id = %s AND is_active", [user_id])
+
     def authenticate(
         self, request: HttpRequest | None, username: str | None = None, password: str | None = None, **kwargs: Any
     ) -> Any:
