@@ -3,12 +3,14 @@
 import logging
 import os
 import select
+import shutil
 import signal
 import socket
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -30,6 +32,7 @@ logger = logging.getLogger(__name__)
 THREADS = 8
 #: How long a stop waits for requests and for the running job.
 GRACE_SECONDS = 20
+LEFTOVER_SECONDS = 2 * 24 * 3600
 
 
 class Channel(HTTPChannel):
@@ -63,6 +66,7 @@ def serve(*, host: str = "127.0.0.1", port: int = 8000, lines: Callable[[], Iter
             logger.warning("Open to the network without TLS. For the internet, use a proxy and TAGPOOL_PUBLIC_URL.")
         # The system's folder is often in memory, and too small for an upload.
         tempfile.tempdir = str(settings.TEMP_DIR)
+        _clear_leftovers()
         sockets: dict[int, Any] = {}
         server = _create_server(listener, sockets)
         stop = threading.Event()
@@ -75,6 +79,14 @@ def serve(*, host: str = "127.0.0.1", port: int = 8000, lines: Callable[[], Iter
         while not stop.is_set():
             _turn(sockets, 1)
         _finish(server, sockets, worker)
+
+
+def _clear_leftovers() -> None:
+    """Delete what a crash left of uploads and restores. Anything recent may belong to another process."""
+    for path in settings.TEMP_DIR.iterdir():
+        with suppress(OSError):
+            if path.stat().st_mtime < time.time() - LEFTOVER_SECONDS:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def _create_server(listener: socket.socket, sockets: dict[int, Any]) -> Any:

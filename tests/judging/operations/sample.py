@@ -1,0 +1,75 @@
+"""A small simulated installation with a row in every table. `python -m tests.judging.operations.sample` archives it.
+
+The archive that a release wrote must stay as it is, since it stands for the backups that people have.
+"""
+
+import json
+import tempfile
+from pathlib import Path
+
+ARCHIVE = Path(__file__).with_name("backup-1.zip")
+EXPECTED = ARCHIVE.with_suffix(".json")
+PASSWORD = "a simulated password"
+#: Python, SQLite and PostgreSQL's collations each sort these differently.
+TAGS = ["sea", "Sea", "new york", "Zoo", "éclair", "東京", "100%", "#tag", "_x", 'a "b" \\c', "🌊"]
+
+
+def build(folder):
+    from django.core.files.uploadedfile import SimpleUploadedFile
+
+    from judging.jobs.lifecycle import start_job
+    from judging.jobs.running import run_job
+    from judging.models import Account
+    from judging.services.adjudication import adjudicate
+    from judging.services.photos import import_photos
+    from judging.services.pool import build_pool
+    from judging.services.studies import create_study
+    from scoring.files.records import PhotoRecord, Reading
+    from scoring.grades import Grade
+    from tests.cast import add_runs, command, join, judge_all, picture
+
+    owner = Account.objects.create_superuser("owner1", password=PASSWORD)
+    command("create_token", "owner1")
+    study = create_study(slug="sample", admin=owner, simulated=True, overlap=2)
+    photos = [
+        PhotoRecord(
+            key,
+            image_path=picture(folder / f"{n}.png", (40 * n, 90, 160), (16, 12)),
+            title=f"Simulated “{key}”",
+            description="Two\nlines",
+            tags=TAGS[n : n + 3],
+            gold_tags=TAGS[n + 3 : n + 5],
+            topic=["coast", "City", "éco"][n % 3],
+        )
+        for n, key in enumerate(["p2", "P10", "é 1", "_4", "p-5", "東"])
+    ]
+    import_photos(study=study, photos=Reading(photos))
+    add_runs(study, {"alpha": TAGS[:6], "Zeta": TAGS[::-2]})
+    command("recommend", "sample", "--strategy", "vote+")
+    admin = study.members.get()
+    upload = SimpleUploadedFile("élan.json", json.dumps({photo.id: TAGS[2:5] for photo in photos}).encode())
+    run_job.call(start_job(member=admin, kind="import_runs", files=[upload], review=False).handle)
+    build_pool(study=study)
+    grades = list(Grade)
+    for n, name in enumerate(["assessor-b", "Assessor C"]):
+        judge_all(join(study, name), lambda key, tag, n=n: grades[(len(key) + len(tag) + n * (tag < "a")) % 4])
+    adjudicate(member=admin, photo=study.photos.get(key="p2"), tag="Sea", grade=Grade.VERY_GOOD)
+    return study
+
+
+def results():
+    """What no later release may lose or change."""
+    from tests.cast import command
+
+    report = json.loads(command("report", "sample", "--format", "json")[0])
+    qrels = command("export", "sample", "qrels", "--graded", "-o", "-")[0]
+    return {"systems": report["systems"], "qrels": sorted(qrels.splitlines())}
+
+
+if __name__ == "__main__":
+    from tests.servers import Server
+
+    with tempfile.TemporaryDirectory() as name, Server(name, postgres="") as server:
+        code = f"import json, pathlib; from {__spec__.name} import *; build(pathlib.Path({name!r}))"
+        EXPECTED.write_text(server.python(f"{code}; print(json.dumps(results(), indent=1))"), "utf-8")
+        print(server.run("backup", ARCHIVE, "--replace").stdout)

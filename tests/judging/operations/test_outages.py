@@ -1,0 +1,116 @@
+"""A real server loses its database, or its disk fills up."""
+
+import json
+import os
+import shlex
+import subprocess
+
+import pytest
+from django.db import connection
+
+from judging.models import Job, Judgment
+from tests.cast import command
+from tests.judging.operations.visitors import claim, headers_of, send_grades, upload, visitor, wait_for
+from tests.servers import Server, Visitor, on_postgres
+
+pytestmark = pytest.mark.slow
+
+RUN = json.dumps({"p1": ["sea"]}).encode()
+
+
+def assert_refused_in_one_line(done, cause):
+    assert (done.returncode, done.stdout) == (1, "")
+    assert cause in done.stderr
+    assert done.stderr.count("\n") == 1
+
+
+def test_the_database_goes_away_and_comes_back(transactional_db, study, tmp_path):
+    if connection.vendor != "postgresql":
+        pytest.skip("no PostgreSQL: set TAGPOOL_DATABASE_URL")
+    cluster, name = os.environ["TAGPOOL_DATABASE_URL"], connection.settings_dict["NAME"]
+    with Server.on_test_database(tmp_path) as server:
+        server.start()
+        person, admin = visitor(server, study, "assessor-1"), visitor(server, study, "admin-1", "admin")
+        assignment = claim(person)
+        connection.close()
+        try:
+            on_postgres(cluster, f'ALTER DATABASE "{name}" ALLOW_CONNECTIONS false')
+            on_postgres(
+                cluster, f"SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE datname = '{name}'"
+            )
+            for _ in range(12):
+                status, answer = send_grades(person, assignment)
+                assert (status, answer["detail"][:29]) == (503, "The database is not available")
+            for path in ("/", "/studies/shore/", "/health"):
+                status, page = admin.request("GET", path)
+                assert status == 503
+                assert b"The database is not available" in page
+            assert_refused_in_one_line(server.run("pool", "shore", check=False), "TAGPOOL_DATABASE_URL")
+        finally:
+            on_postgres(cluster, f'ALTER DATABASE "{name}" ALLOW_CONNECTIONS true')
+        assert not Judgment.objects.exists()
+
+        assert [send_grades(person, assignment)[0] for _ in range(12)] == [200] * 12
+        assert Judgment.objects.count() == 5
+        upload(admin, "/studies/shore/runs/", "late.json", RUN)
+        wait_for(Job.objects.filter(state="review").exists)
+        assert "Traceback" not in server.log
+
+
+@pytest.fixture
+def on_a_small_disk(tmp_path):
+    """A SQLite installation whose data folder is a 16 MB file system that only its own processes see."""
+    with Server(tmp_path / "server", postgres="") as server:
+        mount = f"mount -t tmpfs -o size=16m,mode=700 tmpfs {shlex.quote(str(server.data_dir))} && echo && read end"
+        try:
+            holder = subprocess.Popen(["unshare", "-rm", "sh", "-c", mount], stdin=-1, stdout=-1)
+        except FileNotFoundError:
+            pytest.skip("no small disk to fill: that needs Linux's unshare")
+        with holder:
+            if not holder.stdout.readline():
+                pytest.skip("no small disk to fill: user namespaces are not allowed here")
+            server.wrapper = ["nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials"]
+            yield server
+
+
+def test_the_disk_fills_up_and_is_cleared(transactional_db, study, tmp_path, on_a_small_disk):
+    server = on_a_small_disk
+    command("backup", tmp_path / "study.zip")
+    server.run("restore", tmp_path / "study.zip")
+    server.start()
+    links = [server.invite("shore", "assessor-1"), server.invite("shore", "admin-1", "--role", "admin")]
+    person, admin = map(Visitor, links)
+    assignment, filler = claim(person), server.data_dir / "filler"
+
+    admin.connection.request(
+        "POST",
+        "/studies/shore/photos/",
+        headers={**headers_of(admin), "Content-Length": "9000000", "Content-Type": "multipart/form-data; boundary=x"},
+    )
+    assert b"no room for this upload" in admin.connection.getresponse().read()
+
+    subprocess.run([*server.wrapper, "dd", "if=/dev/zero", f"of={filler}", "bs=4k"], capture_output=True)
+    acknowledged = []
+    # SQLite goes on for as long as its log file has room that it can use again.
+    for grade in ["good", "not_good"] * 500:
+        status, answer = send_grades(person, assignment, grade)
+        if status != 200:
+            break
+        acknowledged += [grade] * 5
+    assert (status, answer["detail"][:25]) == (503, "The server’s disk is full")
+    assert admin.request("GET", "/health")[0] == 503
+    assert admin.request("GET", "/studies/shore/runs/")[0] == 200
+    assert upload(admin, "/studies/shore/runs/", "late.json", RUN)[0] == 503
+    assert_refused_in_one_line(server.run("create_study", "more", check=False), "disk is full")
+    assert_refused_in_one_line(server.run("backup", server.data_dir / "b.zip", check=False), "No space left")
+
+    subprocess.run([*server.wrapper, "rm", filler], check=True)
+    assert send_grades(person, assignment, "very_good")[0] == 200
+    assert admin.request("GET", "/health")[0] == 200
+    _, job = upload(admin, "/studies/shore/runs/", "late.json", RUN)
+    wait_for(lambda: b"Nothing is stored yet" in admin.request("GET", job)[1])
+    stored = server.python(
+        "from judging.models import *; print(*GradeChange.objects.order_by('pk').values_list('grade', flat=True))"
+    )
+    assert stored.split() == acknowledged + ["very_good"] * 5
+    assert "Traceback" not in server.log
