@@ -6,9 +6,9 @@ parser, and prints MRR, S@1, S@5 and P@5; Tagpool also works out its three other
 warnings. The programs take turns. Time is the least wall-clock time of the repeats, memory the peak resident size.
 Every peer's four numbers must equal Tagpool's. For CSV and JSON runs, pytrec_eval reads the same run as TREC.
 
-ir_measures and ranx are slower than pytrec_eval, so they run on the first input only, once each (ranx after a run that
-fills its compile cache). ranx is no dependency: install it anywhere and name that Python with --ranx-python.
-Needs Linux or macOS.
+A first round on a tiny input fills the caches of bytecode and of ranx's compiler. ir_measures and ranx are slower than
+pytrec_eval, so they run on the first input only, once each. ranx is no dependency: install it anywhere and name that
+Python with --ranx-python. Needs Linux or macOS.
 """
 
 import argparse
@@ -138,6 +138,9 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        # Every program gets the bytecode cache that an ordinary installation has.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
 
         def write(photos: int, *flags: str) -> None:
             # In a process of its own: a child's peak memory starts from its parent's.
@@ -157,17 +160,17 @@ def main() -> None:
             show(title, found["tagpool"], "pytrec_eval", found["pytrec_eval"], speed, memory)
             return found["tagpool"]
 
+        others = ["ir_measures", "ranx"]
+        if subprocess.run([options.ranx_python, "-c", "import ranx"], capture_output=True).returncode:
+            print("ranx is not installed: see --ranx-python")
+            others.pop()
+        write(20)
+        race({"tagpool": ours("long.csv")} | {name: peer(name) for name in ("pytrec_eval", *others)}, 1, options.cpu)
+
         write(options.photos)
         title = f"{options.photos:,} photos, six decimals"
         best = duel(title, "sorted.run", options.repeats, 3, 1 / 2)
-        for other in ("ir_measures", "ranx"):
-            if other == "ranx":
-                if subprocess.run([options.ranx_python, "-c", "import ranx"], capture_output=True).returncode:
-                    print("ranx is not installed: see --ranx-python")
-                    continue
-                (folder / "tiny").write_text("p 0 t 1\n")
-                (folder / "tiny.run").write_text("p Q0 t 1 1 s\n")
-                measure([*peer(other)[:3], folder / "tiny", folder / "tiny.run"], options.cpu)
+        for other in others:
             show(title, best, other, race({"tagpool": ours("sorted.run"), other: peer(other)}, 1, options.cpu)[other])
         duel("shuffled lines, full precision", "shuffled.run", options.repeats, 2)
         for run in ("long.csv", "wide.csv", "lists.json", "scores.json", "lines.jsonl"):

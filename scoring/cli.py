@@ -51,7 +51,8 @@ def build_parser() -> ArgumentParser:
 
 def main(argv: list[str]) -> int:
     """Run with the arguments after `score`, and give the exit status."""
-    if "numpy" not in sys.modules and not any("randomization" in argument for argument in argv):
+    own_process = "numpy" not in sys.modules
+    if own_process and not any("randomization" in argument for argument in argv):
         # Starting OpenBLAS's threads is a good part of importing numpy, and only that test multiplies matrices.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collecting = gc.isenabled()
@@ -73,6 +74,8 @@ def main(argv: list[str]) -> int:
     except KeyboardInterrupt:
         return 130
     finally:
+        if own_process:
+            gc.freeze()
         if collecting:
             gc.enable()
     return 0

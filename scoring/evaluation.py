@@ -90,18 +90,22 @@ def _coded(given: Any, role: str) -> tuple[list[str], TagLists]:
 def _tags(given: Any, role: str, where: str) -> list[Any]:
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
         raise InputError(f"{where} is {quoted(str(given))}, not a list of tags. Give a list, such as ['sea', 'sun'].")
-    if not isinstance(given, Mapping):
+    if not isinstance(given, Mapping) and not _is_series_of_scores(given):
         if role == "run" and isinstance(given, set | frozenset) and len(given) > 1:
             raise InputError(f"{where} is a set, which has no order. Give a list, best tag first.")
         return list(given)
     values = {}
-    for tag, value in given.items():
+    for tag, value in dict(given).items():
         values[tag] = float(value) if hasattr(value, "__float__") else float("nan")
         if values[tag] != values[tag]:
             raise InputError(f"{where}[{tag!r}] is {value!r}, not a number. Give it one, or leave the tag out.")
     if role == "gold":
         return [tag for tag, label in values.items() if label >= 1]
     return sorted(values, key=values.__getitem__, reverse=True)
+
+
+def _is_series_of_scores(given: Any) -> bool:
+    return hasattr(given, "items") and hasattr(given, "dtype") and given.dtype.kind == "f"
 
 
 def _lists(lists: list[list[Any]]) -> TagLists:

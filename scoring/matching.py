@@ -1,6 +1,7 @@
 """Setting a run beside the gold, photo by photo, and warning of whatever makes its scores misleading."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -92,12 +93,8 @@ def _spelling_warning(system: str, ranked: list[str], wanted: list[str]) -> list
     spellings: dict[str, list[str]] = {}
     for form, tag in zip(wanted_forms, wanted, strict=True):
         spellings.setdefault(form, []).append(tag)
-    candidates = [
-        (tag, other)
-        for form, tag in zip(ranked_forms, ranked, strict=True)
-        for other in spellings.get(form, [])[:20]
-        if other != tag
-    ]
+    shared = compress(zip(ranked_forms, ranked, strict=True), map(spellings.__contains__, ranked_forms))
+    candidates = [(tag, other) for form, tag in shared for other in spellings[form][:20] if other != tag]
     joined = {
         name: [(tag, other) for tag, other in candidates if normalize(tag) == normalize(other)]
         for name, normalize in zip(NORMALIZATIONS, map(normalizer, NORMALIZATIONS), strict=True)

@@ -1,7 +1,7 @@
 """A classifier's output, a matrix of photos by tags, as a run."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from typing import TYPE_CHECKING
 
@@ -66,7 +66,7 @@ def run_from_matrix(
 
 
 def _distinct(given: Iterable[str], role: str) -> list[str]:
-    if isinstance(given, str) or (hasattr(given, "items") and not hasattr(given, "dtype")):
+    if isinstance(given, str | set | frozenset | Mapping):
         raise InputError(f"{role} is a {type(given).__name__}. Give a list, in the order of the matrix.")
     texts = list(map(str, given))
     if not texts:

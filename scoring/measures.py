@@ -18,7 +18,8 @@ _KINDS = {"mrr": "MRR", "rr": "MRR", "recip_rank": "MRR", "s": "S", "success": "
 _KINDS |= {kind: kind for kind in _HARRISON_KINDS}
 
 # Ranked tags matched at a time: few enough to stay in the processor's cache.
-_BLOCK = 1 << 16
+_BLOCK = 1 << 15
+_SIEVE = 6
 
 
 class Hits(NamedTuple):
@@ -60,23 +61,33 @@ def find_hits(rankings: Sequence[Sequence[str]], gold: Sequence[Collection[str]]
     # Gold tags take the rankings' codes; those that no ranking has get codes beyond them.
     codes = positions(wanted.vocabulary, ranked.vocabulary)
     codes = np.where(codes < 0, np.arange(len(codes)) + len(ranked.vocabulary), codes).astype(np.int32)
-    wanted = TagLists([], codes[wanted.codes], wanted.starts)
+    wanted = TagLists([], codes.take(wanted.codes), wanted.starts)
+    bits = max(_SIEVE, (len(codes) + len(ranked.vocabulary)).bit_length())
 
     sizes, hits, repeats = wanted.lengths, [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-    step = max(1, _BLOCK * len(ranked) // max(1, len(ranked.codes)))
+    step = max(1, _BLOCK * len(ranked) // max(1, len(ranked), len(ranked.codes)))
     for first in range(0, len(ranked), step):
-        keys, gold_keys = ranked.keys(first, first + step), wanted.keys(first, first + step)
+        keys, gold_keys = ranked.keys(first, first + step, bits), wanted.keys(first, first + step, bits)
         gold_keys.sort()
         twice = gold_keys[1:][gold_keys[1:] == gold_keys[:-1]]
         if len(twice):
-            np.subtract.at(sizes, (twice >> 32) + first, 1)
+            np.subtract.at(sizes, (twice >> bits) + first, 1)
         again = repeated(keys)
         repeats.append(again + ranked.starts[first])
-        if len(gold_keys):
-            found = gold_keys.take(gold_keys.searchsorted(keys), mode="clip") == keys
-            found[again] = False
-            hits.append(found.nonzero()[0] + ranked.starts[first])
+        # Searching is slow, and most tags miss. A table of each photo's last bits of gold codes sieves those out.
+        sieve = np.zeros(min(step, len(ranked)) << _SIEVE, bool)
+        sieve[_sieve_cells(gold_keys, bits)] = True
+        possible = sieve.take(_sieve_cells(keys, bits))
+        possible[again] = False
+        entries = possible.nonzero()[0]
+        keys = keys[entries]
+        found = gold_keys.take(gold_keys.searchsorted(keys), mode="clip") == keys
+        hits.append(entries[found] + ranked.starts[first])
     return Hits(ranked.lengths, sizes, *ranked.locate(np.concatenate(hits)), *ranked.locate(np.concatenate(repeats)))
+
+
+def _sieve_cells(keys: Ints, bits: int) -> Ints:
+    return keys if bits == _SIEVE else (keys >> bits << _SIEVE) | (keys & ((1 << _SIEVE) - 1))
 
 
 class Measure(NamedTuple):

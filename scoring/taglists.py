@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import chain, count, pairwise
+from itertools import chain, compress, count, pairwise
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -43,6 +43,11 @@ def positions(texts: Sequence[str], among: Sequence[str]) -> Ints:
         return np.arange(len(texts))
     find = dict(zip(among, count(), strict=False)).get
     return np.array([find(text, -1) for text in texts], np.int64)
+
+
+def key_type(above: int) -> "type[np.signedinteger[Any]]":
+    """The type for integers below `above`. Where they fit, 32 bits sort twice as fast."""
+    return np.int32 if above < 1 << 31 else np.int64
 
 
 def starts_of(lengths: "Ints | Sequence[int]") -> Ints:
@@ -97,11 +102,13 @@ class TagLists(Sequence[list[str]]):
         return TagLists(self.vocabulary, self.codes[source], starts)
 
     def keep(self, wanted: Flags) -> "TagLists":
-        """Only the entries flagged in `wanted`, which runs along `codes`."""
+        """Only the entries flagged in `wanted`, which runs along `codes`, and only the tags that they use."""
         if wanted.all():
             return self
         kept = np.flatnonzero(wanted)
-        return TagLists(self.vocabulary, self.codes[kept], np.searchsorted(kept, self.starts))
+        used = np.bincount(self.codes[kept], minlength=len(self.vocabulary)) > 0
+        codes = (np.cumsum(used, dtype=np.int32) - 1)[self.codes[kept]]
+        return TagLists(list(compress(self.vocabulary, used.tolist())), codes, np.searchsorted(kept, self.starts))
 
     def renamed(self, rename: Callable[[str], str]) -> "TagLists":
         return TagLists(*recode(self.vocabulary, self.codes, rename), self.starts)
@@ -111,10 +118,11 @@ class TagLists(Sequence[list[str]]):
         rows = self.starts.searchsorted(entries, "right") - 1
         return rows, entries - self.starts[rows] + 1
 
-    def keys(self, first: int = 0, last: int | None = None) -> Ints:
-        """One integer per entry of lists `first` up to `last`, equal only for the same tag in the same list."""
+    def keys(self, first: int = 0, last: int | None = None, bits: int = 32) -> Ints:
+        """Per entry of lists `first` up to `last`: the list's number from 0, followed by `bits` bits of tag code."""
         starts = self.starts[first : None if last is None else last + 1]
-        keys: Ints = (np.arange(len(starts) - 1, dtype=np.int64) << 32).repeat(starts[1:] - starts[:-1])
+        rows = np.arange(len(starts) - 1, dtype=key_type(len(starts) << bits))
+        keys: Ints = (rows << bits).repeat(starts[1:] - starts[:-1])
         keys += self.codes[starts[0] : starts[-1]]
         return keys
 

@@ -11,7 +11,7 @@ from scoring.errors import InputError, counted, quoted
 from scoring.files.limits import SYSTEMS
 from scoring.files.source import Source
 from scoring.files.values import are_plain
-from scoring.taglists import Flags, Floats, Ints, TagLists, recode, repeated, starts_of
+from scoring.taglists import Flags, Floats, Ints, TagLists, key_type, recode, repeated, starts_of
 
 
 class Values(Enum):
@@ -110,7 +110,8 @@ class Entries:
 
         `conflict` words the problem, given a row and the earlier one that it contradicts.
         """
-        keys = (self.photos.codes.astype(np.int64) << 32) + key
+        span = int(key.max()) + 1
+        keys = self.photos.codes.astype(key_type(len(self.photos.texts) * span)) * span + key
         again = repeated(keys)
         if not len(again):
             return self

@@ -33,6 +33,8 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=Number, parse_constant=Number)
+_QUICK_DECODER = json.JSONDecoder(object_pairs_hook=_object)
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def _depth(text: str) -> int:
@@ -64,13 +66,13 @@ def _line_of_repeat(text: str, key: str) -> int | None:
     return None
 
 
-def parse_json(text: str, *, file: str | None = None, line: int = 1) -> Any:
-    """The value of `text`, which starts on `line` of `file`. Fractions come as `Number`."""
+def parse_json(text: str, *, file: str | None = None, line: int = 1, floats: bool = False) -> Any:
+    """The value of `text`, which starts on `line` of `file`. Fractions come as `Number`, or, faster, as `floats`."""
     if text.count("[") + text.count("{") > limits.NESTING and _depth(text):
         problem = f"the JSON is nested more than {limits.NESTING} levels deep, which is the limit. Flatten it."
         raise InputError(problem, file=file, line=line)
     try:
-        return _DECODER.decode(text)
+        return (_QUICK_DECODER if floats else _DECODER).decode(text)
     except json.JSONDecodeError as error:
         line += text.count("\n", 0, min(error.pos, len(text.rstrip())))
         if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
@@ -141,4 +143,4 @@ def as_text(value: Any) -> str:
         return "" if value == "NaN" else value.removesuffix(".0")
     if value is None:
         return ""
-    return str(value) if type(value) is int else json.dumps(value, ensure_ascii=False)
+    return str(value) if type(value) is int else _encode(value)

@@ -8,7 +8,13 @@ ID_CHARACTERS = 500
 NAME_CHARACTERS = 100
 NESTING = 32
 COLUMNS = 2_000
+#: In a JSON table, where every row gets a cell for each key that any row has.
+JSON_KEYS = 200
 SYSTEMS = 500
+#: Excel's own limit.
+SHEET_ROWS = 1_048_576
+#: XML elements of one part of a workbook, other than its cells.
+WORKBOOK_SETTINGS = 500_000
 
 UNPACKED_BYTES = 4096 * MB
 #: For what cannot be read as a stream: a JSON document, a workbook, a pipe.

@@ -14,7 +14,7 @@ from scoring.files.jsontext import line_of_key
 from scoring.files.source import Source
 from scoring.files.tables import Table, choose_splitter
 from scoring.files.tables.columns import name_key
-from scoring.files.tables.literals import parse_list, scored_tags
+from scoring.files.tables.literals import by_score, parse_list, scored_tags
 from scoring.files.values import read_id, read_name, read_tag
 from scoring.taglists import Coder, TagLists, repeated, starts_of
 
@@ -26,7 +26,8 @@ class _Builder:
         self.source, self.lines = source, array("q")
         self._line_of = line_of or self.lines.__getitem__
         self._photos: list[str] = []
-        self._coder, self._codes, self._lengths, self._scores = Coder(), array("i"), array("q"), array("d")
+        self._codes: list[int] = []
+        self._coder, self._lengths, self._scores = Coder(), array("q"), array("d")
 
     def add(self, line: int, photo: str, value: Any) -> None:
         """`value` is a list of tags, or tags with scores."""
@@ -37,9 +38,9 @@ class _Builder:
         except InputError as error:
             raise self._error(f"photo {quoted(photo)}: {error.problem}", len(self.lines) - 1) from None
         if scores:
-            order = sorted(range(len(tags)), key=scores.__getitem__, reverse=True)
-            tags = [tags[place] for place in order]
-            self._scores.extend([scores[place] for place in order])
+            falling = sorted(scores, reverse=True)
+            tags = tags if falling == scores else by_score(tags, scores)
+            self._scores.fromlist(falling)
         self._codes.extend(map(self._coder.code, tags))
         self._lengths.append(len(tags))
 

@@ -19,7 +19,7 @@ def _read_columns(table: Table, number: str | None) -> Entries | None:
     codes: list[list[Ints]] = [[] for _ in names]
     numbers: list[Floats] | None = []
     for batch_lines, cells in table.column_batches(*names, *filter(None, [number])):
-        lines.extend(batch_lines)
+        lines.fromlist(list(batch_lines))
         for coder, coded, column in zip(coders, codes, cells, strict=False):
             coded.append(coder(column))
         if number and numbers is not None:
@@ -72,9 +72,7 @@ def _without_empty_tags(listing: Listing, entries: Entries) -> Listing:
         "Each is read as a photo without tags."
     )
     keep = lists.codes != empty
-    kept = lists.keep(keep)
-    kept.vocabulary, kept.codes = [tag for tag in lists.vocabulary if tag], kept.codes - (kept.codes > empty)
-    return replace(listing, lists=kept, values=None if listing.values is None else listing.values[keep])
+    return replace(listing, lists=lists.keep(keep), values=None if listing.values is None else listing.values[keep])
 
 
 def read_long(table: Table, *, gold: bool) -> list[Listing]:

@@ -1,5 +1,6 @@
 """Choosing among the shapes of a run or a gold standard that are not plainly TREC."""
 
+import re
 from itertools import islice
 from typing import Any
 
@@ -16,11 +17,13 @@ from scoring.files.tables import GOLD_TAGS, PHOTO_ID, TAG, TAGS, Table, choose_s
 from scoring.files.tables.columns import name_key
 from scoring.files.tables.layouts import find_in_json
 from scoring.files.tables.literals import QUOTED_LIST, RANK, SCORE
+from scoring.files.tables.numbers import YES_OR_NO
 from scoring.files.tables.opening import no_header
 from scoring.files.values import to_number
 
 _COLUMNS = {
-    "photo_id": (*PHOTO_ID, "image", "img", "filename", "file", "image_path", "path", "query", "topic"),
+    # The empty name is that of a pandas index.
+    "photo_id": (*PHOTO_ID, "image", "img", "filename", "file", "image_path", "path", "query", "topic", ""),
     "tag": (*TAG, "prediction", "label"),
     "tags": (*TAGS, "predicted_tags", "predictions", "preds", "recommendations", "recommended_tags", "ranking"),
     "gold_tags": GOLD_TAGS,
@@ -30,21 +33,26 @@ _COLUMNS = {
     "ranks": (),
     "scores": ("confidences", "probabilities", "probs"),
     "system": ("run", "run_id", "run_name", "run_tag", "system_name", "model", "method", "algorithm"),
-    "grade": GRADE,
+    "grade": (*GRADE, "correct", "is_relevant", "is_correct"),
 }
+# The start of {id: {tag: score}}, where the spelling of a number does not matter.
+_SCORED = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"[^"]*"\s*:\s*[-0-9]')
 _REQUIRED = ("photo_id", "tag|tags|gold_tags|tag1")
 
 
 def read_other(source: Source, *, gold: bool, ids: Ids | None, tag_separator: str | None) -> list[Listing]:
     if looks_like_json(source) and not is_json_lines(source):
         text = source.read_text()
-        value = parse_json(text, file=source.name)
+        floats = bool(_SCORED.match(source.head))
+        value = parse_json(text, file=source.name, floats=floats)
         table = find_in_json(source, text, value, _COLUMNS, _REQUIRED)
         if not table:
             return [_read_json(source, text, value, ids, tag_separator)]
+        if floats:
+            table = find_in_json(source, text, parse_json(text, file=source.name), _COLUMNS, _REQUIRED)
     else:
         table = find_table(source, _COLUMNS, required=_REQUIRED)
-        if table and ids and _header_is_tags(table, ids):
+        if table and (_lacks_ids(table) or (ids and _header_is_tags(table, ids))):
             source.notes.clear()
             source.warnings.clear()
             table = None
@@ -66,13 +74,20 @@ def _has_line_per_id(source: Source, ids: Ids) -> bool:
     )
 
 
+def _lacks_ids(table: Table) -> bool:
+    """A column without a name holds the ids only if it comes first and no other column could."""
+    place = table.columns["photo_id"]
+    return not name_key(table.header.cells[place]) and bool(place or table.unused or table.header.above)
+
+
 def _header_is_tags(table: Table, ids: Ids) -> bool:
     """Whether the header is just a line of tags, such as `photo, label`."""
     source = table.source
     if source.is_zip or not table.header.line or name_key(table.header.cells[table.columns["photo_id"]]).endswith("id"):
         return False
     below = "".join(islice(source.lines(), table.header.line, table.header.line + 20))
-    return sum(1 for _ in source.lines()) == len(ids.photos) and not any(photo in below for photo in ids.photos)
+    cells = set(map(str.strip, re.split(r'[,;|"\t\r\n]', below)))
+    return sum(1 for _ in source.lines()) == len(ids.photos) and cells.isdisjoint(ids.photos)
 
 
 def _keyed_lines(source: Source) -> Listing | None:
@@ -119,6 +134,11 @@ def _holds_lists(table: Table) -> bool:
     return any(map(QUOTED_LIST.match, cells)) and all(QUOTED_LIST.match(cell) or cell == "[]" for cell in cells)
 
 
+def _is_label(table: Table, column: str) -> bool:
+    first = next(filter(None, table.cells(column)), "")
+    return to_number(first) is not None or first.lower() in YES_OR_NO
+
+
 def _read_table(table: Table, gold: bool, tag_separator: str | None) -> list[Listing]:
     source, columns = table.source, table.columns
     if "tag" in table and "tags" in table and name_key(table.header.cells[columns["tag"]]) in ("label", "prediction"):
@@ -128,6 +148,8 @@ def _read_table(table: Table, gold: bool, tag_separator: str | None) -> list[Lis
     elif "tag" in table and "tags" not in table and _holds_lists(table):
         columns["tags"] = columns.pop("tag")
         columns.update({name + "s": columns.pop(name) for name in ("rank", "score") if name in columns})
+    if "tag" in table and "gold_tags" in table and gold and _is_label(table, "gold_tags"):
+        columns["grade"] = columns.pop("gold_tags")
     if gold and "gold_tags" in table:
         if "tags" in table or "tag" in table:
             source.note(f"the gold is read from the column {quoted(table.header.cells[columns['gold_tags']].strip())}.")
@@ -146,7 +168,7 @@ def _read_table(table: Table, gold: bool, tag_separator: str | None) -> list[Lis
                 table.header.line,
             )
         del columns["grade"]
-    if "grade" in table and to_number(next(filter(None, table.cells("grade")), "")) is None:
+    if "grade" in table and not _is_label(table, "grade"):
         return [resolved_labels(source)]
     if table.unused and not {"rank", "score", "grade"} & columns.keys():
         taken = "every row counts as a good tag" if gold else "the tags are ranked in the order of the rows"

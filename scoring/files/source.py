@@ -11,7 +11,7 @@ from functools import cached_property
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 from scoring.errors import InputError
 from scoring.files import limits
@@ -204,7 +204,7 @@ class Source:
         return held.getvalue()
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    def _open(self) -> Iterator[tuple[Any, io.BufferedIOBase]]:
         """The unpacked stream, and the stream under it."""
         damage: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error)
         if self._packer == "lzma":

@@ -12,6 +12,8 @@ from scoring.tags import clean
 
 # Spreadsheets and R always write the exponent's sign; a hexadecimal id such as 12e45 has none.
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{2,3}|[0-9][.,][0-9]+[eE][0-9]{1,2}")
+# Not the signs of percent-encoding, a rounded number, or the guard against formulas.
+_HARMLESS = bytes(range(32, 127)).translate(None, b"%+'\"")
 _BROKEN = re.compile("[\0\n\r\ud800-\udfff]")
 
 
@@ -63,15 +65,14 @@ def read_name(text: str, of: str = "system") -> str:
 
 def are_plain(texts: list[str]) -> bool:
     """Whether all of `texts` are, at a glance, fit to be ids or tags as they stand."""
-    joined = "".join(texts)
+    joined = "\n".join(["", *texts, ""])
     return (
         joined.isascii()
-        and joined.isprintable()
-        and not ("+" in joined or "%" in joined or "'" in joined or '"' in joined)
+        and len(joined.encode().translate(None, _HARMLESS)) == len(texts) + 1
         and all(texts)
         and max(map(len, texts), default=0) <= min(limits.ID_CHARACTERS, limits.TAG_CHARACTERS)
-        and (" " not in joined or all(text == text.strip() for text in texts))
-        and not re.search(r"\n[0-9][.,][0-9]+[eE]", "\n" + "\n".join(texts))
+        and not (" " in joined and ("\n " in joined or " \n" in joined))
+        and not (("." in joined or "," in joined) and min(texts) < ":" and re.search(r"\n\d[.,]\d+[eE]", joined))
     )
 
 

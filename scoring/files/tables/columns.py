@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 #: For each column, its other names, the likeliest first. Case, spaces and punctuation do not count.
@@ -28,6 +29,7 @@ class Header(NamedTuple):
     above: list[list[str]]
 
 
+@lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
     # R reads a byte-order mark into the first name as "ï..", and writes it back.
     return re.sub(r"[\W_]+", "", name.removeprefix("ï..").casefold())
@@ -52,7 +54,8 @@ def has_required(found: Iterable[str], required: Iterable[str]) -> bool:
 
 def find_header(rows: Iterable[tuple[int, list[str]]], columns: Columns, required: Sequence[str]) -> Header | None:
     """The first of `rows` with the most known names, among those that have the required ones."""
-    best, seen = None, []
+    best = None
+    seen: list[list[str]] = []
     for line, cells in rows:
         if not any(map(str.strip, cells)):
             continue

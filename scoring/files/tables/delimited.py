@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, islice
 from typing import Any
 
+from scoring.errors import InputError
 from scoring.files import limits
 from scoring.files.source import Source
 from scoring.files.tables.columns import Columns, Header, find_header, name_key
@@ -26,7 +27,7 @@ def _reader(lines: Iterable[str], delimiter: str, **options: Any) -> Any:
 
 def _find_header(lines: list[str], delimiter: str, columns: Columns, required: Sequence[str]) -> Header | None:
     # Line by line, so that a stray quotation mark in a title cannot swallow the header.
-    rows = ((number, next(_reader([line], delimiter), [])) for number, line in enumerate(lines, 1))
+    rows = ((number, list[str](next(_reader([line], delimiter), ()))) for number, line in enumerate(lines, 1))
     header = find_header(rows, columns, required)
     if header and delimiter == " ":
         # Any sentence splits at spaces, and "photo tag" may be two tags: only a name such as photo_id counts.
@@ -34,6 +35,11 @@ def _find_header(lines: list[str], delimiter: str, columns: Columns, required: S
         if plain or header.above or len(header.found) < 2:
             return None
     return header
+
+
+def _long_cell(source: Source, line: int) -> InputError:
+    problem = f"a cell is longer than the limit of {limits.LINE_CHARACTERS:,} characters. Close its quotation marks."
+    return source.error(problem, line)
 
 
 def _body(source: Source, header: Header) -> Iterator[str]:
@@ -46,18 +52,22 @@ def _quoting(source: Source, header: Header, delimiter: str, header_quoted: bool
         return {}
     padding = re.compile(f'" +(?=[{re.escape(delimiter)}\r\n]|$)')
     trouble = 0
-    # The second is what R's write.table does.
-    choices: list[dict[str, Any]] = [{}, {"escapechar": "\\", "doublequote": False}]
+    choices: list[dict[str, Any]] = [{}]
+    if header_quoted and any(b'\\"' in chunk for chunk in source.chunks()):
+        # R's write.table, whose separator is a space unless another is asked for.
+        choices.insert(delimiter != " ", {"escapechar": "\\", "doublequote": False})
     for options in choices:
-        lines = (padding.sub('"', line) if '" ' in line else line for line in _body(source, header))
+        lines = (
+            padding.sub('"', line) if '" ' in line and delimiter != " " else line for line in _body(source, header)
+        )
         reader, done = _reader(lines, delimiter, strict=True, **options), 0
         try:
             for _ in reader:
                 done = reader.line_num
-        except csv.Error:
+        except csv.Error as error:
             trouble = trouble or header.line + done + 1
-            if not any(b'\\"' in chunk for chunk in source.chunks()):
-                break
+            if "limit" in str(error) and delimiter != "\t":
+                raise _long_cell(source, trouble) from None
         else:
             return options
     if delimiter == "\t" and not header_quoted:
@@ -83,10 +93,7 @@ def _batches(source: Source, header: Header, delimiter: str, options: dict[str, 
                 yield last
             line, last = end, (lines, rows)
     except csv.Error:
-        problem = (
-            f"a cell is longer than the limit of {limits.LINE_CHARACTERS:,} characters. Check its quotation marks."
-        )
-        raise source.error(problem, header.line + reader.line_num) from None
+        raise _long_cell(source, header.line + reader.line_num) from None
     if last:
         row = last[1][-1]
         short = any(map(str.strip, row)) and len(row) <= max(header.found.values())

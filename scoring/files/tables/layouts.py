@@ -1,7 +1,7 @@
 """Tables in JSON: JSON Lines, a list of objects, and the other layouts that pandas and R write."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice, repeat
+from itertools import accumulate, chain, islice, repeat
 from typing import Any
 
 from scoring.errors import quoted
@@ -13,11 +13,18 @@ from scoring.files.tables.table import Batch, Table
 
 #: The column that holds the keys of a layout with keys, which are the photos' ids if nothing else is.
 _INDEX = "index"
+_KEPT_BYTES = 16 * limits.MB
 
 
 def _table(
-    source: Source, read: Callable[[], Iterable[tuple[int, Any]]], columns: Columns, required: Sequence[str]
+    source: Source,
+    read: Callable[[], Iterable[tuple[int, Any]]],
+    columns: Columns,
+    required: Sequence[str],
+    *,
+    keep: bool,
 ) -> Table | None:
+    """With `keep`, the rows are worked out once and stay in memory."""
     names: dict[str, Any] = {}
     for line, record in read():
         if not isinstance(record, dict):
@@ -25,7 +32,10 @@ def _table(
                 return None
             raise source.error(f"{quoted(as_text(record))} is not an object like those before it. Remove it.", line)
         names |= record
-        if len(names) > limits.COLUMNS:
+        if len(names) > limits.JSON_KEYS:
+            if "photo_id" in match_columns(list(islice(names, limits.JSON_KEYS)), columns):
+                problem = f"the objects have more than the limit of {limits.JSON_KEYS} different keys. Remove some."
+                raise source.error(problem, line)
             return None
     cells = list(names)
     found = match_columns(cells, columns)
@@ -39,14 +49,13 @@ def _table(
         while batch := list(islice(records, 512)):
             yield [line for line, _ in batch], [list(map(as_text, map(record.get, cells))) for _, record in batch]
 
-    return Table(source, Header(0, cells, found, []), batches)
+    return Table(source, Header(0, cells, found, []), list(batches()).__iter__ if keep else batches)
 
 
 def find_in_json_lines(source: Source, columns: Columns, required: Sequence[str]) -> Table | None:
-    if source.path.is_file() and source.path.stat().st_size > limits.RATIO_FROM_BYTES // 4:
-        return _table(source, lambda: json_lines(source), columns, required)
-    records = list(json_lines(source))
-    return _table(source, lambda: records, columns, required)
+    if any(accumulated > _KEPT_BYTES for accumulated in accumulate(map(len, source.chunks()))):
+        return _table(source, lambda: json_lines(source), columns, required, keep=False)
+    return _table(source, list(json_lines(source)).__iter__, columns, required, keep=True)
 
 
 def _zipped(names: list[Any], rows: list[Any]) -> list[dict[str, Any]] | None:
@@ -68,7 +77,7 @@ def _records(value: Any, columns: Columns) -> list[Any] | None:
             return [{_INDEX: key} | row for key, row in zip(index, rows, strict=True)]
         return rows
     parts = list(value.values())
-    if len(value) <= limits.COLUMNS and (found := match_columns(list(value), columns)):
+    if len(value) <= limits.COLUMNS and (found := match_columns([key for key in value if not key.isdigit()], columns)):
         if all(isinstance(part, dict) for part in parts):
             keys = dict.fromkeys(chain.from_iterable(parts))
             return [{_INDEX: key} | {name: part.get(key) for name, part in value.items()} for key in keys]
@@ -95,4 +104,4 @@ def find_in_json(source: Source, text: str, value: Any, columns: Columns, requir
         return None
     lines = item_lines(text) if records is value else []
     numbered = list(zip(lines if len(lines) == len(records) else repeat(1), records, strict=False))
-    return _table(source, lambda: numbered, columns, required)
+    return _table(source, numbered.__iter__, columns, required, keep=True)

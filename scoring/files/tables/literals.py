@@ -1,6 +1,7 @@
 """Lists of tags as JSON, Python, NumPy and R print them."""
 
 import codecs
+import math
 import re
 from operator import itemgetter
 from typing import Any
@@ -23,7 +24,7 @@ _TOKEN = re.compile(
     r"""|u?(?P<text>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|‘[^’]*’|“[^”]*”)|(?P<bare>[^\s,:\[\](){}'"]+)|(?P<stray>.)""",
     re.DOTALL,
 )
-_SIMPLE = re.compile(r"\['[^'\\]*+'(?:, '[^'\\]*+')*+\]")
+_SIMPLE = re.compile(r"""\['[^'\\]*+'(?:, '[^'\\]*+')*+\]|\["[^"\\]*+"(?:, "[^"\\]*+")*+\]""")
 _ESCAPE = re.compile(r"""\\(?:x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|[\\'"nrt])""")
 
 
@@ -71,7 +72,7 @@ def parse_list(cell: str) -> Any:
     if not cell or cell in EMPTY_LISTS:
         return []
     if _SIMPLE.fullmatch(cell):
-        return cell[2:-2].split("', '")
+        return cell[2:-2].split(f"{cell[1]}, {cell[1]}")
     if cell[0] in "[{" and '"' in cell:
         try:
             return parse_json(cell)
@@ -118,10 +119,13 @@ def scored_tags(value: Any) -> tuple[list[str], list[float] | None]:
     Ranks come as scores that fall as they rise. Nulls and empty texts, which pad lists to one length, are no tags.
     """
     if isinstance(value, dict):
+        scores = list(value.values())
+        if set(map(type, scores)) == {float} and not math.isnan(sum(scores)):
+            return list(value), scores
         return list(value), [_number(score, "score") for score in value.values()]
     items = value if isinstance(value, list) else [value]
     if set(map(type, items)) <= {str}:
-        return list(filter(str.strip, items)), None
+        return items if all(map(str.strip, items)) else list(filter(str.strip, items)), None
     entries = [(_tag_text(tag), numbers) for tag, numbers in map(_entry, items)]
     entries = [entry for entry in entries if entry[0].strip()]
     tags = [tag for tag, _ in entries]

@@ -9,6 +9,8 @@ from scoring.files.tables.table import Table
 from scoring.files.values import not_a_number, to_number
 from scoring.taglists import Floats
 
+YES_OR_NO = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+(?:[^\d{mark}]\d+)?") for mark in ",."}
 
 
@@ -33,7 +35,7 @@ def _shows_decimal(cell: str, mark: str) -> bool:
 def read_numbers(table: Table, column: str) -> Floats:
     """Every row's value, with decimal commas, grouped thousands and percent signs; NaN where a row has no tag."""
     rows = [(row.line, row[column], bool(row["tag"])) for row in table.rows()]
-    bare = [_bare(cell) for _, cell, _ in rows]
+    bare = [_bare(YES_OR_NO.get(cell.lower(), cell) if column == "grade" else cell) for _, cell, _ in rows]
     commas = any(_shows_decimal(cell, ",") for cell in bare)
     points = any(_shows_decimal(cell, ".") for cell in bare)
     # Where both marks serve as the decimal one, or neither clearly does, 1,234 could be either number.

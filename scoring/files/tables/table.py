@@ -48,7 +48,8 @@ class Table:
 
     def text(self, cell: str) -> str:
         """What a raw cell says: trimmed, and without the guard against formulas."""
-        return unguard(cell.strip()).strip() if self._delimited else cell.strip()
+        cell = cell.strip()
+        return unguard(cell).strip() if self._delimited and cell.startswith(("'", "=")) else cell
 
     def rows(self) -> Iterator["Row"]:
         for lines, rows in self._batches():

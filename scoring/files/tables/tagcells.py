@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any
 
 from scoring.errors import InputError, counted, quoted
@@ -68,12 +68,11 @@ def _count(cells: Iterable[str]) -> Counter[str]:
         counts["filled"] += len(batch)
         joined = "".join(batch)
         if any(mark in joined for mark in "[({"):
-            counts["bracketed"] += sum(1 for cell in batch if _BRACKETED.fullmatch(cell))
-            others = [cell for cell in batch if not (QUOTED_LIST.match(cell) or cell in EMPTY_LISTS)]
+            counts["bracketed"] += sum(map(bool, map(_BRACKETED.fullmatch, batch)))
+            others = [cell for cell in filterfalse(QUOTED_LIST.match, batch) if cell not in EMPTY_LISTS]
             counts[_LIST] += len(batch) - len(others)
-            counts["several"] += sum(1 for cell in others if "," in cell or cell.count(" ") > 1)
-        else:
-            counts["several"] += sum(1 for cell in batch if "," in cell or cell.count(" ") > 1)
+            batch = others
+        counts["several"] += sum("," in cell or cell.count(" ") > 1 for cell in batch)
         for mark in (*_NAMES, " "):
             if mark in joined:
                 counts[mark] += sum(mark in cell for cell in batch)

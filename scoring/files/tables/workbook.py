@@ -15,43 +15,24 @@ from scoring.files import limits
 from scoring.files.source import Source
 from scoring.files.tables.columns import Columns, find_header
 from scoring.files.tables.table import Batch, Table
+from scoring.files.tables.xmlparts import check_xml, long_row, too_large
+from scoring.files.values import placed
 
-# Excel's own limit.
-_ROWS = 1_048_576
+# Parts that can be large in a sound workbook, and that openpyxl does not read.
+_UNREAD = ("xl/calcChain", "xl/pivotCache/", "xl/comments", "xl/externalLinks/", "xl/drawings/", "xl/media/")
 
 
 @contextmanager
 def _guarded(source: Source) -> Iterator[None]:
     try:
-        with warnings.catch_warnings():
+        with placed(source), warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")
             yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
     # openpyxl has no error of its own for a damaged file: any kind can come out of it.
     except Exception as error:
         raise source.error("the workbook is cut off or damaged. Save it again as XLSX or CSV.") from error
-
-
-def _check_part(source: Source, archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> None:
-    """Refuse the endless text, row or nesting that openpyxl would hold in memory."""
-    depth = since_tag = cells = 0
-    with archive.open(part) as stream:
-        while chunk := stream.read(1 << 16):
-            # In UTF-16, which XML allows, these marks would otherwise be missed.
-            chunk = chunk.replace(b"\0", b"")
-            depth += chunk.count(b"<") - 2 * chunk.count(b"</") - chunk.count(b"/>")
-            since_tag = 0 if b"<" in chunk else since_tag + len(chunk)
-            cells = 0 if b"row" in chunk or "worksheets" not in part.filename else cells + chunk.count(b"<c")
-            if since_tag > 4 * limits.LINE_CHARACTERS:
-                raise _long_cell(source)
-            # The count is rough, as marks can straddle two chunks; real depth is about ten.
-            if depth > 100 * limits.NESTING + stream.tell() // (1 << 14) or cells > 200 * limits.COLUMNS:
-                raise source.error("the workbook is nested or wide beyond the limits. Save it again as XLSX or CSV.")
-
-
-def _long_cell(source: Source, line: int | None = None) -> InputError:
-    return source.error(f"a cell is longer than the limit of {limits.LINE_CHARACTERS:,} characters. Shorten it.", line)
 
 
 def _load(source: Source) -> Any:
@@ -65,8 +46,11 @@ def _load(source: Source) -> Any:
         if problem := limits.unpacking_problem(unpacked, len(data), limits.IN_MEMORY_BYTES):
             raise source.error(problem)
         for part in parts:
-            if part.filename.endswith((".xml", ".rels")):
-                _check_part(source, archive, part)
+            if not part.filename.startswith(_UNREAD):
+                with archive.open(part) as stream:
+                    if part.filename.endswith((".xml", ".rels")) or stream.read(1) == b"<":
+                        stream.seek(0)
+                        check_xml(stream)
         import openpyxl
 
         return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
@@ -99,12 +83,11 @@ def _batches(source: Source, sheet: Any) -> Iterator[Batch]:
         with _guarded(source):
             for cells in islice(rows, 256):
                 line += 1
-                if line > _ROWS or len(cells) > limits.COLUMNS:
-                    problem = f"the sheet goes past the limit of {limits.COLUMNS:,} columns or {_ROWS:,} rows. Trim it."
-                    raise source.error(problem, line)
+                if line > limits.SHEET_ROWS or len(cells) > limits.COLUMNS:
+                    raise too_large()
                 batch.append(list(map(_text, cells)))
                 if sum(map(len, batch[-1])) > limits.LINE_CHARACTERS:
-                    raise _long_cell(source, line)
+                    raise source.error(long_row().problem, line)
         if not batch:
             return
         yield range(line - len(batch) + 1, line + 1), batch

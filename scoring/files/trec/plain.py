@@ -113,8 +113,8 @@ def read_run(source: Source) -> Entries:
         else:
             extra += 1
             longer.setdefault(fields[5], number)
-            if fields[-1] != fields[5] and fields[-1] in exact and to_number(fields[-2]) is not None:
-                raise _shifted(source, number, fields[5])
+            if fields[-1] == fields[5] and to_number(fields[-2]) is not None:
+                raise source.error(_wrong_columns(fields, line, 6, _RUN), number)
         photos.append(photo.code(fields[0]))
         tags.append(tag.code(fields[2]))
         systems.append(system.code(fields[5]))

@@ -87,8 +87,7 @@ def _without_placeholders(listing: Listing) -> Listing:
         repeats = np.flatnonzero(np.array([tag.startswith(_MARK + REPEAT) for tag in lists.vocabulary])[codes])
         codes[repeats] = codes[lists.starts[lists.locate(repeats)[0]]]
     keep = ~marked[codes]
-    vocabulary = [tag for tag in lists.vocabulary if not is_placeholder(tag)]
-    kept = TagLists(vocabulary, (np.cumsum(~marked, dtype=np.int32) - 1)[codes], lists.starts).keep(keep)
+    kept = TagLists(lists.vocabulary, codes, lists.starts).keep(keep)
     ties = listing.ties[keep[listing.ties] & keep[listing.ties - 1]]
     values = None if listing.values is None else listing.values[keep]
     return replace(listing, lists=kept, values=values, ties=np.cumsum(keep)[ties] - 1)
