@@ -50,7 +50,8 @@ class Input(serializers.Serializer[Any]):
     @classmethod
     def read(cls, data: Any) -> dict[str, Any]:
         """The checked values. A field that is absent, and has no default, is left out."""
-        serializer = cls(data=data)
+        # An empty form gets past a JSON-only route's parser, and would read as if every checkbox were cleared.
+        serializer = cls(data={} if isinstance(data, Mapping) and not data else data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
@@ -18,6 +20,7 @@ from judging.models import Role
 from judging.services.dashboard import broken_reports
 from judging.services.photos import dismiss_broken_reports, remove_photos
 from judging.views import images
+from scoring.errors import some
 
 
 class Photo(Output):
@@ -63,6 +66,13 @@ class BrokenImage(Output):
     assessor = s.CharField(source="member.name")
 
 
+def _named(call: StudyCall) -> QuerySet[models.Photo]:
+    photos = call.study.photos.filter(key__in=call.body["photo_ids"])
+    if unknown := set(call.body["photo_ids"]).difference(photos.values_list("key", flat=True)):
+        raise Http404(f"The study has no photo {some(sorted(unknown))}. Nothing was changed.")
+    return photos
+
+
 class Photos(APIView):
     parser_classes = WITH_FILES
 
@@ -85,7 +95,7 @@ class RemovePhotos(APIView):
 
         `data.removed` is their number.
         """
-        return remove_photos(study=call.study, photos=call.study.photos.filter(key__in=call.body["photo_ids"]))
+        return remove_photos(study=call.study, photos=_named(call))
 
 
 class Image(APIView):
@@ -106,4 +116,4 @@ class DismissBrokenImages(APIView):
     @route("dismiss_broken_images", "Photos", Role.ADMIN, body=PhotoIds)
     def post(self, call: StudyCall) -> None:
         """Drop those reports, and offer the photos again."""
-        dismiss_broken_reports(study=call.study, photos=call.study.photos.filter(key__in=call.body["photo_ids"]))
+        dismiss_broken_reports(study=call.study, photos=_named(call))

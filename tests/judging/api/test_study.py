@@ -90,8 +90,11 @@ def test_from_nothing_to_adjudicated_qrels(db, reference):
 
 def test_settings_change_only_what_is_sent_and_refuse_with_the_reason(script, assessor):
     before = script.get("")
-    change = {"state": "paused", "shown_fields": ["title"], "instructions": "Look twice."}
+    change = {"state": "paused", "shown_fields": ["title"], "instructions": "Look twice.", "economy": True}
     assert script.send("patch", "", change) == before | change == script.get("")
+    assert script.client.generic("PATCH", script.base, CONTENT_TYPE="application/x-www-form-urlencoded").json()[
+        "economy"
+    ]
     script.send("patch", "", {"state": "open"})
     judge_all(assessor)
     for body, reason in [
@@ -123,6 +126,7 @@ def test_an_import_is_reviewed_then_confirmed_or_discarded(script):
     [photo] = script.all("photos/", photo_id="new/1")
     assert (photo["tags"], photo["image"]) == (["new york", "sea"], None)
 
+    assert 'no photo "p22"' in script.send("post", "photos/remove/", {"photo_ids": ["p1", "p22"]}, 404)["detail"]
     assert script.send("post", "photos/remove/", {"photo_ids": ["new/1", "p2"]})["data"] == {"removed": 2}
     assert [photo["photo_id"] for photo in script.all("photos/")] == ["p1", "p3"]
 
@@ -274,3 +278,8 @@ def test_a_download_carries_its_warnings_in_a_header_that_proxies_pass(script, a
         *warnings[: len(shown) - 1],
         f"And {len(warnings) - len(shown) + 1} more, which the study’s pages show.",
     ]
+
+
+def test_a_post_without_the_final_slash_stays_a_post(script):
+    response = script.client.post(script.url("members"), {"names": ["B"]}, "application/json", follow=True)
+    assert (response.redirect_chain, response.status_code) == ([(script.url("members/"), 308)], 201)
