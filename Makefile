@@ -10,7 +10,7 @@ demo: install
 	TAGPOOL_DATA_DIR="$${TAGPOOL_DATA_DIR:-.demo}" $(BIN)/tagpool demo --port $(PORT) $(ARGS)
 
 test: .venv/.dev browser
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	.ci/with-postgres $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 check: .venv/.dev
 	$(BIN)/ruff check .

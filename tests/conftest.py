@@ -1,5 +1,6 @@
 import atexit
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -22,6 +23,26 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 pytest_plugins = ["tests.cast"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-services", action="store_true", help="fail for want of a browser, PostgreSQL or nginx")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    wanting = report.skipped and re.search("no (browser|PostgreSQL|nginx)", str(report.longrepr))
+    if wanting and item.config.getoption("--require-services"):
+        report.outcome, report.longrepr = "failed", report.longrepr[2]
+    return report
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """The URL of a cluster in which tests may create databases, also while the suite itself runs on SQLite."""
+    url = os.environ.get("TAGPOOL_DATABASE_URL") or os.environ.get("TAGPOOL_TEST_POSTGRES")
+    return url or pytest.skip("no PostgreSQL: install it and use `make test`, or set TAGPOOL_TEST_POSTGRES")
 
 
 @pytest.fixture(scope="session")

@@ -60,6 +60,11 @@ def import_photos(
         updated = [(known[row["key"]], row) for row in changed if "id" in row]
         swapped = [old for old, new in updated if old["handle"] != new["handle"]]
         summary = _summary(photos, rows, len(changed) - len(updated), len(updated), images.problems, dry_run)
+        if exposed := [new["key"] for old, new in updated if _exposes_gold(old, new)]:
+            summary.warnings.append(
+                f"On {counted(len(exposed), 'photo')} ({some(exposed)}), gold tags become the photo’s own, which "
+                "assessors and baselines see. If they were held out, import the sample again."
+            )
         if not skip_broken and images.problems:
             summary.confirmations["skip_broken"] = f"Go on without {counted(len(images.problems), 'image')}"
         if not replace_images and (judged := _judged_with_image(study, swapped)):
@@ -185,6 +190,10 @@ def _merged(record: PhotoRecord, old: Row | None, image: Row | None) -> Row:
     if not old or any(row[name] != old[name] for name in IMAGE):
         row["handle"] = new_handle()
     return row
+
+
+def _exposes_gold(old: Row, new: Row) -> bool:
+    return not set(new["gold_tags"]).isdisjoint(set(new["tags"]) - set(old["tags"]))
 
 
 def _judged_with_image(study: Study, photos: list[Row]) -> list[str]:

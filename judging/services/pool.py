@@ -122,7 +122,7 @@ def _summary(study: Study, systems: dict[int, str], cost: _Cost, dry_run: bool) 
     summary = Summary(
         f"The pool {'would hold' if dry_run else 'holds'} {counted(n['pooled'], 'tag')} on "
         f"{counted(n['photos'], 'photo')}: {n['added']:,} added, {n['judged']:,} judged, {to_judge:,} to judge.",
-        notes=[f"{counted(n['own'], 'pooled tag')} only repeat a photo’s own tags."],
+        notes=[f"Pooled tags that only repeat the photo’s own: {n['own']:,}."],
         table=[["System", "Tags", "Proposed by no other", "Repeat own tags"]],
         data={name: n[name] for name in ("photos", "pooled", "added", "judged", "study_photos")},
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import template
 from django.core.paginator import Page
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.safestring import mark_safe
 
 from judging.descriptions import safe_description
@@ -24,7 +24,7 @@ TABS = [
     ("Photos", "photos", Role.ADMIN, ("sample",)),
     ("Runs", "runs", Role.RESEARCHER, ("recommend", "tune")),
     ("Pool", "pool", Role.ADMIN, ()),
-    ("People", "people", Role.ADMIN, ("person", "invite")),
+    ("People", "people", Role.ADMIN, ("person",)),
     ("Judging", "dashboard", Role.ADMIN, ("judgments", "adjudication", "history", "broken_images")),
     ("Report", "report", Role.RESEARCHER, ("report_photos",)),
     ("Export", "exports", Role.RESEARCHER, ()),
@@ -36,15 +36,11 @@ TABS = [
 def study_tabs(context: template.RequestContext, member: Member) -> list[dict[str, Any]]:
     match = context.request.resolver_match
     here = context.get("tab") or (match and match.url_name)
-    tabs = []
-    for label, name, role, others in TABS:
-        try:
-            url = reverse(name, args=[member.study.slug])
-        except NoReverseMatch:
-            continue
-        if member.may(role):
-            tabs.append({"label": label, "url": url, "current": here in (name, *others)})
-    return tabs
+    return [
+        {"label": label, "url": reverse(name, args=[member.study.slug]), "current": here in (name, *others)}
+        for label, name, role, others in TABS
+        if member.may(role)
+    ]
 
 
 @register.inclusion_tag("judging/parts/pager.html", takes_context=True)

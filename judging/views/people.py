@@ -1,5 +1,7 @@
 """A study's people, and their links."""
 
+from urllib.parse import urlsplit
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -73,4 +75,5 @@ def _change(person: Member, action: str | None, form: MemberForm) -> str | None:
 def _links(request: HttpRequest, member: Member, paths: list[tuple[Member, str]], reset: bool = False) -> HttpResponse:
     # Shown in the answer to the form, since a redirect would have to store the links somewhere.
     links = [(person, absolute_url(path, request)) for person, path in paths]
-    return study_page(request, member, "people/links", links=links, reset=reset)
+    local = urlsplit(links[0][1]).hostname in ("127.0.0.1", "localhost", "::1")
+    return study_page(request, member, "people/links", links=links, reset=reset, local=local)

@@ -139,6 +139,11 @@ def test_an_address_does_not_displace_a_local_image_and_the_summary_says_so(stud
     assert any("local image" in note for note in summary.notes)
 
 
+def test_an_import_that_undoes_a_hold_out_warns(study):
+    assert not photos(study, PhotoRecord("p1", tags=["beach"], gold_tags=["sea"])).warnings
+    assert "gold tags become the photo’s own" in photos(study, PhotoRecord("p1", tags=["beach", "sea"])).warnings[0]
+
+
 def test_a_photo_that_gains_an_image_is_offered(make_study, tmp_path):
     study = make_study(photos=0)
     photos(study, PhotoRecord("p1"))
