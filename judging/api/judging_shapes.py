@@ -3,12 +3,14 @@
 from typing import Any
 
 from rest_framework import serializers as s
+from rest_framework.fields import empty
 
 from judging.api.parsing import Input
 from judging.models import Assignment, Study
 from judging.services.desk import Status
 from scoring.grades import Grade
 
+GRADES = [grade.value for grade in Grade]
 MAX_GRADES = 500
 MAX_SKIPPED = 20
 MAX_MILLISECONDS = 24 * 3600 * 1000
@@ -29,7 +31,7 @@ class JudgingClaim(Input):
 class JudgingGrade(Input):
     assignment = s.CharField()
     tag = s.CharField(trim_whitespace=False)
-    grade = s.ChoiceField([grade.value for grade in Grade], allow_null=True, help_text="Null withdraws the grade.")
+    grade = s.ChoiceField(GRADES, allow_null=True, help_text="Null withdraws the grade.")
     stamp = s.IntegerField(
         min_value=1,
         max_value=MAX_STAMP,
@@ -39,6 +41,23 @@ class JudgingGrade(Input):
     milliseconds = s.IntegerField(
         min_value=0, max_value=MAX_MILLISECONDS, required=False, allow_null=True, help_text="The time taken to decide."
     )
+
+    def run_validation(self, data: Any = empty) -> Any:
+        """Let plainly good grades through at once. Field by field, checking them would take longer than saving them."""
+        match data:
+            case {"assignment": str(handle), "tag": str(tag), "grade": str(grade), "stamp": stamp, **rest}:
+                taken = rest.pop("milliseconds", None)
+                if (
+                    not rest
+                    and handle.isalnum()
+                    and tag
+                    and "\0" not in tag
+                    and grade in GRADES
+                    and (type(stamp) is int and 1 <= stamp <= MAX_STAMP)
+                    and (taken is None or (type(taken) is int and 0 <= taken <= MAX_MILLISECONDS))
+                ):
+                    return dict(data)
+        return super().run_validation(data)
 
 
 class JudgingGrades(Input):
@@ -69,7 +88,7 @@ class JudgingPhoto(s.Serializer[Any]):
 
 class JudgingTag(s.Serializer[Any]):
     tag = s.CharField()
-    grade = s.ChoiceField([grade.value for grade in Grade], allow_null=True, help_text="Your own.")
+    grade = s.ChoiceField(GRADES, allow_null=True, help_text="Your own.")
     stamp = s.IntegerField()
 
 

@@ -1,7 +1,7 @@
 """Handing photos to assessors, so that exactly `overlap` people get each.
 
 An assignment is a claim while it is held. A claim that is loaded ahead is a weak one: it goes to anyone who would
-otherwise have nothing to do. What runs for every photo is plain SQL, which takes a tenth of the ORM's time.
+otherwise have nothing to do. What runs for every photo is plain SQL, for speed.
 """
 
 import json
@@ -12,9 +12,11 @@ from datetime import datetime, timedelta
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from judging.db.bulk import as_time, execute, marks, select
+from judging.db.bulk import as_json, as_time, execute, insert, marks, select
+from judging.db.rows import find
 from judging.db.transactions import writing
 from judging.models import Assignment, Member, Study
+from judging.models.handles import new_handle
 from judging.services import workload
 from judging.services.workload import Workload
 
@@ -22,6 +24,7 @@ CLAIM_LIFETIME = timedelta(minutes=30)
 #: Someone who has just finished a photo is about to look at the next, so for this long it is not taken from them.
 TURNING_THE_PAGE = timedelta(seconds=15)
 State = Assignment.State
+COLUMNS = ("study_id", "member_id", "photo_id", "handle", "tags", "state", "ahead", "created_at", "expires_at")
 
 
 def claim_photo(
@@ -50,7 +53,7 @@ def claim_photo(
         work = _next_in_queue(study, member.pk, json.loads(topics))
         if work is None and not ahead:
             work = _take_over(study, member.pk, json.loads(topics), now)
-        return work and _assign(study, member, work, now, ahead=ahead)
+        return _assign(study, member, work, now, ahead=ahead) if work else None
 
 
 def release_photo(*, assignment: Assignment, broken: bool = False) -> None:
@@ -75,12 +78,7 @@ def in_topics(topics: Collection[str]) -> Q:
 
 
 def find_assignment(member: Member, handle: str) -> Assignment | None:
-    """One of the member's own. Its times are read only when they are used."""
-    names = ["id", "study_id", "member_id", "photo_id", "handle", "tags", "state", "ahead"]
-    query = f"SELECT {', '.join(names)} FROM judging_assignment WHERE handle = %s AND member_id = %s"
-    for *start, tags, state, ahead in select(query, [handle, member.pk]):
-        return Assignment.from_db("default", names, [*start, json.loads(tags), state, bool(ahead)])
-    return None
+    return find(Assignment, "handle = %s AND member_id = %s", [handle, member.pk])
 
 
 def held_handles(member: Member) -> list[str]:
@@ -153,7 +151,7 @@ def _take_over(study: Study, member_id: int, topics: list[str], now: datetime) -
     return None
 
 
-def _assign(study: Study, member: Member, work: Workload, now: datetime, *, ahead: bool) -> Assignment:
+def _assign(study: Study, member: Member, work: Workload, now: datetime, *, ahead: bool) -> Assignment | None:
     tags = work.offer(member.pk)
     # Someone who comes back to a photo finds it as they left it.
     lapsed = "SELECT handle, member_id, state FROM judging_assignment WHERE photo_id = %s ORDER BY id DESC"
@@ -165,6 +163,7 @@ def _assign(study: Study, member: Member, work: Workload, now: datetime, *, ahea
     random.SystemRandom().shuffle(tags)
     work.held[member.pk].update(tags)
     workload.store([work])
-    return Assignment.objects.create(
-        study=study, member=member, photo_id=work.photo_id, tags=tags, ahead=ahead, expires_at=now + CLAIM_LIFETIME
-    )
+    handle, times = new_handle(), [as_time(now), as_time(now + CLAIM_LIFETIME)]
+    row = [study.pk, member.pk, work.photo_id, handle, as_json(tags), State.HELD.value, ahead, *times]
+    insert(Assignment, COLUMNS, [row])
+    return find_assignment(member, handle)

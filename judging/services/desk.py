@@ -37,7 +37,7 @@ def offer(member: Member, assignment: Assignment | None) -> dict[str, Any]:
     """The answer to a claim."""
     return {
         "status": Status.JUDGING if assignment else _why_nothing(member),
-        "assignment": assignment and shown(member.study, assignment),
+        "assignment": shown(member.study, assignment) if assignment else None,
         **standing(member),
     }
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from judging.db.transactions import writing
 from judging.models import Account, Member, Role, Study
 from judging.services import workload
-from judging.services.assignments import lapse
+from judging.services.assignments import in_topics, lapse
 from judging.services.tokens import hash_token, new_token
 from scoring.errors import InputError, quoted, some
 from scoring.tags import clean
@@ -125,6 +125,7 @@ def choose_topics(*, member: Member, topics: Sequence[str]) -> None:
             raise InputError("The study’s admin sets your topics.")
         member.topics, member.chose_topics = known_topics(study, topics), True
         member.save()
+        _drop_other_topics(member)
 
 
 def may_choose_topics(member: Member) -> bool:
@@ -170,6 +171,12 @@ def _set_role_and_topics(member: Member, role: str | None, topics: Sequence[str]
             lapse(member.study, member.assignments.all())
     if topics is not None and topics != member.topics:
         member.topics, member.chose_topics = list(topics), False
+        _drop_other_topics(member)
+
+
+def _drop_other_topics(member: Member) -> None:
+    if member.topics:
+        lapse(member.study, member.assignments.exclude(in_topics(member.topics)))
 
 
 def _keep_an_admin(leaving: Member) -> None:
