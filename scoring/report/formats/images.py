@@ -107,6 +107,8 @@ def figure_file(report: Report, name: str, format: str) -> bytes:
         if legend:
             _legend(figure, list(report.systems), _PAGE_WIDTH, 1)
         key = "" if legend else " Lines: 95% intervals." + " Bands: possible scores." * report.shows_bounds
+        if name == "curves" and report.study and report.study.economy:
+            key = " Bands: the most that unjudged tags could add."
         figure.supxlabel(printable(scope(report)) + "." + key, fontsize=7)
         return _save(figure, format, tight=True)
 
