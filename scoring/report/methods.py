@@ -126,7 +126,7 @@ def _judging(study: "StudyDetails", selection: "Selection") -> list[str]:
     )
     if sources.simulated:
         sentences.append(f"Of these grades, {sources.simulated:,} were simulated, not given by people.")
-    if sources.imported:
+    if sources.imported and sources.simulated < total:
         sentences.append(f"{sources.imported:,} of the grades were made elsewhere and imported.")
     if sources.unblinded:
         sentences.append(f"{counted(len(sources.unblinded), 'assessor')} had a role that let them see the systems.")

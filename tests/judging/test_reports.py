@@ -1,6 +1,9 @@
 import io
 import json
+import os
 import re
+import subprocess
+import sys
 import zipfile
 from html import unescape
 
@@ -47,6 +50,15 @@ def test_a_study_judged_economically_reports_what_the_full_pool_does(make_study)
     assert reports["cheap"]["systems"] == reports["full"]["systems"]
     assert (reports["cheap"]["provisional"], reports["cheap"]["grades"]["unjudged"]) == (False, 15)
     assert command("export", "cheap", "pool", "-o", "-")[0].count("unjudged,0,false") == 15
+
+
+@pytest.mark.slow
+def test_a_reader_that_has_had_enough_gets_no_traceback(tmp_path):
+    environment = {**os.environ, "TAGPOOL_DATA_DIR": str(tmp_path), "TAGPOOL_DATABASE_URL": "", "PYTHONUNBUFFERED": "1"}
+    arguments = [sys.executable, "-c", "from judging.cli import main; main()", "create_study", "shore"]
+    with subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
 
 
 def test_the_commands_flags(judged, tmp_path):
