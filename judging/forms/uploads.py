@@ -25,7 +25,7 @@ def tag_separator_field() -> forms.ChoiceField:
 
 class PhotosForm(forms.Form):
     # An empty file is left to the readers, which list it among the broken ones.
-    files = SeveralFilesField(
+    files = SeveralFilesField(  # type: ignore[assignment]
         label="Images, a table, Flickr responses, or a zip of them",
         help_text="A table needs a photo_id column, and may have image, title, description, owner, tags, gold_tags, "
         "page_url, licence, topic and split. For more than 500 files, upload a zip.",
@@ -35,7 +35,7 @@ class PhotosForm(forms.Form):
 
 
 class RunsForm(forms.Form):
-    files = SeveralFilesField(
+    files = SeveralFilesField(  # type: ignore[assignment]
         label="Run files",
         help_text="TREC runs, tables with photo_id and tag or tags, JSON or JSON Lines.",
         allow_empty_file=True,

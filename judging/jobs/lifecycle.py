@@ -19,7 +19,7 @@ def start_job(
     member: Member,
     kind: str,
     options: Mapping[str, Any] | None = None,
-    files: Sequence[UploadedFile] = (),
+    files: Sequence["UploadedFile[bytes]"] = (),
     review: bool = True,
 ) -> Job:
     """Queue a job. With `review`, a kind that can be confirmed runs dry first."""

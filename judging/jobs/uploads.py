@@ -27,7 +27,7 @@ def safe_name(name: str) -> str:
     return name
 
 
-def keep_uploads(job: Job, files: Sequence[UploadedFile]) -> None:
+def keep_uploads(job: Job, files: Sequence["UploadedFile[bytes]"]) -> None:
     job.files = [safe_name(file.name or "") for file in files]
     seen = set()
     for name in job.files:

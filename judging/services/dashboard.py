@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -74,7 +74,7 @@ def _counts() -> dict[str, Any]:
     }
 
 
-def _progress(row: dict[str, Any]) -> StudyProgress:
+def _progress(row: Mapping[str, Any]) -> StudyProgress:
     return StudyProgress(**{name.removeprefix("n_"): value for name, value in row.items() if name.startswith("n_")})
 
 
@@ -141,7 +141,9 @@ def assessor_work(members: Sequence[Member]) -> list[AssessorWork]:
 
 def agreement(study: Study) -> Agreement:
     """Among the assessors who count."""
-    return study_agreement(study_data(study, with_runs=False).photos)
+    by_photo = Judgment.objects.filter(photo__study=study).values("photo")
+    shared = by_photo.alias(first=Min("member"), last=Max("member")).filter(first__lt=F("last")).values("photo")
+    return study_agreement(study_data(study, with_runs=False, only=shared).photos)
 
 
 def broken_reports(study: Study) -> QuerySet[Assignment]:

@@ -63,7 +63,7 @@ def import_runs(
     for system, run in _by_system(runs).items():
         shared = _check_photos(run, photo_ids, summary)
         old, digest = known.get(system), _digest(run)
-        values = {"digest": digest, "photo_count": len(shared), "provenance": dict(run.provenance)}
+        values: dict[str, Any] = {"digest": digest, "photo_count": len(shared), "provenance": dict(run.provenance)}
         if old is None:
             status = "new"
         elif old.digest != digest:

@@ -3,9 +3,12 @@
 import sys
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
+from typing import Any
+
+from django.db.models import QuerySet
 
 from judging.db.transactions import reading
-from judging.models import Adjudication, Judgment, Ranking, Study
+from judging.models import Adjudication, Judgment, Photo, Ranking, Study
 from scoring.files.records import JudgmentRecord
 from scoring.grades import Grade
 from scoring.pooling import cut_ranking
@@ -22,11 +25,15 @@ def ranking_cutter(study: Study) -> Callable[[Sequence[str], Container[str]], li
     return lambda ranking, own: cut_ranking(ranking, study.depth, normalize=normalize, drop=own if drop else ())
 
 
-def study_data(study: Study, *, with_runs: bool = True) -> StudyData:
-    """Photos come in the order of their import, and runs by name. Neither depends on the database."""
+def study_data(study: Study, *, with_runs: bool = True, only: QuerySet[Any, Any] | None = None) -> StudyData:
+    """Photos come in the order of their import, and runs by name. Neither depends on the database.
+
+    `only` is a query for the primary keys of the photos to read.
+    """
     with reading():
         study = Study.objects.get(pk=study.pk)
-        photos, pooled = _photos(study)
+        chosen = study.photos.all() if only is None else study.photos.filter(pk__in=only)
+        photos, pooled = _photos(study, chosen)
         members = list(study.members.order_by("pk"))
         names = {member.pk: member.name for member in members}
         excluded = {member.pk for member in members if member.excluded}
@@ -37,7 +44,7 @@ def study_data(study: Study, *, with_runs: bool = True) -> StudyData:
 
         unpooled, voters = 0, set()
         for model in (Judgment, Adjudication):
-            grades = model.objects.filter(photo__study=study).order_by("photo", "member", "tag")
+            grades = model.objects.filter(photo__in=chosen).order_by("photo", "member", "tag")
             rows = grades.values_list("photo", "tag", "member", "grade", "imported", "simulated")
             for pk, tag, member_id, *rest in rows.iterator(CHUNK):
                 if model is Judgment:
@@ -72,12 +79,12 @@ def study_data(study: Study, *, with_runs: bool = True) -> StudyData:
         )
 
 
-def _photos(study: Study) -> tuple[dict[int, StudyPhoto], dict[int, Sequence[str]]]:
+def _photos(study: Study, chosen: QuerySet[Photo]) -> tuple[dict[int, StudyPhoto], dict[int, Sequence[str]]]:
     """By primary key: the photos, and the tags of each that are or once were pooled."""
     normalize = cache(normalizer(study.normalize))
     photos: dict[int, StudyPhoto] = {}
     pooled: dict[int, Sequence[str]] = {}
-    rows = study.photos.order_by("pk").values_list(
+    rows = chosen.order_by("pk").values_list(
         "pk", "key", "tags", "gold_tags", "topic", "split", "pool__overlap", "pool__tags", "pool__retired"
     )
     for pk, key, tags, gold, topic, split, overlap, pool, retired in rows.iterator(CHUNK):
@@ -93,7 +100,8 @@ def _runs(study: Study, photos: dict[int, StudyPhoto]) -> list[StudyRun]:
     rankings: dict[int, dict[str, list[str]]] = {run.pk: {} for run in runs}
     rows = Ranking.objects.filter(run__study=study).order_by("run", "photo").values_list("run", "photo", "tags")
     for run_id, pk, tags in rows.iterator(CHUNK):
-        rankings[run_id][photos[pk].id] = cut(tags, photos[pk].tags)
+        if photo := photos.get(pk):
+            rankings[run_id][photo.id] = cut(tags, photo.tags)
     return [StudyRun(run.system, rankings[run.pk], run.pooled, run.provenance) for run in runs]
 
 
