@@ -99,6 +99,8 @@ def _tags(given: Any, role: str, where: str) -> list[Any]:
         values[tag] = float(value) if hasattr(value, "__float__") else float("nan")
         if values[tag] != values[tag]:
             raise InputError(f"{where}[{tag!r}] is {value!r}, not a number. Give it one, or leave the tag out.")
+        if role == "gold" and not values[tag].is_integer():
+            raise InputError(f"{where}[{tag!r}] is {value!r}, but a label is a whole number. Are gold and run swapped?")
     if role == "gold":
         return [tag for tag, label in values.items() if label >= 1]
     return sorted(values, key=values.__getitem__, reverse=True)

@@ -1,6 +1,6 @@
 """The list of photo ids that goes with a file of one line of tags per photo, as in HARRISON."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -17,7 +17,7 @@ HARRISON_IDS = "data_list.txt"
 class Ids:
     """Read only if a file turns out to need them, and then once."""
 
-    def __init__(self, given: FilePath | Sequence[str], name: str | None = None) -> None:
+    def __init__(self, given: FilePath | Iterable[str], name: str | None = None) -> None:
         self._given = given
         self.name = name or (str(given) if isinstance(given, str | PathLike) else "the list of ids")
 
@@ -42,7 +42,7 @@ class Ids:
         return list(first_lines)
 
 
-GivenIds: TypeAlias = FilePath | Sequence[str] | Ids | None
+GivenIds: TypeAlias = FilePath | Iterable[str] | Ids | None
 
 
 def as_ids(given: GivenIds, *, beside: FilePath | None = None) -> Ids | None:

@@ -91,7 +91,8 @@ def parse_json(text: str, *, file: str | None = None, line: int = 1, floats: boo
 
 
 def looks_like_json(source: Source) -> bool:
-    return re.match(r'\s*(\{\s*["}\'/]|\[\s*[\[{\]"]|[\[{]\s*$)', source.head) is not None
+    """Also after a comment, so that the error is about that and not about a missing header."""
+    return re.match(r'\s*+(?:(?://|```).*+\s*+)*+(\{\s*["}\'/]|\[\s*[\[{\]"]|[\[{]\s*$)', source.head) is not None
 
 
 def is_json_lines(source: Source) -> bool:

@@ -68,4 +68,6 @@ def read_listings(source: Source, *, gold: bool, ids: Ids | None, tag_separator:
         listings = read_other(source, gold=gold, ids=ids, tag_separator=tag_separator)
     if not any(listing.photos for listing in listings):
         raise source.error("the file holds no photos. Check that it was saved or copied completely.")
+    if not any(len(listing.lists.codes) for listing in listings):
+        source.warn("no photo has a tag.")
     return listings

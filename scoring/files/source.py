@@ -62,7 +62,7 @@ class Source:
         self._packer = next((packer for magic, packer in _PACKERS.items() if re.match(magic, start)), None)
         with self._open() as (file, _):
             #: The first bytes, unpacked.
-            self.start = file.read(_HEAD)
+            self.start: bytes = file.read(_HEAD)
         if not self.head.strip() and len(self.start) < _HEAD:
             raise self.error("the file is empty. Check that it was saved or copied completely.")
 

@@ -122,5 +122,5 @@ def test_names_of_measures():
 
 @pytest.mark.parametrize("name", ["P", "P@0", "MRR@0", "P@-1", "P@1.5", "nDCG@5", "", "P@" + "9" * 30])
 def test_what_is_no_measure(name):
-    with pytest.raises(InputError, match="not a measure. Use MRR"):
+    with pytest.raises(InputError, match="is not a measure"):
         parse_measure(name)

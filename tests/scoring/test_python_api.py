@@ -75,6 +75,7 @@ def test_forms_of_input(gold, run):
         ({"p": ["sea"]}, {"p": [0.1, 0.9]}, "not a tag"),
         ({"p": ["sea"]}, np.ones((1, 1)), "run_from_matrix"),
         ("gold.qrels", {"p": ["sea"]}, "read_gold"),
+        ({"p": {"sea": 0.9}}, {"p": ["sea"]}, "swapped"),
         ({}, {"p": ["sea"]}, "no photos"),
         ({1: ["a"], "1": ["b"]}, {"1": ["a"]}, "twice"),
         ({"12": ["sea"]}, {"9.jpg": [], "12.jpg": []}, 'ids look like "12" in one and "12.jpg" in the other'),

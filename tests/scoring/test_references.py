@@ -56,6 +56,7 @@ def test_trec_eval_per_query(reference, capsys, qrels, run, output, flags):
     assert {(measure, row["photo_id"]): f"{row[measure]:.4f}" for row in rows for measure in measures} == expected
 
 
+@pytest.mark.slow
 def test_all_robust03_runs(reference):
     folder = reference / "robust03"
     gold = scoring.read_gold(folder / "robust03_qrels.txt")

@@ -110,6 +110,8 @@ def _tag_text(tag: Any) -> str:
 
 
 def _number(value: Any, noun: str) -> float:
+    if isinstance(value, bool):
+        return float(value)
     return read_number(value if isinstance(value, str) else "null" if value is None else as_text(value), noun)
 
 

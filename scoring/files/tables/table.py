@@ -16,6 +16,8 @@ from scoring.files.values import read_id, read_tag
 #: The line on which each row starts, and the rows.
 Batch: TypeAlias = tuple[Sequence[int], list[list[str]]]
 
+_FOOTERS = ("Total", "TOTAL", "Totals", "Grand Total", "```")
+
 
 class Table:
     """Every pass reads the file anew, so memory does not grow with it. Notes and warnings go to `source`."""
@@ -24,8 +26,12 @@ class Table:
         self, source: Source, header: Header, read: Callable[[], Iterator[Batch]], *, delimited: bool = False
     ) -> None:
         self.source, self.header, self._read, self._delimited = source, header, read, delimited
+        # JSON has no header line, and has never been through a spreadsheet.
+        self._from_sheet = header.line > 0
         #: The position of each column that the file has.
         self.columns = dict(header.found)
+        self._lead = self.columns.get("photo_id", min(self.columns.values()))
+        self._lone_line = 0
         keys = [name_key(cell) for cell in header.cells]
         for place in self.columns.values():
             if keys[place] and keys.count(keys[place]) > 1:
@@ -49,7 +55,7 @@ class Table:
     def text(self, cell: str) -> str:
         """What a raw cell says: trimmed, and without the guard against formulas."""
         cell = cell.strip()
-        return unguard(cell).strip() if self._delimited and cell.startswith(("'", "=")) else cell
+        return unguard(cell).strip() if self._from_sheet and cell.startswith(("'", "=")) else cell
 
     def rows(self) -> Iterator["Row"]:
         for lines, rows in self._batches():
@@ -74,15 +80,15 @@ class Table:
 
     def _batches(self) -> Iterator[Batch]:
         """The rows below the header, without blank ones, each as wide as the header."""
-        names, first = self.header.cells, min(self.columns.values())
+        names, first = self.header.cells, self._lead
+        doubtful = {"", names[first].strip(), *_FOOTERS}
         for lines, rows in self._read():
             if not rows:
                 continue
-            if lines[0] > self.header.line and set(map(len, rows)) == {len(names)}:
-                leads = set(map(str.strip, map(itemgetter(first), rows)))
-                if "" not in leads and names[first].strip() not in leads:
-                    yield lines, rows
-                    continue
+            even = lines[0] > self.header.line and set(map(len, rows)) == {len(names)}
+            if even and doubtful.isdisjoint(map(str.strip, map(itemgetter(first), rows))):
+                yield lines, rows
+                continue
             kept = [
                 (line, self._fit(line, row)) for line, row in zip(lines, rows, strict=True) if self._is_data(line, row)
             ]
@@ -94,6 +100,10 @@ class Table:
             return False
         if len(self.columns) > 1 and list(map(str.strip, row)) == list(map(str.strip, self.header.cells)):
             self.source.note("the header comes again further down, and was skipped there.")
+            return False
+        lead = "".join(row[self._lead : self._lead + 1]).strip()
+        if self._from_sheet and lead in _FOOTERS and sum(any(map(str.isalpha, cell)) for cell in row) <= 1:
+            self.source.warn(f"skipped line {line}, which starts with {quoted(lead)} and is taken for a footer.")
             return False
         return True
 
@@ -107,6 +117,9 @@ class Table:
             )
         if any(map(str.strip, row[width:])):
             self.source.warn("some cells stand in columns without a name, and were not read.")
+        if self._delimited and len(row) == 1 < width and not self._lone_line:
+            self._lone_line = line
+            self.source.warn(f"line {line} has only one cell, {quoted(row[0].strip())}. The others are read as empty.")
         return row[:width] + [""] * (width - len(row))
 
 

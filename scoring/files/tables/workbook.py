@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime, time
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from scoring.errors import InputError, quoted, some
 from scoring.files import limits
@@ -35,7 +35,24 @@ def _guarded(source: Source) -> Iterator[None]:
         raise source.error("the workbook is cut off or damaged. Save it again as XLSX or CSV.") from error
 
 
-def _load(source: Source) -> Any:
+class _Sheet(NamedTuple):
+    #: openpyxl's.
+    cells: Any
+    #: By first row: the column from 0, and the last row, of each cell that is merged downwards.
+    merged: dict[int, list[tuple[int, int]]]
+
+
+def _merged_down(ranges: list[str]) -> dict[int, list[tuple[int, int]]]:
+    from openpyxl.utils import column_index_from_string
+
+    merged: dict[int, list[tuple[int, int]]] = {}
+    for match in filter(None, map(re.compile(r"([A-Z]+)([0-9]+):\1([0-9]+)").fullmatch, ranges)):
+        merged.setdefault(int(match[2]), []).append((column_index_from_string(match[1]) - 1, int(match[3])))
+    return merged
+
+
+def _load(source: Source) -> list[_Sheet]:
+    """The sheets, visible ones first."""
     data = source.read_bytes()
     with _guarded(source), zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
@@ -45,15 +62,18 @@ def _load(source: Source) -> Any:
         unpacked = sum(part.file_size for part in parts)
         if problem := limits.unpacking_problem(unpacked, len(data), limits.IN_MEMORY_BYTES):
             raise source.error(problem)
+        ranges = {}
         for part in parts:
             if not part.filename.startswith(_UNREAD):
                 with archive.open(part) as stream:
                     if part.filename.endswith((".xml", ".rels")) or stream.read(1) == b"<":
                         stream.seek(0)
-                        check_xml(stream)
+                        ranges[part.filename] = check_xml(stream)
         import openpyxl
 
-        return openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        sheets = sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
+        return [_Sheet(sheet, _merged_down(ranges.get(getattr(sheet, "_worksheet_path", ""), []))) for sheet in sheets]
 
 
 def _text(cell: Any) -> str:
@@ -74,10 +94,12 @@ def _text(cell: Any) -> str:
     return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
-def _batches(source: Source, sheet: Any) -> Iterator[Batch]:
+def _batches(source: Source, sheet: _Sheet) -> Iterator[Batch]:
     # Some programs state a wrong size, and openpyxl would stop there.
-    sheet.reset_dimensions()
-    rows, line = sheet.iter_rows(), 0
+    sheet.cells.reset_dimensions()
+    rows, line = sheet.cells.iter_rows(), 0
+    # pandas merges the cells of an index that repeat. By column: the text, and the last row that has it.
+    spans: dict[int, tuple[str, int]] = {}
     while True:
         batch = []
         with _guarded(source):
@@ -85,35 +107,41 @@ def _batches(source: Source, sheet: Any) -> Iterator[Batch]:
                 line += 1
                 if line > limits.SHEET_ROWS or len(cells) > limits.COLUMNS:
                     raise too_large()
-                batch.append(list(map(_text, cells)))
-                if sum(map(len, batch[-1])) > limits.LINE_CHARACTERS:
+                batch.append(row := list(map(_text, cells)))
+                if row and sheet.merged:
+                    spans |= {place: (row[place], end) for place, end in sheet.merged.get(line, ()) if place < len(row)}
+                    for place, (text, end) in spans.items():
+                        if line <= end and place < len(row):
+                            row[place] = text
+                if sum(map(len, row)) > limits.LINE_CHARACTERS:
                     raise source.error(long_row().problem, line)
         if not batch:
             return
         yield range(line - len(batch) + 1, line + 1), batch
 
 
-def _rows(source: Source, sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _rows(source: Source, sheet: _Sheet) -> Iterator[tuple[int, list[str]]]:
     for lines, rows in _batches(source, sheet):
         yield from zip(lines, rows, strict=True)
 
 
 def find_in_workbook(source: Source, columns: Columns, required: Sequence[str]) -> Table | None:
-    """The first sheet with the required columns, visible sheets first."""
-    book = _load(source)
-    sheets = sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
+    """The first sheet with the required columns."""
+    sheets = _load(source)
     found = [(sheet, header) for sheet in sheets if (header := find_header(_rows(source, sheet), columns, required))]
     if not found:
         return None
     sheet, header = found[0]
     if len(found) > 1:
-        others = some(other.title for other, _ in found[1:])
-        source.warn(f"read the sheet {quoted(sheet.title)} and not {others}. Save each sheet as a file of its own.")
+        others = some(other.cells.title for other, _ in found[1:])
+        source.warn(
+            f"read the sheet {quoted(sheet.cells.title)} and not {others}. Save each sheet as a file of its own."
+        )
     elif len(sheets) > 1:
-        source.note(f"read the sheet {quoted(sheet.title)}.")
+        source.note(f"read the sheet {quoted(sheet.cells.title)}.")
     return Table(source, header, lambda: _batches(source, sheet))
 
 
 def first_row(source: Source) -> list[str]:
-    rows = (row for sheet in _load(source).worksheets for _, row in _rows(source, sheet))
+    rows = (row for sheet in _load(source) for _, row in _rows(source, sheet))
     return next((row for row in rows if any(row)), [])

@@ -22,6 +22,7 @@ class _Checker:
         self.path = [""]
         #: The depth of the streamed element that is open, and how many elements it holds.
         self.inside = self.held = 0
+        self.merged: list[str] = []
         self.rows = self.others = self.characters = 0
 
     def start(self, name: str, attributes: dict[str, str]) -> None:
@@ -33,6 +34,8 @@ class _Checker:
             self.rows += name == "row"
         else:
             self.others += 1
+            if name == "mergeCell":
+                self.merged.append(attributes.get("ref", ""))
         self.path.append(name)
         if len(self.path) > limits.NESTING + 1:
             raise InputError(f"the workbook is nested more than {limits.NESTING} levels deep. Save it again.")
@@ -58,7 +61,8 @@ def _refuse_doctype(*_: Any) -> None:
     raise InputError("the workbook declares XML entities, which no spreadsheet does. Save it again as XLSX or CSV.")
 
 
-def check_xml(stream: IO[bytes]) -> None:
+def check_xml(stream: IO[bytes]) -> list[str]:
+    """Gives a sheet's merged ranges, such as A2:A11, which openpyxl does not when it reads as a stream."""
     checker, parser = _Checker(), expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = checker.start, checker.end
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = checker.text, _refuse_doctype
@@ -68,3 +72,4 @@ def check_xml(stream: IO[bytes]) -> None:
         if since_tag > 4 * limits.LINE_CHARACTERS:
             raise long_row()
         parser.Parse(chunk)
+    return checker.merged

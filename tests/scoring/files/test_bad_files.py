@@ -70,6 +70,7 @@ RUNS = [
     ('{"p": [["a", "b", "c"]]}', 1, "where a tag should"),
     ('{"id": "p", "tags": ["a", "b"], "scores": [1]}', 1, "2 tags but 1 score"),
     ("{'p': ['a']}", 1, "double quotes"),
+    ('// mine\n{"p": ["a"]}', 1, "no comments"),
     ("sea sun\nsky\n", 1, "--ids"),
     ("p,sea\nq,sun\n", 1, "header"),
     (",snapshot,tag\n0,p,a\n", 1, "header"),

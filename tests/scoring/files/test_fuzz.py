@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import os
 import random
 import warnings
@@ -13,10 +14,11 @@ import scoring
 from scoring.files.judgments import read_judgments, write_judgments
 from scoring.files.records import JudgmentRecord
 from scoring.files.runs import read_runs
+from scoring.files.spreadsheet import csv_lines
 from scoring.grades import Grade
 from tests.scoring.files.test_saved_files import CSV, JSON_LINES, RUN, SAVINGS, SHAPES, TREC
 
-ROUNDS = int(os.environ.get("TAGPOOL_FUZZ_ROUNDS", "500"))
+ROUNDS = int(os.environ.get("TAGPOOL_FUZZ_ROUNDS", "1000"))
 SAMPLES = [
     *SHAPES.values(),
     *(saving(CSV) for saving in SAVINGS.values()),
@@ -50,6 +52,31 @@ def mutated_workbook(data, draw):
     return file.getvalue()
 
 
+NAMES = ["photo_id", "id", "tag", "tags", "gold", "tag1", "rank", "score", "scores", "grade", "system", "label", ""]
+NAMES += ["p2", "0012", "0", "1", "data", "columns", "index", "schema"]
+VALUES = ["p2", "0012", "a", "a b", "", " ", "good", "yes", "['a']", "[1, 2]", "{'a': 1}", "1,5", "NA", "inf", "1e308"]
+VALUES += [0, 1, 2, -1, 0.5, 10**400, float("nan"), float("inf"), True, None]
+
+
+def any_json(draw, depth):
+    kind, size = draw.randrange(4) if depth else 0, draw.randrange(4)
+    if kind == 0:
+        return draw.choice(VALUES + NAMES)
+    if kind == 1:
+        return [any_json(draw, depth - 1) for _ in range(size)]
+    return {draw.choice(NAMES): any_json(draw, depth - 1) for _ in range(size)}
+
+
+def made_up(draw):
+    """Well-formed JSON or CSV that uses the readers' own words in any arrangement."""
+    header = [*draw.sample(NAMES[:13], draw.randint(1, 3)), "photo_id"]
+    rows = [[any_json(draw, draw.choice([0, 0, 0, 2])) for _ in header[1:]] + ["p2"] for _ in range(draw.randint(1, 3))]
+    records = [dict(zip(header, row, strict=True)) for row in rows]
+    texts = ["".join(csv_lines([header, *([str(cell) for cell in row] for row in rows)])), json.dumps(records)]
+    texts += [json.dumps(any_json(draw, 4)), "\n".join(json.dumps(any_json(draw, 3)) for _ in rows)]
+    return draw.choice(texts).encode()
+
+
 def check_run(path, ids):
     for run in read_runs(path, ids=ids):
         for text in [run.name, *run, *(tag for tags in run.values() for tag in tags), *run.warnings]:
@@ -67,7 +94,8 @@ def test_mutated_files(save, check):
         draw = random.Random(seed)
         sample = draw.choice(SAMPLES)
         data = sample.encode() if isinstance(sample, str) else sample
-        data = (mutated_workbook if data[:2] == b"PK" and seed % 4 else mutated)(data, draw)
+        data = (mutated_workbook if data[:2] == b"PK" and seed % 5 else mutated)(data, draw)
+        data = data if seed % 2 else made_up(draw)
         try:
             with contextlib.suppress(scoring.InputError), warnings.catch_warnings():
                 warnings.simplefilter("error", RuntimeWarning)

@@ -36,6 +36,11 @@ def workbook(*sheets):
     return file.getvalue()
 
 
+def excel(frame):
+    frame.to_excel(file := io.BytesIO())
+    return file.getvalue()
+
+
 def wide(write_cell, **options):
     return WIDE.assign(tags=WIDE.tags.map(write_cell)).to_csv(index=False, **options)
 
@@ -100,6 +105,8 @@ SHAPES = {
     "numbered columns": "id,tag_2,tag_1,tag_3,tag_10\n0012,new york,null,007,\np2,nan,#sun,true,café\n",
     "unnamed id column": WIDE.set_index("photo_id").rename_axis(None).to_csv(),
     "xlsx": workbook([["Notes"]], [["Run 3"], [], list(LONG), *ROWS]),
+    "xlsx with merged ids": excel(LONG.set_index(["photo_id", "rank"])),
+    "xlsx with lists": excel(WIDE),
     "json": json.dumps(RUN),
     "json scores": json.dumps({p: {t: -n / 2 for n, t in reversed(list(enumerate(ts)))} for p, ts in RUN.items()}),
     "json tied scores": json.dumps({photo: dict.fromkeys(tags, 1) for photo, tags in RUN.items()}),
@@ -148,6 +155,7 @@ def test_any_run_shape_is_gold(save, shape):
     [
         "a 0 sea 2\na 0 sky 0\na 0 sun 1\nb 0 sea -1\n",
         '{"a": {"sea": 2, "sky": 0, "sun": 1}, "b": {"sea": 0}}',
+        '[{"id": "a", "tags": {"sea": 2, "sky": false, "sun": true}}, {"id": "b", "tags": []}]',
         "query-id\tcorpus-id\tscore\na\tsea\t2\na\tsky\t0\na\tsun\t1\nb\tsea\t0\n",
         "photo_id,tag,label\na,sea,2\na,sky,0\na,sun,1\nb,sea,0\n",
         "photo_id,tag,grade\na,sea,Very Good\na,sky,not good\na,sun,good\nb,sea,don’t know\n",
@@ -174,11 +182,11 @@ def test_ids_that_are_spelled_like_columns(save):
 
 
 def test_workbook_cells_are_the_text_that_was_typed(save):
-    rows = [["photo_id", "tag"], [12.0, 599], [5751134603, True], [7, 1.5]]
+    rows = [["photo_id", "tag"], [12.0, 599], [5751134603, True], [7, 1.5], ["p", "'=1"]]
     book = openpyxl.load_workbook(save(workbook(rows), "a.xlsx"))
     book.active["A4"].number_format = "0000"
     book.save(path := save("", "b.xlsx"))
-    assert read_run(path) == {"12": ["599"], "5751134603": ["true"], "0007": ["1.5"]}
+    assert read_run(path) == {"12": ["599"], "5751134603": ["true"], "0007": ["1.5"], "p": ["=1"]}
 
 
 def test_json_numbers_are_the_text_that_was_written(save):
@@ -244,6 +252,9 @@ def test_names_of_systems(save):
         ("photo_id,tag,score\np,,\nq,a,1\n", {"p": [], "q": ["a"]}, "no tag in 1 row, first on line 2"),
         ("photo_id,tag,quality\np,a,1\np,b,2\n", {"p": ["a", "b"]}, '"quality" is not read'),
         ("p,lost\nphoto_id,tag\nq,a\n", {"q": ["a"]}, 'skipped 1 line above the header: "p lost"'),
+        ("photo_id,tag,score\np,a,1\nTotal,,1\n", {"p": ["a"]}, "line 3, which starts with"),
+        ("photo_id,tags\np,a\nthe end\n", {"p": ["a"], "the end": []}, "line 3 has only one cell"),
+        ("photo_id,tags\np,\n", {"p": []}, "no photo has a tag"),
         ("p Q0 a 1 2 s\n#q Q0 a 1 2 s\n", {"p": ["a"]}, "line 2 looks like data"),
         ("p Q0 a 1 2 s and more\np Q0 b 1 1 s\n", {"p": ["a", "b"]}, "follows the run tag on 1 line"),
         ("p Q0 a 1 1 s\np Q0 b 2 1 s\np Q0 c 3 1 s\n", {"p": ["c", "b", "a"]}, "1 tie in the top 10"),
@@ -255,7 +266,7 @@ def test_names_of_systems(save):
         ),
         (workbook([["id", "tag"], ["p", "a"]], [["id", "tag"], ["q", "b"]]), {"p": ["a"]}, 'and not "Sheet1"'),
     ],
-    ids=range(11),
+    ids=lambda value: value[-20:] if isinstance(value, str) else "",
 )
 def test_nothing_is_passed_over_in_silence(save, content, expected, warning):
     run = read_run(save(content))

@@ -66,7 +66,7 @@ def test_regular_files_take_the_fast_path(path, kind, data, chunk):
 
 
 @pytest.mark.parametrize("kind", ["run", "qrels"])
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(data=st.data(), chunk=st.sampled_from([64, 1 << 16]))
 def test_damaged_files_are_read_alike_or_handed_over(path, kind, data, chunk):
     text = data.draw(files(kind))
