@@ -8,7 +8,8 @@ _cleaner = nh3.Cleaner(
     url_schemes={"http", "https"},
     url_relative="deny",
     link_rel="noopener noreferrer nofollow",
-    set_tag_attribute_values={"a": {"target": "_blank"}},
+    # Owners' lists are often malformed, and would mislead a screen reader.
+    set_tag_attribute_values={"a": {"target": "_blank"}, **{tag: {"role": "none"} for tag in ("ul", "ol", "li")}},
 )
 
 

@@ -35,8 +35,11 @@ class Status(StrEnum):
 
 def offer(member: Member, assignment: Assignment | None) -> dict[str, Any]:
     """The answer to a claim."""
+    status = Status.JUDGING if assignment else _why_nothing(member)
+    if status == Status.DONE:
+        cache.delete(_percent_key(member.study))
     return {
-        "status": Status.JUDGING if assignment else _why_nothing(member),
+        "status": status,
         "assignment": shown(member.study, assignment) if assignment else None,
         **standing(member),
     }
@@ -104,9 +107,13 @@ def _web_address(url: str) -> str:
         return ""
 
 
+def _percent_key(study: Study) -> str:
+    return f"judged-{study.pk}-{study.revision}-{study.created_at.timestamp()}"
+
+
 def _percent_judged(study: Study) -> int:
     """The share of the grades needed that have been given, rounded down."""
-    key = f"judged-{study.pk}-{study.revision}-{study.created_at.timestamp()}"
+    key = _percent_key(study)
     percent: int | None = cache.get(key)
     if percent is None:
         [(photos, needed, missing)] = select(
@@ -114,7 +121,7 @@ def _percent_judged(study: Study) -> int:
             [study.pk],
         )
         percent = max(0, 100 * (needed - missing) // needed) if needed else 0
-        if photos > COUNTED_EVERY_TIME and percent < 99:
+        if photos > COUNTED_EVERY_TIME:
             cache.set(key, percent, COUNT_LIFETIME_SECONDS)
     return percent
 

@@ -180,9 +180,12 @@ export class Trail {
   }
 
   #keepUp(standing, { sentAt, showing }) {
-    if (sentAt < this.standing.sentAt) return;
     const before = this.standing;
-    this.standing = { ...standing, sentAt };
+    // Answers can overtake each other.
+    if (standing.now >= before.now || sentAt > before.sentAt) this.standing = { ...standing, sentAt };
+    if (this.current?.state === "lapsed" && standing.held.includes(this.current.id)) {
+      Object.assign(this.current, { state: "held", optional: false });
+    }
     const isLost = (one) => one.changedAt < sentAt && !standing.held.includes(one.id);
     const lostAhead = this.ahead.some(isLost);
     this.ahead = this.ahead.filter((one) => !isLost(one));
