@@ -1,7 +1,8 @@
 """The routes that the judging page uses. What they answer is put together in `services.desk`."""
 
 from collections import defaultdict
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -16,6 +17,8 @@ from judging.models import Assignment, Member, Role
 from judging.services import desk
 from judging.services.assignments import claim_photo, find_assignment, release_photo
 from judging.services.grades import NOT_ASSIGNED, GivenGrade, record_judgments
+
+Method = TypeVar("Method", bound=Callable[..., Response])
 
 PAGE_SIZE = 10
 ASSESSOR = OpenApiParameter(
@@ -38,7 +41,7 @@ def _own(member: Member, handle: str) -> Assignment:
     raise Http404(NOT_ASSIGNED)
 
 
-def _operation(name: str, *parameters: Any, **shape: Any) -> Any:
+def _operation(name: str, *parameters: Any, **shape: Any) -> Callable[[Method], Method]:
     return extend_schema(operation_id=name, tags=["Judging"], parameters=[ASSESSOR, *parameters], **shape)
 
 

@@ -39,6 +39,7 @@ def test_awkward_content_leaves_the_photo_and_the_current_tag_in_view(
     desk = Desk(page).enter(live_server, awkward)
     assert set(AWKWARD) < set(desk.tags) and len(desk.tags) == 100
     expect(page.locator(".badge:visible")).to_have_text("Simulated")
+    assert max(page.eval_on_selector_all(".row", "rows => rows.map(row => row.offsetHeight)")) < 300
     desk.press(*"1234")
     page.locator(".row").nth(98).get_by_role("button").first.dispatch_event("click")
     for selector in ("#frame img", ".row[aria-current] .grades", "#forward", "#saving", "#menu summary"):

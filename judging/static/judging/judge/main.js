@@ -44,7 +44,8 @@ function render() {
   const unfinished = Boolean(current) && !isFinished(current);
   showCase(byId("photo-notice"), !isOpen() ? standing.judging : unfinished && current.optional ? current.state : null);
   byId("forward").classList.toggle("primary", !unfinished);
-  const usable = { back: trail.hasEarlier, undo: undoList.last && isOpen(), pass: unfinished, report: unfinished };
+  const releasable = unfinished && isOpen();
+  const usable = { back: trail.hasEarlier, undo: undoList.last && isOpen(), pass: releasable, report: releasable };
   for (const [name, able] of Object.entries(usable)) {
     for (const button of document.querySelectorAll(`[data-do=${name}]`)) button.disabled = !able;
   }
@@ -139,7 +140,10 @@ async function run(command) {
 addEventListener("keydown", (event) => {
   const command = commandFor(event);
   const dialog = document.querySelector("dialog[open]");
-  if (event.key === "Escape") byId("menu").open = false;
+  if (event.key === "Escape" && byId("menu").open) {
+    byId("menu").open = false;
+    restoreFocus();
+  }
   if (!command) return;
   if (dialog) {
     if (command.name === dialog.id && !event.repeat) dialog.close();

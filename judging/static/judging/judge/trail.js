@@ -188,7 +188,7 @@ export class Trail {
     }
     const isLost = (one) => one.changedAt < sentAt && !standing.held.includes(one.id);
     const lostAhead = this.ahead.some(isLost);
-    this.ahead = this.ahead.filter((one) => !isLost(one));
+    this.ahead = this.ahead.filter((one) => !isLost(one) && standing.judging === "open");
     const working = this.#working;
     const unsaved = this.#outbox.waiting.length > 0;
     if (working && !unsaved && standing.judging === "open") {
