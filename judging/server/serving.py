@@ -128,17 +128,17 @@ def _turn(sockets: dict[int, Any], seconds: float) -> None:
 
 
 def _finish(server: Any, sockets: dict[int, Any], worker: threading.Thread) -> None:
-    """Take no new connections, answer the requests that have arrived, and let the job end."""
+    """Take no new connections, answer the requests that have begun, and let the job end."""
     logger.info("Stopping.")
     deadline = time.monotonic() + GRACE_SECONDS
     wasyncore.dispatcher.close(server)
-    while time.monotonic() < deadline:
+    while server.active_channels and time.monotonic() < deadline:
         _turn(sockets, 0.05)
-        if not any(channel.requests or channel.total_outbufs_len for channel in server.active_channels.values()):
-            break
+        for channel in list(server.active_channels.values()):
+            # `request` is one that is still arriving.
+            if not (channel.request or channel.requests or channel.total_outbufs_len):
+                channel.handle_close()
     server.task_dispatcher.shutdown(timeout=1)
-    for channel in list(server.active_channels.values()):
-        channel.handle_close()
     worker.join(max(0, deadline - time.monotonic()))
     if worker.is_alive():
         logger.warning("Stopped during a job, which will be marked as failed. It is safe to start it again.")

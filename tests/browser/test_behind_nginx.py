@@ -115,10 +115,7 @@ def test_judging_and_exporting(tmp_path, open_page, assert_accessible):
         for tab in admin.locator(".tabs a").all_inner_texts():
             admin.locator(".tabs").get_by_role("link", name=tab).click()
             expect(admin.locator(".tabs [aria-current]")).to_have_text(tab)
-            for address in admin.locator("[href^='/'], [action^='/'], [src^='/']").evaluate_all(
-                "all => all.map(one => one.getAttribute('href') ?? one.getAttribute('action') ?? one.getAttribute('src'))"
-            ):
-                assert address.startswith("/tagpool/"), f"{tab}: {address}"
+            assert not re.findall(r' (?:href|src|action)="/(?!tagpool/)[^"]*', admin.content()), tab
         admin.locator(".tabs").get_by_role("link", name="Export").click()
         with admin.expect_download() as download:
             admin.get_by_role("link", name="Download qrels").click()
@@ -139,6 +136,8 @@ def test_judging_and_exporting(tmp_path, open_page, assert_accessible):
         admin.get_by_label("Password").fill("a long enough phrase")
         admin.get_by_role("button", name="Sign in").click()
         admin.wait_for_url(f"{url}/")
+        admin.close()
+        assessor.close()
 
     assert not [address for address, _ in requests if not address.startswith((url, "blob:", "data:"))]
     access_log = (proxy / "tagpool.log").read_text()

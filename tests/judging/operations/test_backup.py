@@ -226,15 +226,13 @@ print(select("SELECT count(*) FROM judging_photo WHERE caption = key"), select("
 
 
 OUTPUTS = """
-import hashlib, json, pathlib, tempfile
-from tests.cast import command
-from judging.models import Study
-found = {{}}
+import json, pathlib, tempfile
+found = {}
 with tempfile.TemporaryDirectory() as folder:
     for kind in ("qrels", "runs", "judgments", "pool", "publication"):
-        command("export", {slug!r}, kind, "-o", pathlib.Path(folder, kind))
+        command("export", "sample", kind, "-o", pathlib.Path(folder, kind))
     for kind in ("json", "csv", "latex", "methods", "table"):
-        command("report", {slug!r}, "--format", kind, "--full", "-o", pathlib.Path(folder, "report." + kind))
+        command("report", "sample", "--format", kind, "--full", "-o", pathlib.Path(folder, "report." + kind))
     for path in pathlib.Path(folder).rglob("*"):
         if path.is_file():
             found[path.name] = path.read_bytes().decode(errors="replace")
@@ -243,26 +241,23 @@ print(json.dumps(found))
 
 
 @pytest.mark.slow
-def test_exports_and_reports_are_the_same_from_sqlite_to_postgresql_and_back(tmp_path):
-    if connection.vendor != "postgresql":
-        pytest.skip("no PostgreSQL: set TAGPOOL_DATABASE_URL")
-    outputs = OUTPUTS.format(slug="sample")
+def test_exports_and_reports_are_the_same_from_sqlite_to_postgresql_and_back(tmp_path, postgres):
     with (
         Server(tmp_path / "first", postgres="") as first,
-        Server(tmp_path / "second") as second,
+        Server(tmp_path / "second", postgres=postgres) as second,
         Server(tmp_path / "third", postgres="") as third,
     ):
         # A collation that, like most real ones, does not sort by code point.
-        cluster, name = os.environ["TAGPOOL_DATABASE_URL"], second._database
+        cluster, name = postgres, second._database
         on_postgres(cluster, f"DROP DATABASE {name}")
         on_postgres(
             cluster, f"CREATE DATABASE {name} TEMPLATE template0 ENCODING UTF8 LOCALE_PROVIDER icu ICU_LOCALE en"
         )
         archive, found = sample.ARCHIVE, []
         for server in (first, second, third):
-            server.run("restore", archive)
-            archive = server.folder / "b.zip"
-            found.append(json.loads(server.python(f"{outputs}\ncommand('backup', {str(archive)!r})")))
+            source, archive = archive, server.folder / "b.zip"
+            steps = [f"command('restore', {str(source)!r})", OUTPUTS, f"command('backup', {str(archive)!r})"]
+            found.append(json.loads(server.python("\n".join(["from tests.cast import command", *steps]))))
     assert len(found[0]) == 13
     for name in found[0]:
         assert found[0][name] == found[1][name] == found[2][name], name

@@ -1,16 +1,14 @@
 """A real server loses its database, or its disk fills up."""
 
 import json
-import os
 import shlex
 import subprocess
 
 import pytest
-from django.db import connection
 
-from judging.models import Job, Judgment
+from judging.services.people import invite
 from tests.cast import command
-from tests.judging.operations.visitors import claim, headers_of, send_grades, upload, visitor, wait_for
+from tests.judging.operations.visitors import claim, headers_of, send_grades, upload, wait_for
 from tests.servers import Server, Visitor, on_postgres
 
 pytestmark = pytest.mark.slow
@@ -24,15 +22,30 @@ def assert_refused_in_one_line(done, cause):
     assert done.stderr.count("\n") == 1
 
 
-def test_the_database_goes_away_and_comes_back(transactional_db, study, tmp_path):
-    if connection.vendor != "postgresql":
-        pytest.skip("no PostgreSQL: set TAGPOOL_DATABASE_URL")
-    cluster, name = os.environ["TAGPOOL_DATABASE_URL"], connection.settings_dict["NAME"]
-    with Server.on_test_database(tmp_path) as server:
-        server.start()
-        person, admin = visitor(server, study, "assessor-1"), visitor(server, study, "admin-1", "admin")
+def serve_a_copy(server, study, folder):
+    """Start with what the test database holds, and return an assessor and an admin."""
+    paths = [invite(study=study, names=[f"{role}-1"], role=role)[0][1] for role in ("assessor", "admin")]
+    command("backup", folder / "study.zip")
+    server.run("restore", folder / "study.zip")
+    server.start()
+    return [Visitor(server.url + path) for path in paths]
+
+
+def grades_given(server):
+    query = "GradeChange.objects.order_by('pk').values_list('grade', flat=True)"
+    return server.python(f"from judging.models import GradeChange; print(*{query})").split()
+
+
+def assert_jobs_run(admin):
+    _, job = upload(admin, "/studies/shore/runs/", "late.json", RUN)
+    wait_for(lambda: b"Nothing is stored yet" in admin.request("GET", job)[1])
+
+
+def test_the_database_goes_away_and_comes_back(transactional_db, study, tmp_path, postgres):
+    with Server(tmp_path, postgres=postgres) as server:
+        cluster, name = postgres, server._database
+        person, admin = serve_a_copy(server, study, tmp_path)
         assignment = claim(person)
-        connection.close()
         try:
             on_postgres(cluster, f'ALTER DATABASE "{name}" ALLOW_CONNECTIONS false')
             on_postgres(
@@ -48,12 +61,11 @@ def test_the_database_goes_away_and_comes_back(transactional_db, study, tmp_path
             assert_refused_in_one_line(server.run("pool", "shore", check=False), "TAGPOOL_DATABASE_URL")
         finally:
             on_postgres(cluster, f'ALTER DATABASE "{name}" ALLOW_CONNECTIONS true')
-        assert not Judgment.objects.exists()
 
-        assert [send_grades(person, assignment)[0] for _ in range(12)] == [200] * 12
-        assert Judgment.objects.count() == 5
-        upload(admin, "/studies/shore/runs/", "late.json", RUN)
-        wait_for(Job.objects.filter(state="review").exists)
+        # More often than the server has threads, each with a connection of its own.
+        assert [send_grades(person, assignment, "very_good")[0] for _ in range(12)] == [200] * 12
+        assert set(grades_given(server)) == {"very_good"}
+        assert_jobs_run(admin)
         assert "Traceback" not in server.log
 
 
@@ -75,11 +87,7 @@ def on_a_small_disk(tmp_path):
 
 def test_the_disk_fills_up_and_is_cleared(transactional_db, study, tmp_path, on_a_small_disk):
     server = on_a_small_disk
-    command("backup", tmp_path / "study.zip")
-    server.run("restore", tmp_path / "study.zip")
-    server.start()
-    links = [server.invite("shore", "assessor-1"), server.invite("shore", "admin-1", "--role", "admin")]
-    person, admin = map(Visitor, links)
+    person, admin = serve_a_copy(server, study, tmp_path)
     assignment, filler = claim(person), server.data_dir / "filler"
 
     admin.connection.request(
@@ -107,10 +115,6 @@ def test_the_disk_fills_up_and_is_cleared(transactional_db, study, tmp_path, on_
     subprocess.run([*server.wrapper, "rm", filler], check=True)
     assert send_grades(person, assignment, "very_good")[0] == 200
     assert admin.request("GET", "/health")[0] == 200
-    _, job = upload(admin, "/studies/shore/runs/", "late.json", RUN)
-    wait_for(lambda: b"Nothing is stored yet" in admin.request("GET", job)[1])
-    stored = server.python(
-        "from judging.models import *; print(*GradeChange.objects.order_by('pk').values_list('grade', flat=True))"
-    )
-    assert stored.split() == acknowledged + ["very_good"] * 5
+    assert_jobs_run(admin)
+    assert grades_given(server) == acknowledged + ["very_good"] * 5
     assert "Traceback" not in server.log

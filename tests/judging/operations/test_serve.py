@@ -3,6 +3,7 @@ import json
 import os
 import re
 import socket
+import time
 from contextlib import ExitStack, closing
 from datetime import timedelta
 from types import SimpleNamespace
@@ -12,7 +13,6 @@ import pytest
 from django.db.models import F
 
 from judging import links
-from judging.db.transactions import writing
 from judging.models import Job, Judgment, Ranking
 from judging.server import listening
 from judging.services.api_tokens import create_token
@@ -43,9 +43,9 @@ def ask(server, path, method="GET", headers=None):
 def test_from_the_first_start_to_a_clean_stop(tmp_path):
     with Server(tmp_path) as server:
         (server.data_dir / "tmp").mkdir()
-        for name, time in [("old.upload", (0, 0)), ("new.upload", None)]:
+        for name, times in [("old.upload", (0, 0)), ("new.upload", None)]:
             (server.data_dir / "tmp" / name).touch()
-            os.utime(server.data_dir / "tmp" / name, time)
+            os.utime(server.data_dir / "tmp" / name, times)
         del server.env["PYTHONUNBUFFERED"]
         server.start()
         assert [path.name for path in (server.data_dir / "tmp").iterdir()] == ["new.upload"]
@@ -118,13 +118,13 @@ def test_a_stop_answers_the_request_in_hand(server, study):
     person = visitor(server, study, "assessor-1")
     assignment = claim(person)
     grades = [{"assignment": assignment["id"], "tag": "sea", "grade": "good", "stamp": 1}]
-    with writing(study):
-        headers = {**headers_of(person), "Content-Type": "application/json"}
-        person.connection.request(
-            "POST", "/api/v1/studies/shore/judging/grades/", json.dumps({"grades": grades}), headers
-        )
-        server.process.terminate()
-        wait_for(lambda: "Stopping." in server.log)
+    body = json.dumps({"grades": grades}).encode()
+    headers = {**headers_of(person), "Content-Type": "application/json", "Content-Length": str(len(body))}
+    person.connection.request("POST", "/api/v1/studies/shore/judging/grades/", body[:9], headers)
+    server.process.terminate()
+    wait_for(lambda: "Stopping." in server.log)
+    time.sleep(0.3)
+    person.connection.send(body[9:])
     assert person.connection.getresponse().status == 200
     assert server.process.wait(30) == 0
     assert Judgment.objects.count() == 1

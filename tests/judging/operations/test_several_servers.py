@@ -3,7 +3,6 @@
 import http.client
 import io
 import json
-import os
 import secrets
 import zipfile
 from collections import Counter
@@ -42,12 +41,12 @@ def s3():
     server.stop()
 
 
-def test_two_servers_are_one_installation(tmp_path, request):
-    if not os.environ.get("TAGPOOL_DATABASE_URL", "").startswith("postgres"):
-        pytest.skip("no PostgreSQL: set TAGPOOL_DATABASE_URL")
-    s3 = request.getfixturevalue("s3")
+def test_two_servers_are_one_installation(tmp_path, postgres, s3):
     shared = {"TAGPOOL_STORAGE_URL": s3.url, "TAGPOOL_SECRET_KEY": secrets.token_hex(32)}
-    with Server(tmp_path / "a", env=shared) as a, Server(tmp_path / "b", env=shared, postgres="") as b:
+    with (
+        Server(tmp_path / "a", env=shared, postgres=postgres) as a,
+        Server(tmp_path / "b", env=shared, postgres="") as b,
+    ):
         database = b.env["TAGPOOL_DATABASE_URL"] = a.env["TAGPOOL_DATABASE_URL"]
 
         def rows(query):
