@@ -20,6 +20,7 @@ from django_tasks import task
 from judging.jobs.kinds import KINDS, JobInput
 from judging.jobs.uploads import delete_uploads, lay_out_uploads
 from judging.models import Job
+from judging.server.outages import outage
 from judging.services.summary import Summary
 from scoring.errors import InputError
 from scoring.progress import Progress
@@ -76,6 +77,8 @@ def _explained(job: Job, error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
     logger.error("Job %s (%s) failed", job.handle, job.kind, exc_info=error)
+    if found := outage(error):
+        return f"{found.cause}. Try again later."
     if isinstance(error, OSError | DatabaseError):
         return "The server could not store the result: its disk may be full, or its database down. Try again later."
     return f"Tagpool met a fault of its own. The server’s log has the details, under {job.handle}."

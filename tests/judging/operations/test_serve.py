@@ -13,6 +13,7 @@ import pytest
 from django.db.models import F
 
 from judging import links
+from judging.jobs.lifecycle import start_job
 from judging.models import Job, Judgment, Ranking
 from judging.server import listening
 from judging.services.api_tokens import create_token
@@ -128,6 +129,22 @@ def test_a_stop_answers_the_request_in_hand(server, study):
     assert person.connection.getresponse().status == 200
     assert server.process.wait(30) == 0
     assert Judgment.objects.count() == 1
+
+
+@slow
+@posix
+def test_a_stop_does_not_wait_for_ever_for_a_job(server, admin):
+    start_job(member=admin, kind="pool")
+    code = """
+import os, signal, time
+from concurrent.futures import ThreadPoolExecutor
+from judging.jobs import setup
+from judging.server import serving
+serving.GRACE_SECONDS = 1
+setup.pool = lambda job: (os.kill(os.getpid(), signal.SIGTERM), ThreadPoolExecutor().submit(time.sleep, 999).result())
+serving.serve(port=0)
+"""
+    assert "Stopped during a job" in server.run("shell", "--no-imports", "-c", code, timeout=90).stderr
 
 
 @slow
