@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from judging.api.parsing import Input
 
+MULTIPART = "multipart/form-data"
 REFUSALS = {
     "400": "The input cannot be used. Nothing was changed.",
     "401": "No valid token or session.",
@@ -31,6 +32,17 @@ class Schema(AutoSchema):
             for code, text in REFUSALS.items()
         }
         return dict(sorted({**refusals, **super()._get_response_bodies(direction)}.items()))
+
+    def _get_request_body(self, direction: Any = "request") -> Any:
+        """Only a multipart body can hold files."""
+        body = super()._get_request_body(direction)  # type: ignore[no-untyped-call]
+        content = body["content"] if body else {}
+        if MULTIPART in content:
+            whole = self.resolve_serializer(self.get_request_serializer(), direction).schema  # type: ignore[arg-type]
+            fields = {name: field for name, field in whole["properties"].items() if name != "files"}
+            for media_type in content.keys() - {MULTIPART}:
+                content[media_type] = {"schema": {**whole, "properties": fields}}
+        return body
 
     def _map_basic_serializer(self, serializer: Any, direction: Any) -> Any:
         schema = super()._map_basic_serializer(serializer, direction)  # type: ignore[no-untyped-call]

@@ -40,6 +40,8 @@ def test_the_schema_is_valid_and_made_without_warnings():
     validate_schema(served)
     assert served["servers"] == [{"url": "/"}]
     assert all(operation["description"] for _, _, operation in OPERATIONS.values())
+    bodies = OPERATIONS["recommend"][2]["requestBody"]["content"]
+    assert {"files", "m"} & set(bodies["application/json"]["schema"]["properties"]) == {"m"}
 
 
 def test_under_a_sub_path_the_schema_and_its_page_say_so():
@@ -97,7 +99,10 @@ def test_generated_requests_get_the_answers_that_the_schema_promises(busy, wsgi_
         if "requestBody" in definition:
             body = {"body": {}, "media_type": "multipart/form-data" if real.files else "application/json"}
         send(with_real_things(operation.Case(**body), real), name)
-        modes = [GenerationMode.POSITIVE] + [GenerationMode.NEGATIVE] * bool(operation.query or operation.body)
+        # schemathesis 4.32 can crash while it makes an invalid body with files ("Unsupported type: 'Binary'").
+        # Those fields get their invalid values from the test of awkward ones.
+        names = [field for _, field, _ in fields(definition)]
+        modes = [GenerationMode.POSITIVE] + [GenerationMode.NEGATIVE] * bool(names and "files" not in names)
 
         @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
         @given(case=st.one_of([operation.as_strategy(generation_mode=mode) for mode in modes]), kept=st.integers(0, 7))
