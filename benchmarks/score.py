@@ -79,6 +79,9 @@ def write_inputs(folder: Path, photos: int, variants: bool) -> None:
         with (folder / "long.csv").open("w", newline="") as file:
             table = ((photo, tag, f"{score:.6f}") for photo, tag, _, score in rows())
             csv.writer(file).writerows([("photo_id", "tag", "score"), *table])
+        with (folder / "quoted.csv").open("w", newline="") as file:
+            table = ((photo, tag, rank) for photo, tag, rank, _ in rows())
+            csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows([("photo_id", "tag", "rank"), *table])
         with (folder / "wide.csv").open("w", newline="") as file:
             csv.writer(file).writerows([("photo_id", "tags"), *rankings.items()])
         (folder / "lists.json").write_text(json.dumps(rankings))
@@ -173,8 +176,8 @@ def main() -> None:
         for other in others:
             show(title, best, other, race({"tagpool": ours("sorted.run"), other: peer(other)}, 1, options.cpu)[other])
         duel("shuffled lines, full precision", "shuffled.run", options.repeats, 2)
-        for run in ("long.csv", "wide.csv", "lists.json", "scores.json", "lines.jsonl"):
-            duel(f"the run as {run}", run, min(3, options.repeats), 1)
+        for run in ("long.csv", "quoted.csv", "wide.csv", "lists.json", "scores.json", "lines.jsonl"):
+            duel(f"the run as {run}", run, min(2, options.repeats), 1)
         if not options.skip_large:
             write(10 * options.photos, "--only-sorted")
             duel(f"{10 * options.photos:,} photos, six decimals", "sorted.run", min(2, options.repeats), 4, 1 / 3)

@@ -1,20 +1,23 @@
 """Tables with one tag a row."""
 
 from array import array
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from scoring.errors import counted, quoted
 from scoring.files.entries import Coded, Entries, Listing, Values
+from scoring.files.fast import table as fast
 from scoring.files.tables import Table
 from scoring.files.tables.numbers import plain_numbers, read_numbers
 from scoring.files.values import read_id, read_name, read_tag
 from scoring.taglists import Coder, Floats, Ints
 
 
-def _read_columns(table: Table, number: str | None) -> Entries | None:
-    names = [name for name in ("photo_id", "tag", "system") if name in table]
+def _plain_columns(
+    table: Table, names: list[str], number: str | None
+) -> "tuple[list[Coded], Floats, Sequence[int]] | None":
     coders, lines = [Coder() for _ in names], array("q")
     codes: list[list[Ints]] = [[] for _ in names]
     numbers: list[Floats] | None = []
@@ -33,9 +36,19 @@ def _read_columns(table: Table, number: str | None) -> Entries | None:
     if number and not numbers:
         numbers = [read_numbers(table, number)]
     values = np.concatenate(numbers) if numbers else np.zeros(len(lines))
-    photos, tags, *systems = (
-        Coded(coder.texts, np.concatenate(parts)) for coder, parts in zip(coders, codes, strict=True)
+    return (
+        [Coded(coder.texts, np.concatenate(parts)) for coder, parts in zip(coders, codes, strict=True)],
+        values,
+        lines,
     )
+
+
+def _read_columns(table: Table, number: str | None) -> Entries | None:
+    names = [name for name in ("photo_id", "tag", "system") if name in table]
+    quick = fast.read_columns(table, names, number)
+    if not (found := (*quick, range(2, len(quick[1]) + 2)) if quick else _plain_columns(table, names, number)):
+        return None
+    (photos, tags, *systems), values, lines = found
     entries = Entries(table.source, photos, tags, values, lines.__getitem__)
     entries.photos = photos.checked(lambda cell: read_id(table.text(cell)), entries.error)
     entries.tags = tags.checked(lambda cell: table.text(cell) and read_tag(table.text(cell)), entries.error)

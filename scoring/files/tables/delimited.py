@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import accumulate, chain, islice
 from typing import Any
 
@@ -56,6 +57,10 @@ def _quoting(source: Source, header: Header, delimiter: str, header_quoted: bool
     if header_quoted and any(b'\\"' in chunk for chunk in source.chunks()):
         # R's write.table, whose separator is a space unless another is asked for.
         choices.insert(delimiter != " ", {"escapechar": "\\", "doublequote": False})
+    with suppress(csv.Error):
+        # Nearly every file passes this, which is quicker than allowing for padding and keeping track of lines.
+        deque(_reader(_body(source, header), delimiter, strict=True, **choices[0]), maxlen=0)
+        return choices[0]
     for options in choices:
         lines = (
             padding.sub('"', line) if '" ' in line and delimiter != " " else line for line in _body(source, header)
@@ -124,7 +129,9 @@ def find_delimited(source: Source, columns: Columns, required: Sequence[str]) ->
     if _has_row_names(header, [row for row in rows if row], quoted_names):
         found = {column: place + 1 for column, place in header.found.items()}
         header = header._replace(cells=["", *header.cells], found=found)
-    return Table(source, header, lambda: _batches(source, header, delimiter, options), delimited=True)
+    table = Table(source, header, lambda: _batches(source, header, delimiter, options), delimited=True)
+    table.plain_delimiter = None if options or delimiter == " " else delimiter
+    return table
 
 
 def _has_row_names(header: Header, rows: list[list[str]], quoted_names: bool) -> bool:

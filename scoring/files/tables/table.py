@@ -31,6 +31,10 @@ class Table:
         #: The position of each column that the file has.
         self.columns = dict(header.found)
         self._lead = self.columns.get("photo_id", min(self.columns.values()))
+        #: A row with one of these in place of its photo's id may be blank, a repeated header or a footer.
+        self.doubtful_ids = {"", header.cells[self._lead].strip(), *_FOOTERS}
+        #: For a text file that is quoted in the usual way.
+        self.plain_delimiter: str | None = None
         self._lone_line = 0
         keys = [name_key(cell) for cell in header.cells]
         for place in self.columns.values():
@@ -81,12 +85,11 @@ class Table:
     def _batches(self) -> Iterator[Batch]:
         """The rows below the header, without blank ones, each as wide as the header."""
         names, first = self.header.cells, self._lead
-        doubtful = {"", names[first].strip(), *_FOOTERS}
         for lines, rows in self._read():
             if not rows:
                 continue
             even = lines[0] > self.header.line and set(map(len, rows)) == {len(names)}
-            if even and doubtful.isdisjoint(map(str.strip, map(itemgetter(first), rows))):
+            if even and self.doubtful_ids.isdisjoint(map(str.strip, map(itemgetter(first), rows))):
                 yield lines, rows
                 continue
             kept = [

@@ -1,17 +1,13 @@
-"""The fast reader for regular TREC files: it splits bytes with vector operations and never makes a string per line.
-
-It returns None for anything unusual, be it a comment, an extra column or a fault, and the plain reader takes over.
-So it words no errors, and whatever it does return is exactly what the plain reader would.
-"""
+"""The fast reader for TREC runs and qrels."""
 
 import numpy as np
 
 from scoring.errors import InputError
 from scoring.files.entries import Coded, Entries
+from scoring.files.fast.coding import Column, CrowdedError, GroupedColumn
+from scoring.files.fast.lines import UnusualError, read_fields, require
+from scoring.files.fast.numbers import numbers, whole_numbers
 from scoring.files.source import Source
-from scoring.files.trec.fast.coding import Column, CrowdedError, GroupedColumn
-from scoring.files.trec.fast.lines import UnusualError, read_lines, require
-from scoring.files.trec.fast.numbers import numbers, whole_numbers
 from scoring.files.trec.plain import line_of
 
 
@@ -26,7 +22,7 @@ def read_qrels(source: Source) -> Entries | None:
 def _read(source: Source, columns: int) -> Entries | None:
     photos, tags, systems, values = GroupedColumn(), Column(), set(), []
     try:
-        for lines in read_lines(source, columns):
+        for lines in read_fields(source, columns):
             photos.add(lines.words(0))
             tags.add(lines.words(2))
             # A label; or a rank, which is not used but shows that the columns have not shifted.

@@ -9,9 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scoring.errors import InputError
+from scoring.files.fast import coding, lines
+from scoring.files.fast import table as fast_table
+from scoring.files.fast import trec as fast
+from scoring.files.runs import read_runs
 from scoring.files.source import Source
-from scoring.files.trec import fast, plain
-from scoring.files.trec.fast import coding, lines
+from scoring.files.trec import plain
 
 names = st.one_of(
     st.sampled_from(["a", "b", "ab", "12345678", "123456789", "x" * 40, "x" * 41, "海", "é", "a#", "%20", "a\xa0b"]),
@@ -111,3 +115,49 @@ def test_submitted_runs_take_the_fast_path(reference):
     assert agree(reference / "trec_eval/results.test", "run")
     assert agree(reference / "robust03/runs/input.InexpC2.gz", "run")
     assert not agree(reference / "trec_eval/results.trunc", "run")
+
+
+def outcome(path):
+    try:
+        return [(run.name, list(run.items()), run.notes, run.warnings) for run in read_runs(path)]
+    except InputError as error:
+        return str(error)
+
+
+def random_table(draw):
+    header = ["photo_id", "tag", *draw.sample(["rank", "score", "system", "note"], draw.randint(0, 2))]
+    draw.shuffle(header)
+    texts, quote = ["a", "b", "a b", " a", "é", "海" * 9, "0012", "'=1"], draw.choice(["", '"'])
+    rows = [header] + [
+        [
+            str(round(draw.random() * 99, draw.randrange(18)))
+            if name in ("rank", "score")
+            else quote + draw.choice(texts) + quote
+            for name in header
+        ]
+        for _ in range(draw.randint(1, 12))
+    ]
+    end = draw.choice(["\n", "\r\n"])
+    return draw.choice(["", "\ufeff"]) + end.join(map(draw.choice(",;\t").join, rows)) + draw.choice(["", end])
+
+
+def test_tables_read_alike_on_both_paths(save):
+    real, taken = fast_table.read_columns, []
+    damage = [*'",;\t\n\r _.-\ufeff', '""', "\n\n", "\nTotal,1\n", "\nphoto_id,tag\n", "nan", "x" * 300, ""]
+    for seed in range(600):
+        draw = random.Random(seed)
+        text = random_table(draw)
+        for _ in range(seed % 3):
+            place = draw.randint(len(text) // 3, len(text))
+            text = text[:place] + draw.choice(damage) + text[place + draw.randint(0, 2) :]
+        path, results = save(text), []
+        with mock.patch.object(fast_table, "read_columns", return_value=None):
+            expected = outcome(path)
+        with (
+            mock.patch.object(fast_table, "read_columns", lambda *given, to=results: to.append(real(*given)) or to[0]),
+            mock.patch.object(lines, "CHUNK", draw.choice([48, 1 << 16])),
+        ):
+            assert outcome(path) == expected, text
+        taken.append(any(results))
+    assert all(taken[::3])
+    assert 0 < sum(taken[1::3]) < len(taken[1::3])
