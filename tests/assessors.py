@@ -66,11 +66,12 @@ def generated_study(slug, *, photos, assessors, tags=25, judged=0.0, **settings)
 
 def _finish_first(study, count, member_ids):
     """Leave the rows that the members would have, had they taken turns at the head of the queue."""
+    from django.db import connection
     from django.utils import timezone
 
     from judging.db.bulk import as_json, as_time, execute, insert
     from judging.db.transactions import writing
-    from judging.models import Assignment, Judgment
+    from judging.models import Assignment
     from judging.models.handles import new_handle
     from judging.services import workload
     from judging.services.grades import GRADED
@@ -84,8 +85,12 @@ def _finish_first(study, count, member_ids):
             ["study_id", "photo_id", "member_id", "tags", "handle", "state", "ahead", "created_at", "expires_at"],
             ((study.pk, pk, member, as_json(tags), new_handle(), "done", False, now, now) for pk, member, tags in work),
         )
-        votes = ((pk, member, tag, "good", False, True, now, False) for pk, member, tags in work for tag in tags)
-        insert(Judgment, [*GRADED, "late"], votes)
+        each = "json_each" if connection.vendor == "sqlite" else "jsonb_array_elements_text"
+        execute(
+            f"INSERT INTO judging_judgment ({graded}, late) SELECT photo_id, member_id, tag.value, 'good', false, true,"
+            f" created_at, false FROM judging_assignment, {each}(tags) AS tag WHERE study_id = %s",
+            [study.pk],
+        )
         execute(
             f"INSERT INTO judging_gradechange ({graded}, adjudication, stamp) SELECT {graded}, late, 1"
             " FROM judging_judgment WHERE member_id IN (SELECT id FROM judging_member WHERE study_id = %s)",

@@ -84,7 +84,7 @@ class Server:
     def python(self, code):
         """Run code with Django set up and the database prepared, and return what it prints."""
         prepare = "from judging.db.migrate import prepare_database; prepare_database()\n"
-        return self.run("shell", "--no-imports", "-c", prepare + code).stdout
+        return self.run("shell", "--no-imports", "-c", prepare + code, timeout=3600).stdout
 
     def invite(self, study, name, *options):
         """The person's link, on this server's port."""

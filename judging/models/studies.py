@@ -175,6 +175,8 @@ class PhotoPool(models.Model):
     spent = models.TextField(blank=True)
     earlier = models.TextField(blank=True)
     reserved = models.BooleanField(default=False)
+    #: A hash of the photo's topic, small enough for the queue's index. 0 for none.
+    topic_code = models.BigIntegerField(default=0)
     #: Counts of tags. `votes_missing` is the number of grades still to be given.
     asked = models.PositiveIntegerField(default=0)
     judged = models.PositiveIntegerField(default=0)
@@ -184,7 +186,9 @@ class PhotoPool(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(name="pool_queue", fields=["study", "reserved", "position"], condition=Q(wanted=True)),
+            models.Index(
+                name="pool_queue", fields=["study", "reserved", "position", "topic_code"], condition=Q(wanted=True)
+            ),
             models.Index(name="pool_stale", fields=["study", "position"], condition=Q(stale=True)),
             models.Index(name="pool_disputed", fields=["study", "position"], condition=Q(disputed__gt=0)),
         ]

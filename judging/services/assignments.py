@@ -121,8 +121,8 @@ def _next_in_queue(study: Study, member_id: int, topics: list[str]) -> Workload 
     query = "SELECT photo_id, stale FROM judging_photopool WHERE study_id = %s AND wanted AND spent NOT LIKE %s"
     values: list[object] = [study.pk, me]
     if topics:
-        query += f" AND (SELECT topic FROM judging_photo WHERE id = photo_id) IN {marks(['', *topics])}"
-        values += ["", *topics]
+        query += f" AND topic_code IN {marks(['', *topics])}"
+        values += map(workload.topic_code, ["", *topics])
     query += " AND reserved = %s AND earlier LIKE %s ORDER BY position LIMIT 1"
     turns = [(True, me), (False, "%"), (True, "%")]
     while found := next(filter(None, (select(query, [*values, *turn]) for turn in turns)), None):
@@ -131,7 +131,7 @@ def _next_in_queue(study: Study, member_id: int, topics: list[str]) -> Workload 
             workload.refresh_stale(study)
             continue
         work = workload.load(study, [photo_id])[photo_id]
-        if work.offer(member_id):
+        if work.offer(member_id) and (not topics or work.topic in ("", *topics)):
             return work
         workload.store([work])
     return None

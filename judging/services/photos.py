@@ -84,6 +84,7 @@ def import_photos(
             if study.own_tags == Study.OwnTags.DROP and any(old["tags"] != new["tags"] for old, new in updated):
                 current.pool_outdated = True
             images_changed([old["id"] for old in swapped])
+            workload.mark_photos_stale(old["id"] for old, new in updated if old["topic"] != new["topic"])
     except BaseException:
         delete_unused_images(study, images.stored)
         raise

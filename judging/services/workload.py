@@ -4,6 +4,7 @@
 they can be searched. Every function that writes needs the study's `writing` transaction, except `settle`.
 """
 
+import hashlib
 import json
 import time
 from collections import defaultdict
@@ -22,7 +23,7 @@ from scoring.pooling import needed_tags
 from scoring.progress import Progress, silent
 
 BATCH = 250
-STALE: dict[str, Any] = {"stale": True, "wanted": True, "spent": "", "earlier": "", "reserved": False}
+STALE: dict[str, Any] = {"stale": True, "wanted": True, "spent": "", "earlier": "", "reserved": False, "topic_code": 0}
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Workload:
     rankings: list[list[str]] | None
     overlap: int
     has_image: bool
+    topic: str
     #: Tag -> member -> grade, for members who count.
     votes: defaultdict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     #: The tags and members of the votes that do not count.
@@ -96,6 +98,7 @@ class Workload:
             "spent": member_list(spent),
             "earlier": member_list(earlier),
             "reserved": bool(earlier),
+            "topic_code": topic_code(self.topic),
             "asked": len(asked),
             "judged": sum(1 for tag in asked if self.votes[tag] or tag in self.adjudicated),
             "complete": missing.count(0),
@@ -113,16 +116,20 @@ def member_list(member_ids: Iterable[int]) -> str:
     return listed and f",{listed}"
 
 
+def topic_code(topic: str) -> int:
+    return int.from_bytes(hashlib.sha256(topic.encode()).digest()[:7]) if topic else 0
+
+
 def load(study: Study, photo_ids: Sequence[int]) -> dict[int, Workload]:
     """The workloads of those of the photos, at most `BATCH`, that have a pool."""
     if not photo_ids:
         return {}
     among = f"photo_id IN {marks(photo_ids)}"
     loads = {
-        photo_id: Workload(photo_id, json.loads(tags), rankings and json.loads(rankings), overlap, bool(has_image))
-        for photo_id, tags, rankings, overlap, has_image in select(
+        photo_id: Workload(photo_id, json.loads(tags), rankings and json.loads(rankings), overlap, bool(image), topic)
+        for photo_id, tags, rankings, overlap, image, topic in select(
             f"SELECT photo_id, o.tags, {'rankings' if study.economy else 'NULL'}, overlap,"
-            " image <> '' OR image_url <> ''"
+            " image <> '' OR image_url <> '', topic"
             f" FROM judging_photopool o JOIN judging_photo p ON p.id = photo_id WHERE {among}",
             photo_ids,
         )

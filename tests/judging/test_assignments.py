@@ -10,9 +10,10 @@ from judging.services import desk
 from judging.services.assignments import claim_photo, release_photo
 from judging.services.imported_judgments import import_judgments
 from judging.services.people import choose_topics, update_member
+from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.studies import update_study
-from scoring.files.records import JudgmentRecord, Reading
+from scoring.files.records import JudgmentRecord, PhotoRecord, Reading
 from scoring.grades import Grade
 from tests.cast import add_runs, grade, join, judge_all
 
@@ -150,6 +151,11 @@ def test_photos_come_from_the_assessors_topics_also_after_a_change(make_study):
     assert status(a) == "left_for_others"
 
 
+def test_a_photo_follows_its_topic_when_it_is_imported_again(study):
+    import_photos(study=study, photos=Reading([PhotoRecord("p1", topic="city"), PhotoRecord("p2", topic="coast")]))
+    assert [assignment.photo.key for assignment in judge_all(join(study, "a", topics=["city"]))] == ["p1"]
+
+
 def test_a_late_system_asks_only_for_its_new_tags_and_earlier_assessors_first(make_study):
     study = make_study(photos=12)
     a, b = join(study, "a"), join(study, "b")
@@ -187,3 +193,12 @@ def test_progress_counts_own_photos_and_the_grades_of_the_whole_study(make_study
     judge_all(a)
     grade(claim_photo(member=b), {"sea": "good"})
     assert [(desk.standing(m)["finished"], desk.standing(m)["study_percent"]) for m in (a, b)] == [(2, 55), (0, 55)]
+
+
+def test_a_large_studys_progress_is_counted_now_and_then_and_at_the_end(assessor, monkeypatch):
+    monkeypatch.setattr(desk, "COUNTED_EVERY_TIME", 2)
+    monkeypatch.setattr(desk, "COUNT_LIFETIME_SECONDS", 3600)
+    assert desk.standing(assessor)["study_percent"] == 0
+    judge_all(assessor)
+    assert (desk.standing(assessor)["finished"], desk.standing(assessor)["study_percent"]) == (3, 0)
+    assert desk.offer(assessor, None)["study_percent"] == 100

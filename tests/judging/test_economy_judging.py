@@ -6,6 +6,7 @@ import pytest
 
 from judging.models import Judgment
 from judging.services import desk
+from judging.services.adjudication import adjudicate
 from judging.services.assignments import claim_photo
 from judging.services.photos import import_photos
 from judging.services.pool import build_pool
@@ -14,6 +15,7 @@ from judging.services.snapshot import study_data
 from judging.services.studies import create_study
 from scoring.files.records import PhotoRecord, Reading
 from scoring.files.runs import read_runs
+from scoring.grades import Grade
 from scoring.report import study_report
 from scoring.report.formats.data import as_dict
 from tests.cast import grade, join, judge_all, picture
@@ -33,6 +35,13 @@ def test_a_revised_grade_reopens_the_photo(make_study):
     assert desk.offer(a, None)["status"] == "done"
     grade(head, {"c": "dont_know"})
     assert sorted(claim_photo(member=a).tags) == ["f", "g"]
+
+
+def test_an_adjudicated_grade_reopens_the_photo(make_study):
+    study = make_study(photos=1, runs=RUNS, economy=True)
+    [head] = judge_all(a := join(study, "a"), lambda photo, tag: "good" if tag in "c2" else "not_good")
+    adjudicate(member=join(study, "admin-1", "admin"), photo=head.photo, tag="2", grade=Grade.NOT_GOOD)
+    assert sorted(claim_photo(member=a).tags) == ["6", "7"]
 
 
 def test_the_follow_up_waits_for_every_vote_and_a_dispute_counts_as_not_good(make_study):
