@@ -29,9 +29,8 @@ def visit(link, *pages):
 
 
 def try_demo(source, folder):
-    subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
     subprocess.run([folder / "venv/bin/pip", "install", "--quiet", source], check=True)
-    env = {**os.environ, "TAGPOOL_DATA_DIR": str(folder / "data"), "PYTHONPATH": ""}
+    env = {**os.environ, "TAGPOOL_DATA_DIR": tempfile.mkdtemp(dir=folder), "PYTHONPATH": ""}
     command = [folder / "venv/bin/tagpool", "demo", "--port", "0", "--no-browser"]
     with subprocess.Popen(command, cwd=folder, env=env, stdout=subprocess.PIPE, text=True) as server:
         deadline = threading.Timer(300, server.kill)
@@ -48,11 +47,13 @@ def try_demo(source, folder):
         finally:
             deadline.cancel()
             server.terminate()
-    print(f"The demo works from {source}")
+    subprocess.run([folder / "venv/bin/pip", "uninstall", "--quiet", "--yes", "tagpool"], check=True)
+    print(f"The demo works from {source}", flush=True)
 
 
-with tempfile.TemporaryDirectory() as wheels, tempfile.TemporaryDirectory() as a, tempfile.TemporaryDirectory() as b:
+with tempfile.TemporaryDirectory() as scratch:
+    subprocess.run([sys.executable, "-m", "venv", Path(scratch, "venv")], check=True)
     # By way of the sdist, since the wheel's forced files do not heed .gitignore.
-    subprocess.run([sys.executable, "-m", "build", "--outdir", wheels, ROOT], check=True, stdout=subprocess.DEVNULL)
-    try_demo(next(Path(wheels).glob("*.whl")), Path(a))
-    try_demo(f"git+{ROOT.as_uri()}", Path(b))
+    subprocess.run([sys.executable, "-m", "build", "--outdir", scratch, ROOT], check=True, stdout=subprocess.DEVNULL)
+    try_demo(next(Path(scratch).glob("*.whl")), Path(scratch))
+    try_demo(f"git+{ROOT.as_uri()}", Path(scratch))
