@@ -11,10 +11,8 @@ from judging.api.routes import Output, StudyCall, route
 from judging.models import Role
 from judging.services import dashboard
 from judging.services.people import study_topics
-from judging.services.steps import study_steps
+from judging.services.steps import StepName, study_steps
 from scoring.grades import Grade
-
-STEPS = ["photos", "runs", "pool", "people", "judging", "report"]
 
 
 class Counts(Output):
@@ -28,7 +26,9 @@ class Counts(Output):
 
 
 class Progress(Counts):
-    next_step = s.ChoiceField(STEPS, help_text="`report` once all is judged and adjudicated.")
+    next_step = s.ChoiceField(
+        [name.value for name in StepName], help_text="`report` once all is judged and adjudicated."
+    )
     advice = s.CharField(help_text="What to do next, for people.")
     grades_per_hour = s.FloatField(allow_null=True, help_text="Null if too few were given lately.")
     seconds_left = s.FloatField(allow_null=True, help_text="At that pace.")
@@ -81,12 +81,10 @@ class StudyProgress(APIView):
         """See how much is judged, and which step is next."""
         progress = dashboard.study_progress(call.study)
         pace = dashboard.current_pace(call.study, progress.grades_left)
-        name, step = next(
-            pair for pair in zip(STEPS, study_steps(call.study, progress), strict=True) if not pair[1].done
-        )
+        step = next(step for step in study_steps(call.study, progress) if not step.done)
         return {
             **asdict(progress),
-            "next_step": name,
+            "next_step": step.name,
             "advice": step.advice,
             "grades_per_hour": pace and pace.grades_per_hour,
             "seconds_left": pace and pace.time_left.total_seconds(),

@@ -1,6 +1,7 @@
 """The steps of a study, and which one is next."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from judging.models import Role, Study
 from judging.models.studies import HAS_NO_IMAGE
@@ -8,9 +9,18 @@ from judging.services.dashboard import StudyProgress, topic_gaps
 from scoring.errors import counted, some
 
 
+class StepName(StrEnum):
+    PHOTOS = "photos"
+    RUNS = "runs"
+    POOL = "pool"
+    PEOPLE = "people"
+    JUDGING = "judging"
+    REPORT = "report"
+
+
 @dataclass
 class Step:
-    title: str
+    name: StepName
     done: bool
     status: str
     #: What to do if this step is next, the text of the button for it, and the URL name of its page.
@@ -30,7 +40,7 @@ def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
     gaps = topic_gaps(study)
     return [
         Step(
-            "Photos",
+            StepName.PHOTOS,
             photos > 0,
             (counted(photos, "photo") + (f", {imageless:,} without an image" if imageless else "")) if photos else "",
             "Add the photos that the systems have tagged: images, a table, or saved Flickr responses.",
@@ -38,7 +48,7 @@ def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
             "photos",
         ),
         Step(
-            "Runs",
+            StepName.RUNS,
             runs > 0,
             counted(runs, "system") if runs else "",
             "Add each system’s ranked tags, or let Tagpool make baseline runs.",
@@ -47,7 +57,7 @@ def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
             Role.RESEARCHER,
         ),
         Step(
-            "Pool",
+            StepName.POOL,
             pooled,
             "" if not progress.tags else counted(progress.tags, "tag") + ("" if pooled else ", out of date"),
             f"Merge each system’s top {study.depth} tags into one list per photo. You see the cost first.",
@@ -55,7 +65,7 @@ def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
             "pool",
         ),
         Step(
-            "People",
+            StepName.PEOPLE,
             judged or (len(assessors) >= study.overlap and not gaps),
             counted(len(assessors), "assessor") if assessors else "",
             f"Too few assessors know {some(gaps)}. Invite more, or change their topics."
@@ -65,7 +75,7 @@ def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
             "people",
         ),
         _judging_step(study, progress, judged),
-        Step("Report", False, "", "Judging is complete.", "Read the report", "report", Role.RESEARCHER),
+        Step(StepName.REPORT, False, "", "Judging is complete.", "Read the report", "report", Role.RESEARCHER),
     ]
 
 
@@ -75,8 +85,10 @@ def _judging_step(study: Study, progress: StudyProgress, judged: bool) -> Step:
         status += f", {progress.disputed:,} disputed"
     if progress.disputed and (judged or study.state == Study.State.CLOSED):
         advice = f"Assessors are tied on {counted(progress.disputed, 'tag')}, which count as not good until settled."
-        return Step("Judging", False, status, advice, "Settle the disputes", "adjudication")
+        return Step(StepName.JUDGING, False, status, advice, "Settle the disputes", "adjudication")
     left = f"{counted(progress.grades_left, 'grade')} to go"
     if study.state != Study.State.OPEN:
-        return Step("Judging", judged, status, f"Judging is {study.state}, with {left}.", "Open judging", "settings")
-    return Step("Judging", judged, status, f"Judging is open, with {left}.", "Follow the judging", "dashboard")
+        return Step(
+            StepName.JUDGING, judged, status, f"Judging is {study.state}, with {left}.", "Open judging", "settings"
+        )
+    return Step(StepName.JUDGING, judged, status, f"Judging is open, with {left}.", "Follow the judging", "dashboard")
