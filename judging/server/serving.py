@@ -127,17 +127,22 @@ def _turn(sockets: dict[int, Any], seconds: float) -> None:
     wasyncore.loop(timeout=seconds, use_poll=hasattr(select, "poll"), map=sockets, count=1)
 
 
+def _idle_channels(server: Any) -> set[Any]:
+    # `request` is one that is still arriving.
+    return {c for c in server.active_channels.values() if not (c.request or c.requests or c.total_outbufs_len)}
+
+
 def _finish(server: Any, sockets: dict[int, Any], worker: threading.Thread) -> None:
     """Take no new connections, answer the requests that have begun, and let the job end."""
     logger.info("Stopping.")
     deadline = time.monotonic() + GRACE_SECONDS
     wasyncore.dispatcher.close(server)
     while server.active_channels and time.monotonic() < deadline:
+        # Only a connection that was idle before a turn is read in it, and so is known to have nothing waiting.
+        idle = _idle_channels(server)
         _turn(sockets, 0.05)
-        for channel in list(server.active_channels.values()):
-            # `request` is one that is still arriving.
-            if not (channel.request or channel.requests or channel.total_outbufs_len):
-                channel.handle_close()
+        for channel in idle & _idle_channels(server):
+            channel.handle_close()
     server.task_dispatcher.shutdown(timeout=1)
     worker.join(max(0, deadline - time.monotonic()))
     if worker.is_alive():
