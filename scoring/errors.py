@@ -20,9 +20,9 @@ def quoted(text: str, limit: int = 60) -> str:
 
 
 def some(texts: Iterable[str], limit: int = 3) -> str:
-    """The first few of `texts` for a message: `"a", "b", "c", …`."""
+    """The first few of `texts` for a message: `"a", "b", "c" and more`."""
     first = list(islice(texts, limit + 1))
-    return ", ".join([quoted(text) for text in first[:limit]] + ["…"] * (len(first) > limit))
+    return ", ".join(quoted(text) for text in first[:limit]) + " and more" * (len(first) > limit)
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from scoring.errors import InputError, counted, quoted
+from scoring.errors import InputError, counted, quoted, some
 from scoring.files.entries import Listing, Values, duplicates
 from scoring.files.records import JudgmentRecord, Reading
 from scoring.files.shapes import trec_kind
@@ -28,7 +28,11 @@ _COLUMNS = {
     "photo_id": (*PHOTO_ID, "image", "filename"),
     "tag": (*TAG, "tags"),
     "grade": GRADE,
-    "assessor": ("assessor_name", "assessor_id", "annotator", "annotator_id", "judge", "rater", "worker", "worker_id"),
+    "assessor": tuple(
+        person + ending
+        for person in ("assessor", "annotator", "judge", "rater", "worker", "coder")
+        for ending in ("", "_name", "_id")
+    ),
     **dict.fromkeys(_FLAGS, ()),
     "judged_at": (),
     "milliseconds": (),
@@ -105,6 +109,11 @@ def _from_qrels(source: Source) -> Iterator[JudgmentRecord]:
 def _from_table(table: Table) -> Iterator[JudgmentRecord]:
     blank: list[int] = []
     flags = [flag for flag in _FLAGS if flag in table]
+    if table.unused:
+        table.source.warn(
+            f"these columns were not read: {some(table.unused, 10)}. "
+            "Each person's grade needs a row of its own, with their name in a column assessor."
+        )
     for row in table.rows():
         if row["grade"] in _UNSAID:
             blank.append(row.line)

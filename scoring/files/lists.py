@@ -77,7 +77,7 @@ class _Builder:
         listing.lists = lists.take(firsts)
 
 
-def _numbered_columns(table: Table) -> list[int]:
+def numbered_columns(table: Table) -> list[int]:
     """The positions of tag1, tag2, …, in the order of their numbers."""
     keys = [name_key(cell) for cell in table.header.cells]
     pattern = re.compile(re.escape(keys[table.columns["tag1"]].rstrip("01")) + "([0-9]{1,9})")
@@ -95,7 +95,7 @@ def _with_numbers(tags: Any, cell: str, noun: str) -> list[dict[str, Any]]:
 def read_wide(table: Table, column: str, tag_separator: str | None) -> list[Listing]:
     """A row per photo, with its tags in `column`, or in numbered columns if that is `tag1`."""
     source, builders = table.source, dict[str | None, _Builder]()
-    places = _numbered_columns(table) if column == "tag1" else []
+    places = numbered_columns(table) if column == "tag1" else []
     splitter = None if places else table.tag_splitter(column, tag_separator)
     beside = [noun for noun in ("rank", "score") if noun + "s" in table and splitter and column != "gold_tags"][:1]
     for row in table.rows():

@@ -25,19 +25,27 @@ _COLUMNS = {
     # The empty name is that of a pandas index.
     "photo_id": (*PHOTO_ID, "image", "img", "filename", "file", "image_path", "path", "query", "topic", ""),
     "tag": (*TAG, "prediction", "label"),
-    "tags": (*TAGS, "predicted_tags", "predictions", "preds", "recommendations", "recommended_tags", "ranking"),
+    "tags": TAGS,
+    # Apart from tags, since a table may have the photo's own tags beside a system's.
+    "predictions": (
+        *("predicted_tags", "pred_tags", "preds", "pred", "predicted", "predicted_labels", "predicted_hashtags"),
+        *("recommendations", "recommended_tags", "recommended", "suggestions", "suggested_tags", "ranking"),
+    ),
     "gold_tags": GOLD_TAGS,
     "tag1": ("tag0", "top1", "pred1", "pred0", "prediction1", "label1", "hashtag1", "rank1", "0", "1"),
     "rank": RANK,
     "score": SCORE,
     "ranks": (),
     "scores": ("confidences", "probabilities", "probs"),
-    "system": ("run", "run_id", "run_name", "run_tag", "system_name", "model", "method", "algorithm"),
+    "system": (
+        *("run", "run_id", "run_name", "run_tag", "system_name", "system_id", "model", "model_name", "model_id"),
+        *("method", "method_name", "algorithm", "recommender", "strategy"),
+    ),
     "grade": (*GRADE, "correct", "is_relevant", "is_correct"),
 }
 # The start of {id: {tag: score}}, where the spelling of a number does not matter.
 _SCORED = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"[^"]*"\s*:\s*[-0-9]')
-_REQUIRED = ("photo_id", "tag|tags|gold_tags|tag1")
+_REQUIRED = ("photo_id", "tag|tags|predictions|gold_tags|tag1")
 
 
 def read_other(source: Source, *, gold: bool, ids: Ids | None, tag_separator: str | None) -> list[Listing]:
@@ -139,10 +147,36 @@ def _is_label(table: Table, column: str) -> bool:
     return to_number(first) is not None or first.lower() in YES_OR_NO
 
 
+def _choose_tag_column(table: Table, gold: bool) -> None:
+    """Where a table has a photo's own tags and a system's, keep the first for gold and the second for a run."""
+    columns = table.columns
+    single = name_key(table.header.cells[columns["tag"]]) if "tag" in table else ""
+    if "tags" in table and single in ("prediction", "predictedtag") and not _is_label(table, "tag"):
+        columns.setdefault("predictions", columns.pop("tag"))
+    elif single in ("label", "prediction") and {"tags", "predictions"} & columns.keys():
+        del columns["tag"]
+    predicted = columns.pop("predictions", None)
+    if predicted is not None and not (gold and "tags" in table):
+        columns["tags"] = predicted
+    elif "tag1" in table and "tag" not in table and not gold:
+        columns.pop("tags", None)
+
+
+def _warn_of_unread(table: Table, *read: str) -> None:
+    """For a run, where a column that is passed over may hold the predictions or tell systems apart."""
+    numbered = lists.numbered_columns(table) if "tag1" in read else []
+    used = [*numbered, *(table.columns[name] for name in (*read, "photo_id", "system") if name in table)]
+    if unread := table.names_other_than(used):
+        taken = quoted(table.header.cells[table.columns[read[0]]].strip())
+        table.source.warn(
+            f"the run is read from {taken}, and not from {some(unread, 10)}. "
+            "If one of those tells systems apart, name it system."
+        )
+
+
 def _read_table(table: Table, gold: bool, tag_separator: str | None) -> list[Listing]:
     source, columns = table.source, table.columns
-    if "tag" in table and "tags" in table and name_key(table.header.cells[columns["tag"]]) in ("label", "prediction"):
-        del columns["tag"]
+    _choose_tag_column(table, gold)
     if "tag" not in table and "tags" in table and _has_row_per_tag(table):
         columns["tag"] = columns.pop("tags")
     elif "tag" in table and "tags" not in table and _holds_lists(table):
@@ -158,7 +192,10 @@ def _read_table(table: Table, gold: bool, tag_separator: str | None) -> list[Lis
     if "tag" not in table:
         if "tags" not in table and "tag1" not in table:
             raise source.error(f"this table has gold tags, but none that a system gave. {SWAPPED}", table.header.line)
-        return lists.read_wide(table, "tags" if "tags" in table else "tag1", tag_separator)
+        column = "tags" if "tags" in table else "tag1"
+        if not gold:
+            _warn_of_unread(table, column, "ranks", "scores", "gold_tags")
+        return lists.read_wide(table, column, tag_separator)
     if "grade" in table and not gold:
         if "rank" not in table and "score" not in table:
             name = quoted(table.header.cells[columns["grade"]].strip())
@@ -175,4 +212,6 @@ def _read_table(table: Table, gold: bool, tag_separator: str | None) -> list[Lis
         source.warn(
             f"{taken}; {some(table.unused)} is not read. To use it, name it {'grade' if gold else 'rank or score'}."
         )
+    elif not gold:
+        _warn_of_unread(table, "tag", "rank", "score", "gold_tags")
     return read_long(table, gold=gold)

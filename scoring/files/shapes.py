@@ -66,6 +66,8 @@ def read_listings(source: Source, *, gold: bool, ids: Ids | None, tag_separator:
         from scoring.files.othershapes import read_other
 
         listings = read_other(source, gold=gold, ids=ids, tag_separator=tag_separator)
+        if any("NA" in listing.lists.vocabulary for listing in listings):
+            source.warn('"NA" is read as a tag. If it stands for a missing value, leave those cells empty.')
     if not any(listing.photos for listing in listings):
         raise source.error("the file holds no photos. Check that it was saved or copied completely.")
     if not any(len(listing.lists.codes) for listing in listings):

@@ -73,6 +73,8 @@ def table_photos(table: Table, file: File, remarks: Remarks, tag_separator: str 
                 if len(set(tags)) < len(tags):
                     remarks.note("Photos with a repeated tag, which is kept once", photo.id)
                     tags = list(dict.fromkeys(tags))
+                if tags == ["NA"]:
+                    remarks.warn('Photos whose only tag is "NA", which may be meant as an empty cell', photo.id)
                 setattr(photo, column, tags)
             for column in texts:
                 text = row[column]

@@ -33,7 +33,8 @@ def _find_header(lines: list[str], delimiter: str, columns: Columns, required: S
     if header and delimiter == " ":
         # Any sentence splits at spaces, and "photo tag" may be two tags: only a name such as photo_id counts.
         plain = '"' not in lines[header.line - 1] and not any(name_key(cell).endswith("id") for cell in header.cells)
-        if plain or header.above or len(header.found) < 2:
+        padded = not {",", ";", "|"}.isdisjoint(header.cells)
+        if plain or padded or header.above or len(header.found) < 2:
             return None
     return header
 
@@ -84,8 +85,28 @@ def _quoting(source: Source, header: Header, delimiter: str, header_quoted: bool
     )
 
 
-def _batches(source: Source, header: Header, delimiter: str, options: dict[str, Any]) -> Iterator[Batch]:
-    reader = _reader(_body(source, header), delimiter, **options)
+def _bare_na(delimiter: str) -> re.Pattern[str]:
+    mark = re.escape(delimiter)
+    return re.compile(f"(?:^|(?<={mark}))NA(?={mark}|[\r\n]|$)")
+
+
+def _without_na(lines: Iterable[str], delimiter: str, *, escaped: bool) -> Iterator[str]:
+    """R quotes all text, so an NA without quotation marks is an empty cell."""
+    bare, inside = _bare_na(delimiter), 0
+    for line in lines:
+        parts = re.split(r'(?<!\\)"' if escaped else '"', line)
+        parts[inside::2] = [bare.sub('""', part) for part in parts[inside::2]]
+        inside = (inside + len(parts) - 1) % 2
+        yield '"'.join(parts)
+
+
+def _batches(
+    source: Source, header: Header, delimiter: str, options: dict[str, Any], from_r: bool = False
+) -> Iterator[Batch]:
+    body = _body(source, header)
+    if from_r:
+        body = _without_na(body, delimiter, escaped="escapechar" in options)
+    reader = _reader(body, delimiter, **options)
     line, last = header.line + 1, None
     try:
         while rows := list(islice(reader, _BATCH)):
@@ -129,8 +150,11 @@ def find_delimited(source: Source, columns: Columns, required: Sequence[str]) ->
     if _has_row_names(header, [row for row in rows if row], quoted_names):
         found = {column: place + 1 for column, place in header.found.items()}
         header = header._replace(cells=["", *header.cells], found=found)
-    table = Table(source, header, lambda: _batches(source, header, delimiter, options), delimited=True)
-    table.plain_delimiter = None if options or delimiter == " " else delimiter
+    from_r = quoted_names and any(b"NA" in chunk for chunk in source.chunks())
+    if from_r := from_r and any(map(_bare_na(delimiter).search, _body(source, header))):
+        source.note("NA without quotation marks is read as an empty cell, as R means it.")
+    table = Table(source, header, lambda: _batches(source, header, delimiter, options, from_r), delimited=True)
+    table.plain_delimiter = None if options or from_r or delimiter == " " else delimiter
     return table
 
 

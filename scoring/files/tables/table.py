@@ -1,7 +1,7 @@
 """A table whose header has been found: its rows one at a time, or its columns in batches."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
 from typing import TypeAlias
@@ -52,8 +52,11 @@ class Table:
 
     @property
     def unused(self) -> list[str]:
+        return self.names_other_than(self.columns.values())
+
+    def names_other_than(self, places: Collection[int]) -> list[str]:
         """The names of the other columns, but for an index that pandas or R added."""
-        names = (cell.strip() for place, cell in enumerate(self.header.cells) if place not in self.columns.values())
+        names = (cell.strip() for place, cell in enumerate(self.header.cells) if place not in places)
         return [name for name in names if not re.fullmatch(r"(Unnamed: \d+|index|X|\.\.\.1|_row)?", name)]
 
     def text(self, cell: str) -> str:

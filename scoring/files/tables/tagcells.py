@@ -93,7 +93,7 @@ def choose_splitter(cells: Iterable[str], separator: str | None = None) -> TagSp
     if not marks:
         return TagSplitter(_SPACE)
     best = max(marks, key=counts.__getitem__)
-    if 10 * counts[best] < counts[" "]:
+    if 2 * counts[best] < counts[" "]:
         return TagSplitter(best, f"those are in only {counts[best]:,} of {counted(counts['filled'], 'cell')}")
     if other := next((mark for mark in marks if mark != best), None):
         return TagSplitter(best, f"there are also {_NAMES[other]} in {counted(counts[other], 'cell')}")
