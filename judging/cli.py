@@ -26,6 +26,8 @@ COMMANDS = {
     "restore": "Bring an archive back",
     "reset_password": "Print a link for choosing a new password",
     "create_token": "Print a new API token",
+    "migrate": "Create or upgrade the database",
+    "check": "Check the settings; with --deploy, for a public server",
 }
 
 

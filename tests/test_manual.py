@@ -27,7 +27,7 @@ def blocks(language):
 
 def test_every_command_and_setting_is_documented():
     commands = {name for name, app in get_commands().items() if app == "judging"} | {"score"}
-    assert commands - set(COMMANDS) == {"migrate"}
+    assert commands | {"check"} == set(COMMANDS)
     assert [name for name in commands if f"`tagpool {name}" not in text("docs/commands.md")] == []
     source = "".join(text(path) for package in ("judging", "scoring") for path in (ROOT / package).rglob("*.py"))
     settings = set(re.findall(r"\bTAGPOOL_[A-Z_]+", source))

@@ -62,6 +62,8 @@ class JudgmentImport(JobOptions):
             raise s.ValidationError("Import one file of judgments at a time.")
         return [file]
 
+    replace = flag("Correct an earlier import that named no assessor.")
+
 
 class Vote(Output):
     assessor = s.CharField()

@@ -46,6 +46,7 @@ def judgments(job: JobInput) -> Summary:
         judgments=read_judgments(path, name=path.name),
         source=path.name,
         assessor=job.options.get("assessor") or None,
+        replace=bool(job.options.get("replace")),
         dry_run=job.dry_run,
         progress=job.progress,
     )

@@ -39,7 +39,7 @@ class TagpoolCommand(BaseCommand):
 
     def show(self, summary: Summary, output_format: str = "table") -> None:
         """The result to standard output, and what is wrong to standard error."""
-        for text in summary.problems + summary.warnings:
+        for text in summary.problems + summary.warnings + summary.missing_flags():
             self.warn(text)
         if output_format == "json":
             self.stdout.write(json.dumps(summary.data, ensure_ascii=False))

@@ -1,9 +1,9 @@
 """Bringing in grades that were made elsewhere."""
 
+import dataclasses
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 
 from django.utils import timezone
 
@@ -11,6 +11,7 @@ from judging.db.bulk import as_time, execute, staged
 from judging.db.transactions import revising
 from judging.models import Adjudication, GradeChange, Judgment, Study
 from judging.services import workload
+from judging.services.assignments import lapse
 from judging.services.grades import GRADED
 from judging.services.people import valid_name
 from judging.services.summary import Summary, tracked
@@ -31,10 +32,14 @@ def import_judgments(
     judgments: Reading[JudgmentRecord],
     source: str,
     assessor: str | None = None,
+    replace: bool = False,
     dry_run: bool = False,
     progress: Progress = silent,
 ) -> Summary:
-    """Store grades as imported, all or nothing. They update earlier imports, but never a grade given in the study."""
+    """Store grades as imported, all or nothing. They update earlier imports, but never a grade given in the study.
+
+    Where nobody is named, a differing grade may be a correction or a second person's, so it needs `replace`.
+    """
     study.refresh_from_db()
     summary = Summary(notes=list(judgments.notes), warnings=list(judgments.warnings))
     records = _matched(study, judgments.records, source, assessor, summary, progress)
@@ -43,8 +48,16 @@ def import_judgments(
     protected = {key for key in differing if not stored[key][1]}
     fresh = {key: r for key, r in records.items() if key not in stored or (key in differing and key not in protected)}
     _describe(study, summary, records, fresh, differing, protected, dry_run)
+    if not replace and (unnamed := sum(key[2] == DEFAULT_ASSESSOR for key in differing - protected)):
+        summary.problems.append(
+            f"{source} names no assessor, and differs from an earlier import without one. "
+            "If these are another person’s grades, give that person’s name (--assessor)."
+        )
+        summary.confirmations["replace"] = f"Replace {counted(unnamed, 'grade')} of the earlier import"
+    left_out = _reconcile_people(study, fresh.values(), summary)
     if fresh and not dry_run:
-        _store(study, fresh, progress)
+        summary.require_confirmations()
+        _store(study, fresh, left_out, progress)
         workload.settle(study, progress)
     return summary
 
@@ -64,7 +77,7 @@ def _matched(
         if record.photo_id not in photo_ids:
             foreign[record.photo_id] += 1
             continue
-        record = replace(record, tag=normalize(record.tag), assessor=names[record.assessor])
+        record = dataclasses.replace(record, tag=normalize(record.tag), assessor=names[record.assessor])
         key = (photo_ids[record.photo_id], record.tag, None if record.adjudication else record.assessor)
         if (first := matched.setdefault(key, record)).grade != record.grade:
             raise InputError(
@@ -126,10 +139,7 @@ def _describe(
             f"Outside the pool: {counted(unpooled, 'grade')}. They are kept, and count once their tags are pooled."
         )
     if changed:
-        summary.warnings.append(
-            f"This changes {counted(changed, 'grade')} imported earlier under the same assessor’s name. "
-            "Another person’s grades need a name of their own."
-        )
+        summary.warnings.append(f"This changes {counted(changed, 'grade')} imported earlier under the same name.")
     if protected:
         examples = some(sorted(f"{records[key].photo_id}: {key[1]}" for key in protected))
         summary.warnings.append(
@@ -137,7 +147,25 @@ def _describe(
         )
 
 
-def _store(study: Study, records: dict[Key, JudgmentRecord], progress: Progress) -> None:
+def _reconcile_people(study: Study, records: Collection[JudgmentRecord], summary: Summary) -> set[str]:
+    """Warn of names that the study knows already, and return the names to leave out of the results."""
+    names, marked = {r.assessor or "" for r in records}, {r.assessor or "" for r in records if r.excluded}
+    known = [member for member in study.members.order_by("name") if member.name in names]
+    # A file does not overrule the admin on someone whose grades count in this study.
+    counting = {m.name for m in known if m.name in marked and not m.excluded and m.judgment_set.exists()}
+    cautions = {
+        "These grades become those of {}, invited to this study. If they are someone else’s, use another name.": [
+            member.name for member in known if member.has_access
+        ],
+        "The file leaves {} out of the results, but here their grades count. To leave them out, see People.": counting,
+        "The grades of {} are stored, but left out of the results.": (marked - counting)
+        | {member.name for member in known if member.excluded},
+    }
+    summary.warnings += [text.format(some(sorted(people), 10)) for text, people in cautions.items() if people]
+    return marked - counting
+
+
+def _store(study: Study, records: dict[Key, JudgmentRecord], left_out: set[str], progress: Progress) -> None:
     now = timezone.now()
     people = {record.assessor or "": record for record in records.values()}
     # Members are created only when the grades are published. Until then a row holds its member's number in `people`.
@@ -155,8 +183,13 @@ def _store(study: Study, records: dict[Key, JudgmentRecord], progress: Progress)
         with revising(study) as current:
             member_ids = []
             for name, record in people.items():
-                defaults = {"excluded": record.excluded, "unblinded": record.unblinded}
-                member_ids.append(current.members.get_or_create(name=name, defaults=defaults)[0].pk)
+                member = current.members.get_or_create(name=name)[0]
+                member.excluded |= name in left_out
+                member.unblinded |= record.unblinded
+                member.save()
+                if member.excluded:
+                    lapse(current, member.assignments.all())
+                member_ids.append(member.pk)
             for table, key in ((votes, ["photo_id", "member_id", "tag"]), (rulings, ["photo_id", "tag"])):
                 table.renumber("member_id", member_ids)
                 # Someone may have graded the same tag in the study since the file was checked.
@@ -166,6 +199,6 @@ def _store(study: Study, records: dict[Key, JudgmentRecord], progress: Progress)
                     f"(SELECT 1 FROM {table.model._meta.db_table} given WHERE {same} AND NOT given.imported)"
                 )
                 table.publish(key=key)
-                history = replace(table, model=GradeChange, columns=GRADED[:-1])
+                history = dataclasses.replace(table, model=GradeChange, columns=GRADED[:-1])
                 history.publish(adjudication=table is rulings, stamp=0, judged_at=as_time(now))
             workload.mark_photos_stale({pk for pk, _, _ in records})

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -55,15 +55,22 @@ def import_photos(
     images = _Images()
     try:
         _read_images(study, photos.records, known, images, store=not dry_run, progress=progress)
-        rows = [_merged(record, known.get(record.id), images.values.get(record.id)) for record in photos.records]
+        held_out = {record.id for record in photos.records if _undoes_hold_out(record, known.get(record.id))}
+        records = (replace(r, tags=None, shown_tags=None) if r.id in held_out else r for r in photos.records)
+        rows = [_merged(record, known.get(record.id), images.values.get(record.id)) for record in records]
         changed = [row for row in rows if row != known.get(row["key"])]
         updated = [(known[row["key"]], row) for row in changed if "id" in row]
         swapped = [old for old, new in updated if old["handle"] != new["handle"]]
         summary = _summary(photos, rows, len(changed) - len(updated), len(updated), images.problems, dry_run)
-        if exposed := [new["key"] for old, new in updated if _exposes_gold(old, new)]:
+        if held_out:
             summary.warnings.append(
-                f"On {counted(len(exposed), 'photo')} ({some(exposed)}), gold tags become the photo’s own, which "
-                "assessors and baselines see. If they were held out, import the sample again."
+                f"Kept the present tags of {counted(len(held_out), 'photo')} ({some(sorted(held_out))}), since the "
+                "file would bring back tags that are held out as gold. To change them, give gold_tags too."
+            )
+        drops = study.own_tags == Study.OwnTags.DROP and study.pools.exists()
+        if recut := drops and any(old["tags"] != new["tags"] for old, new in updated):
+            summary.warnings.append(
+                "The study drops photos’ own tags from the runs, so the new tags change rankings and scores. Pool again."
             )
         if not skip_broken and images.problems:
             summary.confirmations["skip_broken"] = f"Go on without {counted(len(images.problems), 'image')}"
@@ -81,8 +88,9 @@ def import_photos(
             revising(study) as current,
         ):
             table.publish(key=["study_id", "key"], study_id=study.pk)
-            if study.own_tags == Study.OwnTags.DROP and any(old["tags"] != new["tags"] for old, new in updated):
+            if recut:
                 current.pool_outdated = True
+                current.runs.update(pooled=False)
             images_changed([old["id"] for old in swapped])
             workload.mark_photos_stale(old["id"] for old, new in updated if old["topic"] != new["topic"])
     except BaseException:
@@ -193,8 +201,10 @@ def _merged(record: PhotoRecord, old: Row | None, image: Row | None) -> Row:
     return row
 
 
-def _exposes_gold(old: Row, new: Row) -> bool:
-    return not set(new["gold_tags"]).isdisjoint(set(new["tags"]) - set(old["tags"]))
+def _undoes_hold_out(record: PhotoRecord, old: Row | None) -> bool:
+    if not old or not old["tags"] or record.gold_tags is not None:
+        return False
+    return not set(old["gold_tags"]).difference(old["tags"]).isdisjoint(record.tags or ())
 
 
 def _judged_with_image(study: Study, photos: list[Row]) -> list[str]:

@@ -131,7 +131,7 @@ def _summary(study: Study, systems: dict[int, str], cost: _Cost, dry_run: bool) 
         tags, unique, own = (cost.runs[run_id][name] for name in ("tags", "unique", "own"))
         summary.table.append([system, f"{tags:,}", *(f"{part:,} ({part / (tags or 1):.0%})" for part in (unique, own))])
         summary.data["systems"][system] = {"tags": tags, "unique": unique, "own_tags": own}
-    if study.overlap > 1:
+    if study.overlap > 1 and to_judge:
         share = "each photo" if study.overlap_share == 100 else f"{study.overlap_share}% of the photos"
         grades = round(to_judge * (1 + (study.overlap - 1) * study.overlap_share / 100))
         summary.notes.append(f"With {study.overlap} assessors for {share}, the unjudged tags take {grades:,} grades.")

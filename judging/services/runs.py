@@ -135,7 +135,7 @@ def _check_photos(run: NewRun, photo_ids: dict[str, int], summary: Summary) -> l
     source = run.source or run.system
     shared = [key for key in photo_ids if key in run.rankings]
     if not shared:
-        theirs = some(run.rankings, 1).removesuffix(", …") or "nothing"
+        theirs = quoted(next(iter(run.rankings), ""))
         raise InputError(
             f"{source} and the study share no photo: ids look like {theirs} in one and "
             f"{quoted(next(iter(photo_ids)))} in the other. Nothing was imported."

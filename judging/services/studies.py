@@ -8,7 +8,7 @@ from django.db.models import F
 
 from judging.db.transactions import atomic_write, writing
 from judging.models import Account, Adjudication, Judgment, Study
-from judging.models.studies import CONTEXT_FIELDS
+from judging.models.studies import CONTEXT_FIELDS, MAX_DEPTH, MAX_OVERLAP
 from judging.services import workload
 from judging.services.assignments import lapse
 from judging.services.people import admit_admin
@@ -26,6 +26,7 @@ SETTINGS = (
     "shown_fields",
     "assessors_choose_topics",
 )
+MOST = {"depth": MAX_DEPTH, "overlap": MAX_OVERLAP, "overlap_share": 100}
 
 
 def find_study(slug: str) -> Study:
@@ -108,7 +109,8 @@ def _apply(study: Study, settings: dict[str, Any]) -> set[str]:
             raise InputError(
                 f"{quoted(study.slug)} cannot be a study’s name. Use up to 50 letters (a to z), digits, - and _."
             ) from None
-        raise InputError(f"{name} is {quoted(str(getattr(study, name)))}. {messages[0]}") from None
+        remedy = f"Give a whole number from 1 to {MOST[name]}." if name in MOST else messages[0]
+        raise InputError(f"The setting {name} cannot be {quoted(str(getattr(study, name)))}. {remedy}") from None
     return changed
 
 

@@ -27,8 +27,10 @@ class Summary:
     def require_confirmations(self) -> None:
         """Stop a real run that lacks an option."""
         if self.confirmations:
-            remedies = [f"{text}: add --{option.replace('_', '-')}." for option, text in self.confirmations.items()]
-            raise InputError("\n".join([*self.problems, "Nothing was stored.", *remedies]))
+            raise InputError("\n".join([*self.problems, "Nothing was stored.", *self.missing_flags()]))
+
+    def missing_flags(self) -> list[str]:
+        return [f"{text}: add --{option.replace('_', '-')}." for option, text in self.confirmations.items()]
 
 
 def tracked(items: Iterable[Item], stage: str, progress: Progress, total: int | None = None) -> Iterator[Item]:

@@ -60,12 +60,35 @@ def test_imported_votes_are_marked_fill_slots_and_wait_for_their_tags_to_be_pool
 
 def test_an_import_updates_imports_but_never_a_grade_given_here(study, assessor, imported):
     judge_all(assessor)
-    imported(study, "photo_id,tag,grade\np1,sea,good\n")
-    _, warnings = imported(study, "photo_id,tag,grade,assessor\np1,sea,not good,assessor-1\np1,sea,not good,imported\n")
+    imported(study, "photo_id,tag,grade\np1,sea,good\n", "--assessor", "x")
+    _, warnings = imported(study, "photo_id,tag,grade,assessor\np1,sea,not good,assessor-1\np1,sea,not good,x\n")
     votes = Judgment.objects.filter(photo__key="p1", tag="sea")
-    assert dict(votes.values_list("member__name", "grade")) == {"assessor-1": "good", "imported": "not_good"}
+    assert dict(votes.values_list("member__name", "grade")) == {"assessor-1": "good", "x": "not_good"}
     assert "Kept 1 grade given in this study" in warnings
     assert "changes 1 grade imported earlier" in warnings
+
+
+def test_a_second_file_without_a_name_does_not_overwrite_the_first_unasked(study, imported):
+    imported(study, "p1 0 sea 1\n")
+    with pytest.raises(InputError, match=r"(?s)--assessor.*--replace"):
+        imported(study, "p1 0 sea 0\np1 0 sun 1\n")
+    assert list(Judgment.objects.values_list("tag", "grade")) == [("sea", "good")]
+    imported(study, "p1 0 sea 0\n", "--replace")
+    assert Judgment.objects.get().grade == "not_good"
+
+
+def test_an_import_carries_its_flags_to_people_who_are_invited_already(study, assessor, imported):
+    judge_all(assessor)
+    join(study, "idle")
+    rows = "p1,sea,not_good,idle,true,true\np1,boat,good,assessor-1,true,false\n"
+    _, warnings = imported(study, "photo_id,tag,grade,assessor,excluded,unblinded\n" + rows)
+    assert {m.name: (m.excluded, m.unblinded) for m in study.members.all()} == {
+        "idle": (True, True),
+        "assessor-1": (False, False),
+    }
+    assert outcome(study, "sea") == "good"
+    assert 'leaves "assessor-1" out of the results, but here their grades count' in warnings
+    assert 'become those of "assessor-1", "idle"' in warnings
 
 
 def test_tags_that_collide_when_normalised_stop_the_whole_import(make_study, imported):

@@ -139,9 +139,18 @@ def test_an_address_does_not_displace_a_local_image_and_the_summary_says_so(stud
     assert any("local image" in note for note in summary.notes)
 
 
-def test_an_import_that_undoes_a_hold_out_warns(study):
-    assert not photos(study, PhotoRecord("p1", tags=["beach"], gold_tags=["sea"])).warnings
-    assert "gold tags become the photo’s own" in photos(study, PhotoRecord("p1", tags=["beach", "sea"])).warnings[0]
+def test_importing_the_original_again_keeps_a_hold_out(study):
+    photos(study, PhotoRecord("p1", tags=["beach"], shown_tags=["Beach"], gold_tags=["sea"]))
+    summary = photos(study, PhotoRecord("p1", title="New", tags=["beach", "sea"], shown_tags=["Beach", "Sea"]))
+    photo = study.photos.get(key="p1")
+    assert (photo.title, photo.tags, photo.shown_tags, photo.gold_tags) == ("New", ["beach"], ["Beach"], ["sea"])
+    assert "held out as gold" in summary.warnings[0]
+
+
+def test_new_own_tags_in_a_study_that_drops_them_call_for_pooling_again(make_study):
+    study = make_study(own_tags="drop")
+    assert "Pool again" in photos(study, PhotoRecord("p1", tags=["sea"])).warnings[0]
+    assert "Not pooled yet" in command("report", study.slug)[1]
 
 
 def test_a_photo_that_gains_an_image_is_offered(make_study, tmp_path):

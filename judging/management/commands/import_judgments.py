@@ -18,6 +18,7 @@ class Command(TagpoolCommand):
         parser.add_argument(
             "--assessor", metavar="NAME", help='who gave them (default: the assessor column, else "imported")'
         )
+        parser.add_argument("--replace", action="store_true", help="correct an earlier import that named no assessor")
         parser.add_argument("--dry-run", action="store_true", help="show what was understood, and store nothing")
 
     def handle(self, **options: Any) -> None:
@@ -28,6 +29,7 @@ class Command(TagpoolCommand):
                 judgments=read_judgments(options["file"]),
                 source=str(options["file"]),
                 assessor=options["assessor"],
+                replace=options["replace"],
                 dry_run=options["dry_run"],
                 progress=progress,
             )
