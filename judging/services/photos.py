@@ -70,7 +70,7 @@ def import_photos(
         drops = study.own_tags == Study.OwnTags.DROP and study.pools.exists()
         if recut := drops and any(old["tags"] != new["tags"] for old, new in updated):
             summary.warnings.append(
-                "The study drops photos’ own tags from the runs, so the new tags change rankings and scores. Pool again."
+                "The study drops photos’ own tags from the runs, so new tags change rankings and scores. Pool again."
             )
         if not skip_broken and images.problems:
             summary.confirmations["skip_broken"] = f"Go on without {counted(len(images.problems), 'image')}"
