@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from judging.jobs.kinds import KINDS
 from judging.db.rows import find
+from judging.jobs.kinds import KINDS
 from judging.models import Account, Job, Member, Role, Study
 from judging.services.people import admit_admin
 

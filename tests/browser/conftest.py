@@ -45,7 +45,8 @@ def browser():
 @pytest.fixture
 def expected_errors():
     """Regular expressions for the console errors that a test brings about on purpose. Any other fails it."""
-    return []
+    # Pages outlive a test's own server by a moment, and may still be polling or fetching their icon.
+    return [r"net::ERR_(CONNECTION_(REFUSED|RESET|CLOSED)|EMPTY_RESPONSE)", r"status of 502 .*icon\.svg"]
 
 
 @pytest.fixture
