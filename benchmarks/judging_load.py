@@ -1,11 +1,12 @@
 """200 assessors at once, each giving a grade every two seconds for five minutes, against `tagpool serve`.
 
-    python benchmarks/judging_load.py [--assessors 200] [--seconds 300] [--postgres URL]
+    python benchmarks/judging_load.py [--assessors 200] [--seconds 300] [--postgres URL] [--batch] [--skip-sqlite]
 
-Each assessor has a connection of their own and does what the page does: one request for each grade, and for each
-photo a claim, two photos ahead, and its image. Nothing is retried, so every failed request is an error. Times run from
-the moment at which a grade was due, so a server that falls behind cannot hide it. Afterwards the stored judgments and
-their history are compared with the grades given. Target: no error and no loss.
+Each assessor has a connection of their own, and sends one request for each grade, and for each photo a claim, two
+photos ahead, and its image. With --batch, the photo's grades that fell due while a request was under way go together
+in the next, as the page sends them. Nothing is retried, so every failed request is an error. Times run from the moment
+at which a grade was due, so a server that falls behind cannot hide it. Afterwards the stored judgments and their
+history are compared with the grades given. Target: no error and no loss.
 
 It runs on SQLite and then, given --postgres or TAGPOOL_DATABASE_URL, on a new database on that cluster.
 """
@@ -61,14 +62,17 @@ class Paced(Assessor):
         self.grades += [(self.name, self.queue[0]["photo"]["title"], g["tag"], g["grade"]) for g in grades]
         self.save(grades)
 
-    def work(self, start, seconds):
+    def work(self, start, seconds, batch):
         first = start + self.random.random() * PACE
-        for turn in range(int(seconds / PACE)):
-            due = first + turn * PACE
-            time.sleep(max(0, due - time.perf_counter()))
+        coming = [first + turn * PACE for turn in range(int(seconds / PACE))]
+        while coming:
+            time.sleep(max(0, coming[0] - time.perf_counter()))
+            overdue = sum(moment <= time.perf_counter() for moment in coming) if batch else 1
+            count = max(1, min(overdue, len(self.queue[0]["tags"]) if self.queue else 1))
+            due, coming = coming[:count], coming[count:]
             try:
-                self.give([self.queue[0]["tags"].pop()])
-                self.times["grade"].append(time.perf_counter() - due)
+                self.give([self.queue[0]["tags"].pop() for _ in due])
+                self.times["grade"] += [time.perf_counter() - moment for moment in due]
                 if not self.queue[0]["tags"]:
                     del self.queue[0]
                     self.load_ahead()
@@ -87,7 +91,7 @@ def measure(postgres, options):
             person.connection.close()
         start = time.perf_counter() + 1
         with ThreadPoolExecutor(len(people)) as threads:
-            list(threads.map(lambda person: person.work(start, options.seconds), people))
+            list(threads.map(lambda person: person.work(start, options.seconds, options.batch), people))
         server.stop()
         judgments, history = (Counter(map(tuple, rows)) for rows in json.loads(server.python(STORED)))
 
@@ -112,8 +116,11 @@ def main():
     parser.add_argument("--assessors", type=int, default=200)
     parser.add_argument("--seconds", type=int, default=300)
     parser.add_argument("--postgres", metavar="URL", default=os.environ.get("TAGPOOL_DATABASE_URL"))
+    parser.add_argument("--batch", action="store_true", help="send waiting grades together, as the page does")
+    parser.add_argument("--skip-sqlite", action="store_true")
     options = parser.parse_args()
-    measure("", options)
+    if not options.skip_sqlite:
+        measure("", options)
     if options.postgres:
         measure(options.postgres, options)
     else:

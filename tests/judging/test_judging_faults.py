@@ -9,9 +9,12 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection
 
 from judging.models import Assignment, GradeChange, Judgment
+from judging.services.assignments import claim_photo
 from tests.assessors import GRADES, Assessor, generated_study
+from tests.cast import grade, join
 from tests.servers import Server
 
 pytestmark = pytest.mark.slow
@@ -98,3 +101,23 @@ def test_every_acknowledged_grade_survives_sigkill_exactly_once(server):
     latest = {row[:3]: row[:4] for row in history}
     assert sorted(Judgment.objects.values_list(*key)) == sorted(latest.values())
     assert Assignment.objects.count() == Assignment.objects.values("photo").distinct().count()
+
+
+def test_saves_at_the_same_moment_leave_the_queue_exact(transactional_db, make_study):
+    study = make_study(photos=2, overlap=4)
+    people = [join(study, f"assessor-{n}") for n in range(4)]
+    firsts = [claim_photo(member=member) for member in people]
+    claims = firsts + [claim_photo(member=a.member, skip=[a.handle], ahead=True) for a in firsts]
+    together = threading.Barrier(len(claims))
+
+    def save(assignment):
+        try:
+            for tag in assignment.tags:
+                together.wait(60)
+                grade(assignment, {tag: "good"})
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(claims)) as threads:
+        list(threads.map(save, claims))
+    assert list(study.pools.values_list("complete", "votes_missing", "wanted")) == [(5, 0, False)] * 2
