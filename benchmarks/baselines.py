@@ -102,8 +102,11 @@ def corpus_size(photos, clock, once):
         paths = {size: Path(folder, f"{size}.csv") for size in (photos // 10, photos)}
         for size, path in paths.items():
             in_fresh_process(write_corpus, path, size)
-        small = median(in_fresh_process(from_corpus, clock, paths[photos // 10], once)[0] for _ in range(3))
-        large, peak = in_fresh_process(from_corpus, clock, paths[photos], once)
+        # The small one both before and after the large, so that a machine whose speed drifts favours neither.
+        sizes = [photos // 10] * 2 + [photos] + [photos // 10] * 2
+        results = [in_fresh_process(from_corpus, clock, paths[size], once) for size in sizes]
+        large, peak = results.pop(2)
+        small = median(seconds for seconds, _ in results)
     print(
         f"Corpus, counting {'owners' if once else 'photos'}: {photos // 10:,} photos in {small:.1f} s, {photos:,} in "
         f"{large:.1f} s: {large / small:.1f}x (target at most 12x: {verdict(large <= 12 * small)}); "

@@ -22,7 +22,7 @@ class Remarks:
         """Adds sentences such as `Videos, left out (2): "11", "12".` to the reading."""
         for (warning, kind), count in self._counts.items():
             sentences = self.reading.warnings if warning else self.reading.notes
-            sentences.append(f"{kind} ({count:,}): {some(self._examples[warning, kind])}.".replace("….", "…"))
+            sentences.append(f"{kind} ({count:,}): {some(self._examples[warning, kind])}.")
 
     def _add(self, key: tuple[bool, str], example: str) -> None:
         self._counts[key] += 1
