@@ -22,11 +22,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from scoring.grades import Grade
-from scoring.measures import FLICKR, find_hits, parse_measures
-from scoring.pooling import pool_tags
+from scoring.core.grades import Grade
+from scoring.core.measures import FLICKR, find_hits, parse_measures
+from scoring.core.pooling import pool_tags
+from scoring.core.study import StudyData, StudyPhoto, StudyRun, Vote
 from scoring.report import ComparisonOptions, compare_runs, render, study_report
-from scoring.study import StudyData, StudyPhoto, StudyRun, Vote
 
 DRAWS = 1000
 RANX = """

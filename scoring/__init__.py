@@ -8,12 +8,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from scoring.core.evaluation import InputWarning, Scores, compute_metrics, evaluate
+    from scoring.core.matrix import run_from_matrix
+    from scoring.core.runs import Gold, Run
     from scoring.errors import InputError
-    from scoring.evaluation import InputWarning, Scores, compute_metrics, evaluate
     from scoring.files.gold import read_gold
     from scoring.files.runs import read_run
-    from scoring.matrix import run_from_matrix
-    from scoring.runs import Gold, Run
 
 __all__ = [
     "Gold",
@@ -32,9 +32,9 @@ _MODULES = {
     "InputError": "errors",
     "read_gold": "files.gold",
     "read_run": "files.runs",
-    "run_from_matrix": "matrix",
-    **dict.fromkeys(("Gold", "Run"), "runs"),
-    **dict.fromkeys(("InputWarning", "Scores", "compute_metrics", "evaluate"), "evaluation"),
+    "run_from_matrix": "core.matrix",
+    **dict.fromkeys(("Gold", "Run"), "core.runs"),
+    **dict.fromkeys(("InputWarning", "Scores", "compute_metrics", "evaluate"), "core.evaluation"),
 }
 
 if not TYPE_CHECKING:

@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scoring.core.tags import NORMALIZATIONS
 from scoring.errors import InputError
-from scoring.tags import NORMALIZATIONS
 
 if TYPE_CHECKING:
-    from scoring.measures import Hits, Measure
+    from scoring.core.measures import Hits, Measure
     from scoring.report import Report
 
 
@@ -82,7 +82,7 @@ def main(argv: list[str]) -> int:
 
 
 def _score(options: Namespace) -> Iterable[str]:
-    from scoring.measures import FLICKR, HARRISON, parse_measures
+    from scoring.core.measures import FLICKR, HARRISON, parse_measures
     from scoring.report import compare_runs, comparison_options, render
     from scoring.report.layout import printable
 
@@ -106,10 +106,10 @@ def _match_files(
     options: Namespace, measures: "list[Measure]"
 ) -> "tuple[list[str], dict[str, Hits], list[str], list[str]]":
     """The gold's photos, each system's hits, and the notes and warnings. Only one file of runs is held at a time."""
+    from scoring.core.matching import match_run
     from scoring.files.gold import read_gold
     from scoring.files.ids import as_ids
     from scoring.files.runs import read_runs
-    from scoring.matching import match_run
 
     ids = as_ids(options.ids, beside=options.gold)
     gold = read_gold(options.gold, ids=ids, min_grade=options.min_grade, tag_separator=options.tag_separator)

@@ -6,15 +6,15 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from scoring.core.grades import GOOD, Outcome
+from scoring.core.pooling import needed_tags
+from scoring.core.records import JudgmentRecord
+from scoring.core.selection import JudgedPhoto, choose_runs, select
+from scoring.core.study import StudyData
 from scoring.errors import InputError, counted, quoted, some
 from scoring.files.judgments import write_judgments
-from scoring.files.records import JudgmentRecord
 from scoring.files.spreadsheet import csv_line
 from scoring.files.trec import NOTHING_POOLED, encode_photo, encode_ranking, encode_tag
-from scoring.grades import GOOD, Outcome
-from scoring.pooling import needed_tags
-from scoring.selection import JudgedPhoto, choose_runs, select
-from scoring.study import StudyData
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^[.\s-]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)

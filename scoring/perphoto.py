@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
+from scoring.core.measures import Hits, Measure
 from scoring.files.spreadsheet import csv_lines
-from scoring.measures import Hits, Measure
 from scoring.report import Report
 from scoring.report.formats.data import as_dict
 from scoring.report.layout import printable, score

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 
+from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, quoted
 from scoring.files.photos import iter_photos
-from scoring.files.records import PhotoRecord, Reading
 
 #: A file or folder of photos, a dict from photo id to tags, or records.
 Photos = str | PathLike[str] | Mapping[str, Iterable[str]] | Iterable[PhotoRecord]

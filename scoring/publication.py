@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from scoring.core.records import JudgmentRecord
+from scoring.core.selection import splits
+from scoring.core.study import StudyData, Vote
 from scoring.errors import counted, some
 from scoring.exports import Export, Exporter, file_stems
-from scoring.files.records import JudgmentRecord
 from scoring.files.spreadsheet import csv_lines
 from scoring.report import Report, render
 from scoring.report.layout import printable, scope
 from scoring.report.study import study_report
-from scoring.selection import splits
-from scoring.study import StudyData, Vote
 
 
 class Credit(NamedTuple):

@@ -7,10 +7,10 @@ from hashlib import blake2b
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from scoring.core.records import PhotoRecord, Reading
+from scoring.core.tags import TAG_CLASSES, normalizer, tag_class
 from scoring.errors import InputError, counted, quoted, some
-from scoring.files.records import PhotoRecord, Reading
 from scoring.photo_sources import Photos, records
-from scoring.tags import TAG_CLASSES, normalizer, tag_class
 
 #: The Flickr study's numbers.
 SIZE, TRAIN = 331, 131

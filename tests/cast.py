@@ -17,8 +17,8 @@ from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.runs import NewRun, import_runs
 from judging.services.studies import create_study
-from scoring.files.records import PhotoRecord, Reading
-from scoring.grades import Grade
+from scoring.core.grades import Grade
+from scoring.core.records import PhotoRecord, Reading
 
 #: Two systems' rankings, the same for every photo. They pool to five tags.
 RUNS = {"alpha": ["sea", "sun", "car"], "beta": ["sun", "new york", "dog"]}

@@ -8,7 +8,7 @@ from rest_framework.fields import empty
 from judging.api.parsing import Input
 from judging.models import Assignment, Study
 from judging.services.desk import Status
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 
 GRADES = [grade.value for grade in Grade]
 MAX_GRADES = 500

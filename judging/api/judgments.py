@@ -16,7 +16,7 @@ from judging.api.routes import Output, StudyCall, route
 from judging.models import Role
 from judging.services import adjudication
 from judging.services.people import MAX_NAME
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 
 SUBJECT = "Judgments"
 GRADES = [grade.value for grade in Grade]

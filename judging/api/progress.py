@@ -12,7 +12,7 @@ from judging.models import Role
 from judging.services import dashboard
 from judging.services.people import study_topics
 from judging.services.steps import StepName, study_steps
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 
 
 class Counts(Output):

@@ -18,10 +18,10 @@ from judging.services.reports import Download, build_report, figure_download, re
 from judging.services.snapshot import study_data
 from judging.views.downloads import attachment
 from scoring import report as reports
-from scoring.grades import Outcome
+from scoring.core.grades import Outcome
+from scoring.core.selection import UNJUDGED, select
 from scoring.report.browse import PhotoRow, browse
 from scoring.report.options import MAX_DRAWS, MIN_DETECT, TESTS
-from scoring.selection import UNJUDGED, select
 
 SUBJECT = "Reports and exports"
 DEFAULT = reports.ComparisonOptions()

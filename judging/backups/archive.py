@@ -20,7 +20,7 @@ from django.utils import timezone
 
 from judging.db.bulk import batches
 from scoring.errors import InputError, quoted
-from scoring.progress import Progress
+from scoring.support.progress import Progress
 
 FORMAT = 1
 MANIFEST = "manifest.json"

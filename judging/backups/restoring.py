@@ -19,7 +19,7 @@ from judging.models import Account, Job, Study
 from judging.server.storage import delete_folder, stored_files
 from judging.services.summary import Summary, tracked
 from scoring.errors import InputError, counted, some
-from scoring.progress import Progress, silent
+from scoring.support.progress import Progress, silent
 
 
 def restore(*, path: Path, replace: bool = False, progress: Progress = silent) -> Summary:

@@ -15,7 +15,7 @@ from judging.models import Photo, Study
 from judging.server.storage import stored_files
 from judging.services.summary import Summary, tracked
 from scoring.errors import InputError, counted, some
-from scoring.progress import Progress, silent
+from scoring.support.progress import Progress, silent
 
 
 def back_up(*, path: Path, replace: bool = False, progress: Progress = silent) -> Summary:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 
 
 class Setting(NamedTuple):

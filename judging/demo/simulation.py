@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 
 from judging.demo.scenes import SETTINGS, Scene, make_scene, owner_tags, simulated_grade
-from scoring.files.records import JudgmentRecord, PhotoRecord
+from scoring.core.records import JudgmentRecord, PhotoRecord
 
 PHOTOS = 60
 CORPUS_PHOTOS = 4000

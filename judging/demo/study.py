@@ -14,9 +14,9 @@ from judging.services.runs import NewRun, import_runs
 from judging.services.studies import create_study
 from judging.services.summary import tracked
 from scoring.baselines import recommend
+from scoring.core.records import Reading
 from scoring.errors import InputError
-from scoring.files.records import Reading
-from scoring.progress import Progress, silent
+from scoring.support.progress import Progress, silent
 
 SLUG = "demo"
 

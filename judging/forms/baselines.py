@@ -15,7 +15,7 @@ from scoring.baselines.strategies import (
     with_parameters,
 )
 from scoring.baselines.tuning import GRID, OBJECTIVE, settings_of
-from scoring.measures import parse_measure
+from scoring.core.measures import parse_measure
 from scoring.sampling import SIZE, TRAIN
 
 STRATEGIES = {

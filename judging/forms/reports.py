@@ -8,7 +8,7 @@ from django import forms
 from django.http import QueryDict
 
 from judging.models import Study
-from scoring.measures import FLICKR
+from scoring.core.measures import FLICKR
 from scoring.report.options import MAX_DRAWS, MIN_DETECT, ComparisonOptions
 
 _DEFAULT = ComparisonOptions()

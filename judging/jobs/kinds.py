@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from judging.models import Member, Role, Study
-from scoring.progress import Progress
+from scoring.support.progress import Progress
 
 
 @dataclass(frozen=True)

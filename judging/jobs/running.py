@@ -23,7 +23,7 @@ from judging.models import Job
 from judging.server.outages import outage
 from judging.services.summary import Summary
 from scoring.errors import InputError
-from scoring.progress import Progress
+from scoring.support.progress import Progress
 
 logger = logging.getLogger(__name__)
 

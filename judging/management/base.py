@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from judging.db.migrate import prepare_database
 from judging.services.summary import Summary
-from scoring.progress import Progress
+from scoring.support.progress import Progress
 
 DJANGO_FLAGS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color", "skip_checks"}
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 from judging.models.handles import new_handle
 from judging.models.people import Member
 from judging.models.studies import Photo, Study
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 
 GRADES = [(grade.value, grade.label) for grade in Grade]
 IS_A_GRADE = Q(grade__in=[grade.value for grade in Grade])

@@ -129,7 +129,7 @@ class Run(models.Model):
     digest = models.CharField(max_length=64)
     photo_count = models.PositiveIntegerField(default=0)
     pooled = models.BooleanField(default=False)
-    #: See `scoring.study.StudyRun.provenance`.
+    #: See `scoring.core.study.StudyRun.provenance`.
     provenance = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 

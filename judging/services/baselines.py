@@ -13,12 +13,12 @@ from scoring.baselines import recommend, tune
 from scoring.baselines.recommending import Recommendations
 from scoring.baselines.strategies import FLICKR_STRATEGIES, with_parameters
 from scoring.baselines.tuning import OBJECTIVE, Trial, Tuning
+from scoring.core.grades import GOOD
+from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted
 from scoring.files.photos import iter_photos
-from scoring.files.records import PhotoRecord, Reading
-from scoring.grades import GOOD
-from scoring.progress import Progress, silent
 from scoring.report.layout import score, share
+from scoring.support.progress import Progress, silent
 
 TUNED_PREFIX = "tuned-"
 

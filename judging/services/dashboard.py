@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from judging.models import Assignment, Judgment, Member, Role, Study
 from judging.services.snapshot import study_data
-from scoring.agreement import Agreement, study_agreement
-from scoring.grades import Grade
+from scoring.core.grades import Grade
+from scoring.stats.agreement import Agreement, study_agreement
 
 #: The pace is taken over the first of these periods that holds enough grades.
 PACE_PERIODS = {"hour": timedelta(hours=1), "week": timedelta(days=7)}

@@ -12,7 +12,7 @@ from judging.models import Assignment, GradeChange, Judgment, Study
 from judging.services import workload
 from judging.services.assignments import CLAIM_LIFETIME, touch
 from judging.services.workload import Workload
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 
 State = Assignment.State
 GRADED = ("photo_id", "member_id", "tag", "grade", "imported", "simulated", "judged_at")

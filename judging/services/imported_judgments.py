@@ -15,11 +15,11 @@ from judging.services.assignments import lapse
 from judging.services.grades import GRADED
 from judging.services.people import valid_name
 from judging.services.summary import Summary, tracked
+from scoring.core.grades import Grade
+from scoring.core.records import JudgmentRecord, Reading
+from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, quoted, some
-from scoring.files.records import JudgmentRecord, Reading
-from scoring.grades import Grade
-from scoring.progress import Progress, silent
-from scoring.tags import normalizer
+from scoring.support.progress import Progress, silent
 
 DEFAULT_ASSESSOR = "imported"
 #: Photo, tag and voter. An adjudication has no voter in its key, since a tag has only one.

@@ -12,8 +12,8 @@ from judging.models import Account, Member, Role, Study
 from judging.services import workload
 from judging.services.assignments import in_topics, lapse
 from judging.services.tokens import hash_token, new_token
+from scoring.core.tags import clean
 from scoring.errors import InputError, quoted, some
-from scoring.tags import clean
 
 MAX_NAME = 100
 MAX_LINK_DAYS = 3650

@@ -20,9 +20,9 @@ from judging.models.handles import new_handle
 from judging.services import workload
 from judging.services.studies import spread_overlap
 from judging.services.summary import Summary, tracked
+from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
-from scoring.files.records import PhotoRecord, Reading
-from scoring.progress import Progress, silent
+from scoring.support.progress import Progress, silent
 
 TEXTS = ("title", "description", "owner", "page_url", "licence", "topic", "split")
 LISTS = ("tags", "shown_tags", "gold_tags")

@@ -12,10 +12,10 @@ from judging.services import workload
 from judging.services.snapshot import ranking_cutter
 from judging.services.studies import spread_overlap
 from judging.services.summary import Summary
+from scoring.core.pooling import HEAD, pool_tags
+from scoring.core.tags import normalizer, spelling_warning
 from scoring.errors import InputError, counted
-from scoring.pooling import HEAD, pool_tags
-from scoring.progress import Progress, silent
-from scoring.tags import normalizer, spelling_warning
+from scoring.support.progress import Progress, silent
 
 COLUMNS = ("photo_id", "tags", "rankings", "retired", "position")
 COUNTS = ("overlap", "asked", "judged", "complete", "disputed", "votes_missing")

@@ -14,7 +14,7 @@ from judging.services.summary import Summary, tracked
 from scoring.errors import counted, quoted
 from scoring.fetch.client import FetchError
 from scoring.fetch.images import MAX_MEGABYTES, SECONDS, fetch_images
-from scoring.progress import Progress, silent
+from scoring.support.progress import Progress, silent
 
 
 def copy_remote_images(

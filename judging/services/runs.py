@@ -16,7 +16,7 @@ from judging.services.people import valid_name
 from judging.services.summary import Summary, tracked
 from scoring.errors import InputError, counted, quoted, some
 from scoring.files.runs import read_runs
-from scoring.progress import Progress, silent
+from scoring.support.progress import Progress, silent
 
 
 @dataclass

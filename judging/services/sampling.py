@@ -6,10 +6,10 @@ from typing import Any
 from judging.models import GradeChange, Study
 from judging.services.photos import import_photos, remove_photos
 from judging.services.summary import Summary
+from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
-from scoring.files.records import PhotoRecord, Reading
-from scoring.progress import Progress, silent
 from scoring.sampling import Sample, sample
+from scoring.support.progress import Progress, silent
 
 
 def sample_summary(drawn: Sample) -> Summary:

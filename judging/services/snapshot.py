@@ -9,11 +9,11 @@ from django.db.models import QuerySet
 
 from judging.db.transactions import reading
 from judging.models import Adjudication, Judgment, Photo, Ranking, Study
-from scoring.files.records import JudgmentRecord
-from scoring.grades import Grade
-from scoring.pooling import cut_ranking
-from scoring.study import StudyData, StudyPhoto, StudyRun, Vote
-from scoring.tags import normalizer
+from scoring.core.grades import Grade
+from scoring.core.pooling import cut_ranking
+from scoring.core.records import JudgmentRecord
+from scoring.core.study import StudyData, StudyPhoto, StudyRun, Vote
+from scoring.core.tags import normalizer
 
 CHUNK = 5000
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from scoring.errors import InputError
-from scoring.progress import Progress
+from scoring.support.progress import Progress
 
 Item = TypeVar("Item")
 

@@ -18,9 +18,9 @@ from django.db.models import QuerySet
 from judging.db.bulk import batches, marks, select
 from judging.db.transactions import writing
 from judging.models import Assignment, PhotoPool, Study
-from scoring.grades import GOOD, Outcome, resolve
-from scoring.pooling import needed_tags
-from scoring.progress import Progress, silent
+from scoring.core.grades import GOOD, Outcome, resolve
+from scoring.core.pooling import needed_tags
+from scoring.support.progress import Progress, silent
 
 BATCH = 250
 STALE: dict[str, Any] = {"stale": True, "wanted": True, "spent": "", "earlier": "", "reserved": False, "topic_code": 0}

@@ -10,7 +10,7 @@ from judging.models.judgments import GRADES
 from judging.services.adjudication import adjudicate, adjudicated_photos, disputed_photos, disputes_of
 from judging.services.dashboard import study_progress
 from judging.views.helpers import paged, refusal_shown, study_page
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 
 
 class RulingForm(forms.Form):

@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from judging.models import Member
+from scoring.core.tags import clean
 from scoring.errors import InputError
-from scoring.tags import clean
 
 PAGE_SIZE = 50
 Form = TypeVar("Form", bound=BaseForm)

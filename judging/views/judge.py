@@ -17,7 +17,7 @@ from judging.services import desk
 from judging.services.assignments import claim_photo, find_assignment
 from judging.services.people import choose_topics, may_choose_topics, study_topics
 from judging.views.helpers import paged, refusal_shown, study_page
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 
 PHOTOS_PER_PAGE = 24
 #: Named in the page, so that the browser asks for all at once rather than import by import.

@@ -3,7 +3,7 @@
 from scoring.baselines.recommending import recommend
 from scoring.baselines.strategies import Strategy
 from scoring.baselines.tuning import tune
-from scoring.files.records import PhotoRecord
+from scoring.core.records import PhotoRecord
 from scoring.sampling import sample
 
 __all__ = ["PhotoRecord", "Strategy", "recommend", "sample", "tune"]

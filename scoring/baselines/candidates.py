@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from scoring.baselines.corpus import Corpus, Ints, Neighbours, pack, unpack
 from scoring.baselines.strategies import Strategy
-from scoring.progress import Progress, silent
+from scoring.support.progress import Progress, silent
 
 Floats = NDArray[np.float64]
 

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from scoring.progress import Progress, silent
+from scoring.support.progress import Progress, silent
 
 Ints = NDArray[np.signedinteger[Any]]
 

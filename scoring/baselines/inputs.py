@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from scoring.baselines.corpus import Corpus, Ints
+from scoring.core.records import PhotoRecord, Reading
+from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, quoted, some
-from scoring.files.records import PhotoRecord, Reading
 from scoring.photo_sources import Photos, records
-from scoring.progress import Progress
-from scoring.tags import normalizer
+from scoring.support.progress import Progress
 
 #: Flickr allows 75. The work for one photo grows with the square of its tags.
 MOST_TAGS = 1000

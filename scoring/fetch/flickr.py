@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote_plus, urlencode
 
+from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted
 from scoring.fetch.client import Client, FetchError, Unavailable
 from scoring.files.photos.fields import web_address
@@ -12,8 +13,7 @@ from scoring.files.photos.flickr import SIZES, children, entries, failure, flick
 from scoring.files.photos.licences import LICENCES
 from scoring.files.photos.remarks import Remarks
 from scoring.files.photos.responses import XML_BYTES, Response, parse_response
-from scoring.files.records import PhotoRecord, Reading
-from scoring.progress import Progress, silent
+from scoring.support.progress import Progress, silent
 
 API_URL = "https://api.flickr.com/services/rest/"
 PAGE_SIZE = 500

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from scoring.errors import InputError, quoted
-from scoring.progress import Progress, silent
+from scoring.support.progress import Progress, silent
 
 MAX_ENTRIES = 200_000
 MAX_UNPACKED_BYTES = 200_000_000_000

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.core.taglists import Flags, Floats, Ints, TagLists, key_type, recode, repeated, starts_of
 from scoring.errors import InputError, counted, quoted
 from scoring.files.limits import SYSTEMS
 from scoring.files.source import Source
 from scoring.files.values import are_plain
-from scoring.taglists import Flags, Floats, Ints, TagLists, key_type, recode, repeated, starts_of
 
 
 class Values(Enum):

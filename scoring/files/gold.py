@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from scoring.core.runs import Gold
 from scoring.errors import some
 from scoring.files.entries import Values
 from scoring.files.ids import GivenIds, as_ids
 from scoring.files.shapes import SWAPPED, read_listings
 from scoring.files.source import FilePath, Source
-from scoring.runs import Gold
 
 
 def read_gold(path: FilePath, *, ids: GivenIds = None, min_grade: int = 1, tag_separator: str | None = None) -> Gold:

@@ -7,9 +7,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from scoring.core.grades import Grade, Outcome, resolve
+from scoring.core.records import JudgmentRecord, Reading
+from scoring.core.taglists import TagLists
 from scoring.errors import InputError, counted, quoted, some
 from scoring.files.entries import Listing, Values, duplicates
-from scoring.files.records import JudgmentRecord, Reading
 from scoring.files.shapes import trec_kind
 from scoring.files.source import FilePath, Source
 from scoring.files.spreadsheet import csv_line
@@ -18,8 +20,6 @@ from scoring.files.tables.opening import no_header
 from scoring.files.trec.plain import data_lines
 from scoring.files.trec.reading import is_placeholder, read_qrels_entries
 from scoring.files.values import read_name, to_number
-from scoring.grades import Grade, Outcome, resolve
-from scoring.taglists import TagLists
 
 GRADE = ("judgment", "judgement", "assessment", "relevance", "rel", "relevant", "rating", "verdict", "label")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from scoring.core.taglists import Coder, TagLists, repeated, starts_of
 from scoring.errors import InputError, counted, quoted
 from scoring.files.entries import Coded, Listing, Values, check_system_count, duplicates
 from scoring.files.ids import Ids
@@ -16,7 +17,6 @@ from scoring.files.tables import Table, choose_splitter
 from scoring.files.tables.columns import name_key
 from scoring.files.tables.literals import by_score, parse_list, scored_tags
 from scoring.files.values import read_id, read_name, read_tag
-from scoring.taglists import Coder, TagLists, repeated, starts_of
 
 
 class _Builder:

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from scoring.core.taglists import Coder, Floats, Ints
 from scoring.errors import counted, quoted
 from scoring.files.entries import Coded, Entries, Listing, Values
 from scoring.files.fast import table as fast
 from scoring.files.tables import Table
 from scoring.files.tables.numbers import plain_numbers, read_numbers
 from scoring.files.values import read_id, read_name, read_tag
-from scoring.taglists import Coder, Floats, Ints
 
 
 def _plain_columns(

@@ -1,11 +1,11 @@
 """Reading runs, in any shape."""
 
+from scoring.core.runs import Run
 from scoring.errors import InputError, some
 from scoring.files.ids import GivenIds, as_ids
 from scoring.files.shapes import read_listings
 from scoring.files.source import FilePath, Source
 from scoring.files.values import placed, read_name
-from scoring.runs import Run
 
 __all__ = ["Run", "read_run", "read_runs"]
 

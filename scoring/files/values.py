@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from scoring.core.tags import clean
 from scoring.errors import InputError, quoted
 from scoring.files import limits
 from scoring.files.source import Source
-from scoring.tags import clean
 
 # Spreadsheets and R always write the exponent's sign; a hexadecimal id such as 12e45 has none.
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{2,3}|[0-9][.,][0-9]+[eE][0-9]{1,2}")

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from scoring.grades import Outcome
+from scoring.core.grades import Outcome
+from scoring.core.selection import JudgedPhoto, Selection
+from scoring.core.study import StudyPhoto
+from scoring.core.tags import tag_class
 from scoring.report.compare import PerPhoto, means
 from scoring.report.model import Scores
-from scoring.selection import JudgedPhoto, Selection
-from scoring.study import StudyPhoto
-from scoring.tags import tag_class
 
 WRONG_TAGS = 10
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from scoring.core.selection import JudgedPhoto, Selection
+from scoring.core.tags import normalizer, spelling_warning
 from scoring.errors import counted, quoted, some
 from scoring.report.model import Report
-from scoring.selection import JudgedPhoto, Selection
-from scoring.tags import normalizer, spelling_warning
 
 if TYPE_CHECKING:
     from scoring.report.study import StudyDetails

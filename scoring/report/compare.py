@@ -5,13 +5,13 @@ from itertools import combinations
 
 import numpy as np
 
-from scoring import statistics
+from scoring.core.measures import Hits, Measure
 from scoring.errors import InputError, counted, quoted, some
-from scoring.measures import Hits, Measure
 from scoring.report.methods import exact_match_method, statistics_method
 from scoring.report.model import Comparison, Curves, Report, Scores
 from scoring.report.options import ComparisonOptions
-from scoring.statistics import ALPHA, TOLERANCE, Floats, Interval
+from scoring.stats import statistics
+from scoring.stats.statistics import ALPHA, TOLERANCE, Floats, Interval
 
 #: Per-photo values by system, then by measure.
 PerPhoto = dict[str, dict[str, Floats]]

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scoring.grades import Outcome
-from scoring.measures import HARRISON, Measure, parse_measure
+from scoring.core.grades import Outcome
+from scoring.core.measures import HARRISON, Measure, parse_measure
+from scoring.core.selection import JudgedPhoto, Selection
 from scoring.report.judged import scores_against
 from scoring.report.model import Scores
-from scoring.selection import JudgedPhoto, Selection
-from scoring.statistics import kendall_tau
+from scoring.stats.statistics import kendall_tau
 
 EXAMPLES = 10
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from scoring.measures import Hits, Measure, find_hits
+from scoring.core.measures import Hits, Measure, find_hits
+from scoring.core.selection import JudgedPhoto
 from scoring.report.compare import means, per_photo
 from scoring.report.model import Scores
-from scoring.selection import JudgedPhoto
 
 
 def hits_against(

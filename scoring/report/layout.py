@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from scoring.measures import Measure
+from scoring.core.measures import Measure
 from scoring.report.model import Report, Scores
-from scoring.statistics import TOLERANCE, Interval
+from scoring.stats.statistics import TOLERANCE, Interval
 
 MISSING = "n/a"
 

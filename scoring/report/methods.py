@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 from scoring.errors import counted
 from scoring.report.model import Report
-from scoring.statistics import ALPHA, is_exhaustive
+from scoring.stats.statistics import ALPHA, is_exhaustive
 
 if TYPE_CHECKING:
+    from scoring.core.selection import Selection
+    from scoring.core.study import StudyRun
     from scoring.report.study import StudyDetails
-    from scoring.selection import Selection
-    from scoring.study import StudyRun
 
 _FIELDS = {"tags": "own tags", "owner": "owner’s name", "page_url": "a link to its page"}
 _PARAMETER_ORDER = {"m": 0, "ks": 1, "kd": 2, "kr": 3}

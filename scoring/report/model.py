@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from scoring.report.options import ComparisonOptions
-from scoring.statistics import ALPHA, TOLERANCE, Interval
+from scoring.stats.statistics import ALPHA, TOLERANCE, Interval
 
 if TYPE_CHECKING:
     from scoring.report.study import StudyDetails

@@ -15,7 +15,7 @@ from scoring.report.layout import (
 )
 from scoring.report.methods import listed
 from scoring.report.model import Report
-from scoring.statistics import ALPHA, POWER
+from scoring.stats.statistics import ALPHA, POWER
 
 #: With more pairs than five systems make, the comparisons are folded away.
 MANY_PAIRS = 10

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scoring.agreement import Agreement, study_agreement
+from scoring.core.measures import FLICKR, Measure, parse_measures
+from scoring.core.selection import select
+from scoring.core.study import StudyData
 from scoring.errors import InputError, quoted
-from scoring.measures import FLICKR, Measure, parse_measures
 from scoring.report import trust
 from scoring.report.breakdown import Group, WrongTag, class_of, groups, wrong_tags
 from scoring.report.cautions import study_warnings
@@ -15,8 +16,7 @@ from scoring.report.judged import hits_against
 from scoring.report.methods import study_method
 from scoring.report.model import Curves, Report, Scores
 from scoring.report.options import ComparisonOptions
-from scoring.selection import select
-from scoring.study import StudyData
+from scoring.stats.agreement import Agreement, study_agreement
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from scoring.grades import Grade, Outcome
-from scoring.measures import Measure, find_hits
-from scoring.pooling import needed_tags
+from scoring.core.grades import Grade, Outcome
+from scoring.core.measures import Measure, find_hits
+from scoring.core.pooling import needed_tags
+from scoring.core.selection import JudgedPhoto, Selection
 from scoring.report.compare import means, per_photo
 from scoring.report.judged import scores_against
 from scoring.report.model import Ranges, Scores
-from scoring.selection import JudgedPhoto, Selection
 
 UNJUDGED = "unjudged"
 

@@ -13,8 +13,8 @@ from judging.services.people import choose_topics, update_member
 from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.studies import update_study
-from scoring.files.records import JudgmentRecord, PhotoRecord, Reading
-from scoring.grades import Grade
+from scoring.core.grades import Grade
+from scoring.core.records import JudgmentRecord, PhotoRecord, Reading
 from tests.cast import add_runs, grade, join, judge_all
 
 

@@ -16,7 +16,7 @@ from judging.services.people import invite
 from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.studies import create_study, update_study
-from scoring.files.records import PhotoRecord, Reading
+from scoring.core.records import PhotoRecord, Reading
 from tests.cast import add_runs, grade, join, judge_all, signed_in
 
 RANKED = [f"tag-{letter}" for letter in "abcdefghij"]

@@ -17,8 +17,8 @@ from judging.demo.simulation import demo_photos, demo_scenes
 from judging.models import Judgment
 from judging.services.accounts import accept_invitation
 from judging.services.studies import create_study
+from scoring.core.tags import tag_class
 from scoring.errors import InputError
-from scoring.tags import tag_class
 from tests.cast import command, judge_all
 
 

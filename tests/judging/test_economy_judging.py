@@ -13,9 +13,9 @@ from judging.services.pool import build_pool
 from judging.services.runs import NewRun, import_runs
 from judging.services.snapshot import study_data
 from judging.services.studies import create_study
-from scoring.files.records import PhotoRecord, Reading
+from scoring.core.grades import Grade
+from scoring.core.records import PhotoRecord, Reading
 from scoring.files.runs import read_runs
-from scoring.grades import Grade
 from scoring.report import study_report
 from scoring.report.formats.data import as_dict
 from tests.cast import grade, join, judge_all, picture

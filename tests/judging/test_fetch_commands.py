@@ -8,8 +8,8 @@ from PIL import Image
 
 from judging.services import remote_images
 from judging.services.photos import import_photos
+from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
-from scoring.files.records import PhotoRecord, Reading
 from tests.cast import command, picture
 from tests.loopback import loopback_server, skip_waits
 

@@ -13,8 +13,8 @@ from judging.services.accounts import setup_path
 from judging.services.assignments import claim_photo
 from judging.services.people import admit_admin, invite, remove_member, revoke_link, split_topics, update_member
 from judging.services.photos import import_photos
+from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
-from scoring.files.records import PhotoRecord, Reading
 from tests.cast import command, grade, join, signed_in
 
 pytestmark = pytest.mark.django_db

@@ -15,8 +15,8 @@ from judging.services.people import update_member
 from judging.services.pool import build_pool
 from judging.services.snapshot import study_data
 from judging.services.steps import study_steps
+from scoring.core.grades import Grade
 from scoring.errors import InputError
-from scoring.grades import Grade
 from tests.cast import RUNS, add_runs, command, grade, join, judge_all, signed_in
 
 pytestmark = pytest.mark.django_db

@@ -13,7 +13,7 @@ from judging.services.assignments import claim_photo, release_photo
 from judging.services.grades import GivenGrade, record_judgments
 from judging.services.people import update_member
 from judging.services.pool import build_pool
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 from tests.cast import add_runs, join, judge_all
 
 

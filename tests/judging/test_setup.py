@@ -16,8 +16,8 @@ from judging.services.pool import build_pool
 from judging.services.runs import remove_run
 from judging.services.snapshot import study_data
 from judging.services.studies import create_study, update_study
+from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
-from scoring.files.records import PhotoRecord, Reading
 from tests.cast import RUNS, add_runs, command, grade, join, judge_all, picture
 
 pytestmark = pytest.mark.django_db

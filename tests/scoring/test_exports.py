@@ -10,12 +10,12 @@ import pytest
 from ir_measures import RR, P, Success
 
 from scoring.cli import main as score
+from scoring.core.records import JudgmentRecord
+from scoring.core.study import StudyRun, Vote
 from scoring.errors import InputError
 from scoring.exports import Exporter, file_stems, zipped
-from scoring.files.records import JudgmentRecord
 from scoring.publication import Credit, publication
 from scoring.report import study_report
-from scoring.study import StudyRun, Vote
 from tests.studies import AWKWARD_NAMES, photo, pooled_study, random_study, trec_eval
 
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scoring
-from scoring import measures
+from scoring.core import measures
+from scoring.core.measures import parse_measure, parse_measures
 from scoring.errors import InputError
-from scoring.measures import parse_measure, parse_measures
 
 pytestmark = pytest.mark.filterwarnings("ignore::scoring.InputWarning")
 

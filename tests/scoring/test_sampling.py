@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scoring.core.records import PhotoRecord
 from scoring.errors import InputError
-from scoring.files.records import PhotoRecord
 from scoring.sampling import hidden_tags, sample
 
 TAG_COUNTS = (1, 3, 4, 7)

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from scoring.cli import main
+from scoring.core.measures import FLICKR, HARRISON
 from scoring.exports import Exporter
-from scoring.measures import FLICKR, HARRISON
 from scoring.report import study_report
 from tests.studies import random_study
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from scoring import statistics
+from scoring.stats import statistics
 
 
 def reciprocal_ranks(rng, size):

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from judging.management.base import TagpoolCommand
 from judging.models import Study
 from judging.services.studies import create_study
-from scoring.tags import NORMALIZATIONS
+from scoring.core.tags import NORMALIZATIONS
 
 
 class Command(TagpoolCommand):

@@ -7,9 +7,9 @@ from judging.management.base import TagpoolCommand
 from judging.management.output import write_files, write_result
 from judging.services.exports import KINDS, build_export
 from judging.services.studies import find_study
+from scoring.core.selection import UNJUDGED
 from scoring.errors import InputError, some
 from scoring.exports import encoded, zipped
-from scoring.selection import UNJUDGED
 
 
 class Command(TagpoolCommand):

@@ -7,9 +7,9 @@ from judging.management.base import TagpoolCommand
 from judging.management.output import write_files, write_result
 from judging.services.reports import build_report
 from judging.services.studies import find_study
+from scoring.core.selection import UNJUDGED
 from scoring.errors import InputError
 from scoring.report import CSV_TABLES, FORMATS, Report, add_comparison_arguments, comparison_options, render
-from scoring.selection import UNJUDGED
 
 
 class Command(TagpoolCommand):

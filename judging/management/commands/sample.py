@@ -9,9 +9,9 @@ from judging.management.output import write_files
 from judging.services.sampling import sample_photos, sample_summary
 from judging.services.studies import find_study
 from judging.services.summary import Summary
+from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from scoring.files.photos import read_photos, write_photos
-from scoring.files.records import PhotoRecord, Reading
 from scoring.sampling import SIZE, TRAIN, sample
 
 STUDY_FLAGS = {

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from scoring.core.taglists import Flags, Ints
 from scoring.files.entries import Coded
-from scoring.taglists import Flags, Ints
 
 Words: TypeAlias = "np.ndarray[Any, np.dtype[np.uint64]]"
 

@@ -7,9 +7,9 @@ from itertools import chain
 
 import numpy as np
 
+from scoring.core.taglists import Ints
 from scoring.files.fast.coding import WIDEST, WORD, Words
 from scoring.files.source import Source
-from scoring.taglists import Ints
 
 CHUNK = 1 << 19
 # Room to read a whole row of words at any field. It splits nothing.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from scoring.core.taglists import Flags, Floats, Ints
 from scoring.files.fast.coding import Words
 from scoring.files.fast.lines import Lines, masks, require
-from scoring.taglists import Flags, Floats, Ints
 
 _ZEROS, _ABOVE_NINE, _HIGH_BITS = (np.uint64(byte * 0x0101010101010101) for byte in (ord("0"), 0x76, 0x80))
 _POINT = ord(".") ^ ord("0")

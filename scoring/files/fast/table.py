@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from scoring.core.taglists import Floats
 from scoring.files.entries import Coded
 from scoring.files.fast.coding import Column, CrowdedError, GroupedColumn
 from scoring.files.fast.lines import UnusualError, read_cells, require
 from scoring.files.fast.numbers import numbers
 from scoring.files.tables import Table
-from scoring.taglists import Floats
 
 
 def read_columns(table: Table, names: list[str], number: str | None) -> "tuple[list[Coded], Floats] | None":

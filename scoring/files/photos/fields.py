@@ -3,11 +3,11 @@
 import re
 from urllib.parse import urlsplit
 
+from scoring.core.records import PhotoRecord
+from scoring.core.tags import clean
 from scoring.errors import InputError, quoted
 from scoring.files import limits
 from scoring.files.photos.remarks import Remarks
-from scoring.files.records import PhotoRecord
-from scoring.tags import clean
 
 URL_CHARACTERS = 2000
 

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
+from scoring.core.records import PhotoRecord
+from scoring.core.tags import is_machine_tag, normalizer
 from scoring.errors import InputError, quoted
 from scoring.files.jsontext import as_text
 from scoring.files.photos.fields import tidy
 from scoring.files.photos.licences import licence_by_id
 from scoring.files.photos.remarks import Remarks
 from scoring.files.photos.responses import Response
-from scoring.files.records import PhotoRecord
 from scoring.files.values import read_id, read_tag
-from scoring.tags import is_machine_tag, normalizer
 
 VIDEOS = "Videos, left out"
 MACHINE_TAGS = "Machine tags, left out"

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from scoring.errors import InputError, quoted
 from scoring.files import archives
 from scoring.files.photos.remarks import Remarks
-from scoring.progress import Progress
+from scoring.support.progress import Progress
 
 NOT_READ = "Files that hold no photos, not read"
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from scoring.core.records import PhotoRecord
 from scoring.errors import InputError, counted
 from scoring.files.photos.folders import File, is_file, is_inside
-from scoring.files.records import PhotoRecord
 from scoring.files.source import Source
 from scoring.files.values import read_id, read_tag
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
+from scoring.core.records import PhotoRecord
+from scoring.core.tags import clean
 from scoring.errors import InputError
 from scoring.files.photos.folders import File, is_file, is_image, is_inside
 from scoring.files.photos.remarks import Remarks
-from scoring.files.records import PhotoRecord
 from scoring.files.values import read_id
-from scoring.tags import clean
 
 
 def _parts(path: str) -> tuple[str, ...]:

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted
 from scoring.files.photos.folders import File, gather, is_file
 from scoring.files.photos.pairing import Images, bare_photos, pair_by_path
 from scoring.files.photos.remarks import Remarks
 from scoring.files.photos.sources import Found, Kind, find_sources
-from scoring.files.records import PhotoRecord, Reading
 from scoring.files.source import FilePath
-from scoring.progress import Progress, silent
+from scoring.support.progress import Progress, silent
 
 _Listed = tuple[Found, list[PhotoRecord]]
 

@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
+from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import some
-from scoring.files.records import PhotoRecord, Reading
 
 
 class Remarks:

@@ -5,6 +5,7 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
+from scoring.core.records import PhotoRecord
 from scoring.errors import InputError
 from scoring.files.jsontext import looks_like_json
 from scoring.files.photos.flickr import flickr_photos
@@ -14,7 +15,6 @@ from scoring.files.photos.remarks import Remarks
 from scoring.files.photos.responses import find_responses
 from scoring.files.photos.table import COLUMNS, holds_rankings, table_photos
 from scoring.files.photos.yfcc import yfcc_photos, yfcc_separator
-from scoring.files.records import PhotoRecord
 from scoring.files.source import Source
 from scoring.files.tables import find_table
 from scoring.files.tables.opening import no_header

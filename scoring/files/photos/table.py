@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from scoring.core.records import PhotoRecord
 from scoring.errors import InputError, some
 from scoring.files.photos.fields import tidy
 from scoring.files.photos.folders import File
 from scoring.files.photos.licences import LICENCES, licence_by_id
 from scoring.files.photos.remarks import Remarks
-from scoring.files.records import PhotoRecord
 from scoring.files.spreadsheet import csv_line
 from scoring.files.tables import GOLD_TAGS, PHOTO_ID, TAGS, Columns, Table
 from scoring.files.tables.columns import name_key

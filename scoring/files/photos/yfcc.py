@@ -7,15 +7,15 @@ from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import unquote_plus
 
+from scoring.core.records import PhotoRecord
+from scoring.core.tags import is_machine_tag, normalizer
 from scoring.errors import InputError, quoted
 from scoring.files.photos.fields import tidy
 from scoring.files.photos.flickr import MACHINE_TAGS, VIDEOS
 from scoring.files.photos.licences import licence_by_url
 from scoring.files.photos.remarks import Remarks
-from scoring.files.records import PhotoRecord
 from scoring.files.source import Source
 from scoring.files.values import read_id, read_tag
-from scoring.tags import is_machine_tag, normalizer
 
 _FIELDS = 23
 _ACCOUNT_FIELD = re.compile(r'[\t,;][ "]*\d+@N\d+[ "]*([\t,;])')

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
+from scoring.core.taglists import Floats
 from scoring.errors import quoted
 from scoring.files.tables.table import Table
 from scoring.files.values import not_a_number, to_number
-from scoring.taglists import Floats
 
 YES_OR_NO = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 

@@ -7,11 +7,11 @@ from itertools import islice
 
 import numpy as np
 
+from scoring.core.taglists import Coder
 from scoring.errors import InputError, counted, quoted
 from scoring.files.entries import Coded, Entries
 from scoring.files.source import Source
 from scoring.files.values import not_a_number, to_number
-from scoring.taglists import Coder
 
 _RUN = "photo, Q0, tag, rank, score and run tag"
 _QRELS = "photo, 0, tag and label"

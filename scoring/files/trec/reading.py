@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from scoring.core.taglists import Ints, TagLists
 from scoring.files.entries import Entries, Listing, Values
 from scoring.files.fast import trec as fast
 from scoring.files.source import Source
 from scoring.files.trec import plain
 from scoring.files.trec.encoding import EMPTY_RANKING, NOTHING_POOLED, REPEAT, decode_photo, decode_tag
 from scoring.files.values import read_id, read_name, read_tag
-from scoring.taglists import Ints, TagLists
 
 # A placeholder's text while it is among real tags, none of which can start with a space.
 _MARK = " "

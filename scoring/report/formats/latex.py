@@ -8,7 +8,7 @@ from string import ascii_lowercase
 
 from scoring.report.layout import is_percent, printable, scope, score
 from scoring.report.model import Report
-from scoring.statistics import ALPHA
+from scoring.stats.statistics import ALPHA
 
 _ESCAPES = {character: "\\" + character for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",

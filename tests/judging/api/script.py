@@ -15,7 +15,7 @@ from judging.services.adjudication import adjudicate
 from judging.services.api_tokens import create_token
 from judging.services.assignments import claim_photo, release_photo
 from judging.services.pool import build_pool
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 from tests.cast import RUNS, add_runs, join, judge_all
 
 #: Method, path and definition, by operation id.

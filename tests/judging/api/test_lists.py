@@ -6,8 +6,8 @@ from django.test.utils import CaptureQueriesContext
 from judging.models import Account, ApiToken, Assignment, Job, Study
 from judging.services.imported_judgments import import_judgments
 from judging.services.people import invite
-from scoring.files.records import JudgmentRecord, Reading
-from scoring.grades import Grade
+from scoring.core.grades import Grade
+from scoring.core.records import JudgmentRecord, Reading
 from tests.cast import signed_in
 from tests.judging.api.script import OPERATIONS, Script
 

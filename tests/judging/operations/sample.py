@@ -24,8 +24,8 @@ def build(folder):
     from judging.services.photos import import_photos
     from judging.services.pool import build_pool
     from judging.services.studies import create_study
-    from scoring.files.records import PhotoRecord, Reading
-    from scoring.grades import Grade
+    from scoring.core.grades import Grade
+    from scoring.core.records import PhotoRecord, Reading
     from tests.cast import add_runs, command, join, judge_all, picture
 
     owner = Account.objects.create_superuser("owner1", password=PASSWORD)

@@ -11,7 +11,7 @@ from judging.models import Account, Study
 from judging.services.adjudication import adjudicate
 from judging.services.deletion import delete_study
 from judging.services.people import admit_admin
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 from tests.cast import join, judge_all, signed_in
 
 

@@ -6,9 +6,9 @@ import zipfile
 
 import pytest
 
+from scoring.core.records import PhotoRecord
 from scoring.errors import InputError
 from scoring.files.photos import read_photos
-from scoring.files.records import PhotoRecord
 
 
 def make(folder, files):

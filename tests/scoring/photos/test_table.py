@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scoring.core.records import PhotoRecord, Reading
+from scoring.core.tags import clean, tag_class
 from scoring.errors import InputError
 from scoring.files.photos import iter_photos, read_photos, write_photos
-from scoring.files.records import PhotoRecord, Reading
-from scoring.tags import clean, tag_class
 
 
 def read(folder, text, name="photos.csv", **options):

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from scoring.core.grades import Grade
+from scoring.core.pooling import needed_tags
+from scoring.core.selection import select
+from scoring.core.study import StudyRun, Vote
 from scoring.errors import InputError
 from scoring.exports import Exporter
-from scoring.grades import Grade
-from scoring.pooling import needed_tags
 from scoring.report import ComparisonOptions, render, study_report
 from scoring.report.browse import browse
-from scoring.selection import select
-from scoring.study import StudyRun, Vote
 from tests.studies import photo, pooled_study, random_study, robust03, trec_eval
 
 NOT_GOOD = Vote("nist", Grade.NOT_GOOD)

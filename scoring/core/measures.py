@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.core.taglists import Floats, Ints, TagLists, positions, repeated
 from scoring.errors import InputError, quoted
-from scoring.taglists import Floats, Ints, TagLists, positions, repeated
 
 FLICKR = ("MRR", "S@1", "S@5", "P@5")
 HARRISON = ("precision@1", "recall@5", "accuracy@5")

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scoring.core.grades import GOOD, Grade, Outcome
+from scoring.core.pooling import needed_tags
+from scoring.core.study import StudyData, StudyPhoto, StudyRun
 from scoring.errors import InputError, counted, quoted, some
-from scoring.grades import GOOD, Grade, Outcome
-from scoring.pooling import needed_tags
-from scoring.study import StudyData, StudyPhoto, StudyRun
 
 UNJUDGED = ("skip", "not-good")
 

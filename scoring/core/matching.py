@@ -5,11 +5,11 @@ from itertools import compress
 
 import numpy as np
 
+from scoring.core.measures import Hits, Measure, find_hits
+from scoring.core.runs import Gold, Run, name_photos, repeat_warning, tie_warning
+from scoring.core.taglists import Flags, Ints, positions
+from scoring.core.tags import NORMALIZATIONS, normalizer
 from scoring.errors import InputError, counted, quoted, some
-from scoring.measures import Hits, Measure, find_hits
-from scoring.runs import Gold, Run, name_photos, repeat_warning, tie_warning
-from scoring.taglists import Flags, Ints, positions
-from scoring.tags import NORMALIZATIONS, normalizer
 
 _NOT_ALPHANUMERIC = bytes(code for code in range(1, 128) if not chr(code).isalnum())
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from scoring.core.taglists import Ints, TagLists, repeated
 from scoring.errors import counted, quoted, some
-from scoring.taglists import Ints, TagLists, repeated
 
 Tags = TypeVar("Tags")
 

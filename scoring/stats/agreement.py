@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from scoring.grades import Grade
-from scoring.study import StudyPhoto
+from scoring.core.grades import Grade
+from scoring.core.study import StudyPhoto
 
 NO_OVERLAP = "No tag has grades from two assessors (don’t know aside), so agreement cannot be measured."
 NO_VARIATION = "The shared grades do not vary between good and not good, so agreement beyond chance is undefined."

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
+from scoring.core.matching import match_run
+from scoring.core.measures import FLICKR, HARRISON, Measure, find_hits, parse_measures
+from scoring.core.runs import Gold, Run
+from scoring.core.taglists import Floats, TagLists
 from scoring.errors import InputError, quoted
-from scoring.matching import match_run
-from scoring.measures import FLICKR, HARRISON, Measure, find_hits, parse_measures
-from scoring.runs import Gold, Run
-from scoring.taglists import Floats, TagLists
 
 
 class InputWarning(UserWarning):

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from scoring.core.runs import Run
+from scoring.core.taglists import TagLists
 from scoring.errors import InputError, counted, quoted
-from scoring.runs import Run
-from scoring.taglists import TagLists
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from scoring.grades import Grade
+from scoring.core.grades import Grade
 
 Record = TypeVar("Record")
 

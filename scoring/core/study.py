@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from scoring.grades import Grade, Outcome, resolve
+from scoring.core.grades import Grade, Outcome, resolve
 
 
 class Vote(NamedTuple):
