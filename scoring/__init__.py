@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from scoring.core.matrix import run_from_matrix
     from scoring.core.runs import Gold, Run
     from scoring.errors import InputError
-    from scoring.files.gold import read_gold
-    from scoring.files.runs import read_run
+    from scoring.read.gold import read_gold
+    from scoring.read.runs import read_run
 
 __all__ = [
     "Gold",
@@ -30,8 +30,8 @@ __all__ = [
 
 _MODULES = {
     "InputError": "errors",
-    "read_gold": "files.gold",
-    "read_run": "files.runs",
+    "read_gold": "read.gold",
+    "read_run": "read.runs",
     "run_from_matrix": "core.matrix",
     **dict.fromkeys(("Gold", "Run"), "core.runs"),
     **dict.fromkeys(("InputWarning", "Scores", "compute_metrics", "evaluate"), "core.evaluation"),

@@ -107,9 +107,9 @@ def _match_files(
 ) -> "tuple[list[str], dict[str, Hits], list[str], list[str]]":
     """The gold's photos, each system's hits, and the notes and warnings. Only one file of runs is held at a time."""
     from scoring.core.matching import match_run
-    from scoring.files.gold import read_gold
-    from scoring.files.ids import as_ids
-    from scoring.files.runs import read_runs
+    from scoring.read.gold import read_gold
+    from scoring.read.ids import as_ids
+    from scoring.read.runs import read_runs
 
     ids = as_ids(options.ids, beside=options.gold)
     gold = read_gold(options.gold, ids=ids, min_grade=options.min_grade, tag_separator=options.tag_separator)

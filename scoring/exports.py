@@ -12,9 +12,9 @@ from scoring.core.records import JudgmentRecord
 from scoring.core.selection import JudgedPhoto, choose_runs, select
 from scoring.core.study import StudyData
 from scoring.errors import InputError, counted, quoted, some
-from scoring.files.judgments import write_judgments
-from scoring.files.spreadsheet import csv_line
-from scoring.files.trec import NOTHING_POOLED, encode_photo, encode_ranking, encode_tag
+from scoring.read.judgments import write_judgments
+from scoring.read.text.spreadsheet import csv_line
+from scoring.read.trec import NOTHING_POOLED, encode_photo, encode_ranking, encode_tag
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^[.\s-]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from scoring.core.measures import Hits, Measure
-from scoring.files.spreadsheet import csv_lines
+from scoring.read.text.spreadsheet import csv_lines
 from scoring.report import Report
 from scoring.report.formats.data import as_dict
 from scoring.report.layout import printable, score

@@ -9,7 +9,7 @@ from scoring.core.selection import splits
 from scoring.core.study import StudyData, Vote
 from scoring.errors import counted, some
 from scoring.exports import Export, Exporter, file_stems
-from scoring.files.spreadsheet import csv_lines
+from scoring.read.text.spreadsheet import csv_lines
 from scoring.report import Report, render
 from scoring.report.layout import printable, scope
 from scoring.report.study import study_report

@@ -8,7 +8,7 @@ import pytrec_eval
 from scoring.core.grades import Grade
 from scoring.core.pooling import cut_ranking, pool_tags
 from scoring.core.study import StudyData, StudyPhoto, StudyRun, Vote
-from scoring.files.runs import read_runs
+from scoring.read.runs import read_runs
 
 #: Our names for trec_eval's measures.
 TREC = {"MRR": "recip_rank", "S@1": "success_1", "S@5": "success_5", "P@5": "P_5"}

@@ -8,8 +8,8 @@ from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.runs import import_runs, read_run_files
 from judging.services.summary import Summary
-from scoring.files.judgments import read_judgments
-from scoring.files.photos import read_photos
+from scoring.read.judgments import read_judgments
+from scoring.read.photos import read_photos
 
 
 def photos(job: JobInput) -> Summary:

@@ -16,7 +16,7 @@ from scoring.baselines.tuning import OBJECTIVE, Trial, Tuning
 from scoring.core.grades import GOOD
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted
-from scoring.files.photos import iter_photos
+from scoring.read.photos import iter_photos
 from scoring.report.layout import score, share
 from scoring.support.progress import Progress, silent
 

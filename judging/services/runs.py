@@ -15,7 +15,7 @@ from judging.models import Ranking, Run, Study
 from judging.services.people import valid_name
 from judging.services.summary import Summary, tracked
 from scoring.errors import InputError, counted, quoted, some
-from scoring.files.runs import read_runs
+from scoring.read.runs import read_runs
 from scoring.support.progress import Progress, silent
 
 

@@ -11,7 +11,7 @@ from django.utils.safestring import mark_safe
 from judging.descriptions import safe_description
 from judging.models import Member, Role
 from scoring.errors import counted
-from scoring.files.spreadsheet import guard
+from scoring.read.text.spreadsheet import guard
 
 register = template.Library()
 register.filter("counted", lambda number, noun: counted(number or 0, noun))

@@ -11,7 +11,7 @@ from scoring.baselines.corpus import Corpus, Ints
 from scoring.core.records import PhotoRecord, Reading
 from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, quoted, some
-from scoring.photo_sources import Photos, records
+from scoring.read.photo_sources import Photos, records
 from scoring.support.progress import Progress
 
 #: Flickr allows 75. The work for one photo grows with the square of its tags.

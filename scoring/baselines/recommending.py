@@ -10,7 +10,7 @@ from scoring.baselines.candidates import batches, most_frequent
 from scoring.baselines.inputs import Inputs, check_overlap, read_inputs
 from scoring.baselines.strategies import FLICKR_STRATEGIES, LARGEST, MOST_FREQUENT, Strategy
 from scoring.errors import InputError, counted, some
-from scoring.photo_sources import Photos, records
+from scoring.read.photo_sources import Photos, records
 from scoring.support.progress import Progress, silent
 
 

@@ -17,7 +17,7 @@ from scoring.baselines.strategies import FLICKR_STRATEGIES, Strategy, check_take
 from scoring.core.measures import FLICKR, Hits, Measure, find_hits, parse_measure
 from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, some
-from scoring.photo_sources import Photos, records
+from scoring.read.photo_sources import Photos, records
 from scoring.sampling import check_share, hidden_tags
 from scoring.support.progress import Progress, silent
 

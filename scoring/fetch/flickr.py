@@ -8,11 +8,11 @@ from urllib.parse import quote_plus, urlencode
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted
 from scoring.fetch.client import Client, FetchError, Unavailable
-from scoring.files.photos.fields import web_address
-from scoring.files.photos.flickr import SIZES, children, entries, failure, flickr_photos, text
-from scoring.files.photos.licences import LICENCES
-from scoring.files.photos.remarks import Remarks
-from scoring.files.photos.responses import XML_BYTES, Response, parse_response
+from scoring.read.photos.fields import web_address
+from scoring.read.photos.flickr import SIZES, children, entries, failure, flickr_photos, text
+from scoring.read.photos.licences import LICENCES
+from scoring.read.photos.remarks import Remarks
+from scoring.read.photos.responses import XML_BYTES, Response, parse_response
 from scoring.support.progress import Progress, silent
 
 API_URL = "https://api.flickr.com/services/rest/"

@@ -15,7 +15,7 @@ from judging.services.snapshot import study_data
 from judging.services.studies import create_study
 from scoring.core.grades import Grade
 from scoring.core.records import PhotoRecord, Reading
-from scoring.files.runs import read_runs
+from scoring.read.runs import read_runs
 from scoring.report import study_report
 from scoring.report.formats.data import as_dict
 from tests.cast import grade, join, judge_all, picture

@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from scoring.errors import InputError
-from scoring.files import archives
-from scoring.files.archives import unpack
+from scoring.read.text import archives
+from scoring.read.text.archives import unpack
 from tests.capped import run_capped
 
 
@@ -89,7 +89,7 @@ def test_the_limits_admit_5000_camera_photos(tmp_path, monkeypatch):
 def test_a_bomb_is_refused_quickly(tmp_path, entries, cause):
     path = zipped(tmp_path / "a.zip", [(str(n), bytes(1000)) for n in range(entries)])
     patch_directory(path, 24, struct.pack("<I", 4_000_000_000))
-    assert cause in run_capped("scoring.files.archives:unpack", path, tmp_path / "out")
+    assert cause in run_capped("scoring.read.text.archives:unpack", path, tmp_path / "out")
 
 
 @pytest.mark.slow
@@ -100,13 +100,13 @@ def test_too_many_entries_are_refused_quickly_whatever_count_the_zip_gives(tmp_p
     directory = data[start:end] * entries
     tail = data[end : end + 12] + struct.pack("<I", len(directory)) + data[end + 16 :]
     (tmp_path / "a.zip").write_bytes(data[:start] + directory + tail)
-    assert "200,000 entries" in run_capped("scoring.files.archives:unpack", tmp_path / "a.zip", tmp_path / "out")
+    assert "200,000 entries" in run_capped("scoring.read.text.archives:unpack", tmp_path / "a.zip", tmp_path / "out")
 
 
 @pytest.mark.slow
 def test_deep_nesting_is_refused_quickly(tmp_path):
     path = zipped(tmp_path / "a.zip", [("d/" * 20_000 + "a", "")])
-    assert "32 folders deep" in run_capped("scoring.files.archives:unpack", path, tmp_path / "out")
+    assert "32 folders deep" in run_capped("scoring.read.text.archives:unpack", path, tmp_path / "out")
 
 
 def test_damaged_zips_unpack_or_are_refused(tmp_path):

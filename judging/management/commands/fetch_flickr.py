@@ -9,7 +9,7 @@ from judging.management.output import write_files
 from judging.services.summary import Summary
 from scoring.errors import InputError, counted
 from scoring.fetch.flickr import API_URL, PAGE_SIZE, fetch_flickr, licence_ids
-from scoring.files.photos import write_photos
+from scoring.read.photos import write_photos
 
 KEY_VARIABLE = "FLICKR_API_KEY"
 

@@ -6,7 +6,7 @@ from django.core.management.base import CommandParser
 from judging.management.base import TagpoolCommand
 from judging.services.imported_judgments import import_judgments
 from judging.services.studies import find_study
-from scoring.files.judgments import read_judgments
+from scoring.read.judgments import read_judgments
 
 
 class Command(TagpoolCommand):

@@ -11,7 +11,7 @@ from judging.services.studies import find_study
 from judging.services.summary import Summary
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
-from scoring.files.photos import read_photos, write_photos
+from scoring.read.photos import read_photos, write_photos
 from scoring.sampling import SIZE, TRAIN, sample
 
 STUDY_FLAGS = {

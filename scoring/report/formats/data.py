@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from scoring.errors import InputError, quoted
-from scoring.files.spreadsheet import csv_lines
+from scoring.read.text.spreadsheet import csv_lines
 from scoring.report.model import Report
 
 Row = dict[str, Any]

@@ -13,7 +13,7 @@ from judging.services.baselines import recommend_runs
 from judging.services.photos import import_photos
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
-from scoring.files.photos import read_photos
+from scoring.read.photos import read_photos
 from tests.cast import command, join, judge_all, picture
 from tests.conftest import ROOT
 from tests.scoring.baselines.test_tuning import study as random_photos

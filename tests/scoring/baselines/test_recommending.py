@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import scoring
 from scoring.baselines import PhotoRecord, Strategy, recommend, sample
 from scoring.errors import InputError
-from scoring.files.photos import iter_photos
+from scoring.read.photos import iter_photos
 from tests.scoring.baselines.plain import plain_ranking
 
 TAGS = ["a", "B", "b", "c", "d", "e", "é", "new york", "10", "9", "海"]

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from scoring import InputError, read_gold, read_run
-from scoring.files.judgments import read_judgments
+from scoring.read.judgments import read_judgments
 from tests.scoring.files.test_saved_files import workbook
 
 GOOD = "p Q0 a 1 3 mine\n"

@@ -3,9 +3,9 @@
 import pytest
 
 from scoring import read_gold, read_run
-from scoring.files.judgments import read_judgments
-from scoring.files.photos import read_photos
-from scoring.files.runs import read_runs
+from scoring.read.judgments import read_judgments
+from scoring.read.photos import read_photos
+from scoring.read.runs import read_runs
 
 
 @pytest.fixture

@@ -10,12 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scoring.errors import InputError
-from scoring.files.fast import coding, lines
-from scoring.files.fast import table as fast_table
-from scoring.files.fast import trec as fast
-from scoring.files.runs import read_runs
-from scoring.files.source import Source
-from scoring.files.trec import plain
+from scoring.read.fast import coding, lines
+from scoring.read.fast import table as fast_table
+from scoring.read.runs import read_runs
+from scoring.read.text.source import Source
+from scoring.read.trec import fast, plain
 
 names = st.one_of(
     st.sampled_from(["a", "b", "ab", "12345678", "123456789", "x" * 40, "x" * 41, "海", "é", "a#", "%20", "a\xa0b"]),

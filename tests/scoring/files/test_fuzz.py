@@ -13,9 +13,9 @@ import pytest
 import scoring
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord
-from scoring.files.judgments import read_judgments, write_judgments
-from scoring.files.runs import read_runs
-from scoring.files.spreadsheet import csv_lines
+from scoring.read.judgments import read_judgments, write_judgments
+from scoring.read.runs import read_runs
+from scoring.read.text.spreadsheet import csv_lines
 from tests.scoring.files.test_saved_files import CSV, JSON_LINES, RUN, SAVINGS, SHAPES, TREC
 
 ROUNDS = int(os.environ.get("TAGPOOL_FUZZ_ROUNDS", "1000"))

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from scoring import read_run
-from scoring.files import limits
+from scoring.read.text import limits
 from tests.capped import run_capped
 from tests.scoring.files.test_saved_files import workbook
 
@@ -62,7 +62,7 @@ BOMBS = {
 @pytest.mark.parametrize("kind", BOMBS)
 def test_refusal_is_cheap(save, kind):
     make, message = BOMBS[kind]
-    assert message in run_capped("scoring.files.runs:read_runs", save(make()))
+    assert message in run_capped("scoring.read.runs:read_runs", save(make()))
 
 
 def test_input_at_the_limits_is_read(save):

@@ -14,9 +14,9 @@ from scoring import read_gold, read_run
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord
 from scoring.core.tags import clean
-from scoring.files import trec
-from scoring.files.judgments import read_judgments, write_judgments
-from scoring.files.spreadsheet import csv_line, guard, unguard
+from scoring.read import trec
+from scoring.read.judgments import read_judgments, write_judgments
+from scoring.read.text.spreadsheet import csv_line, guard, unguard
 
 PIECES = [*"a1é海 \t\xa0\u3000\u2028%#'\"=+-@,;\\[", "%20", "%23", "%41", "nan", "NA", "tag", "%no-tags", "%repeat-2"]
 raw = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)

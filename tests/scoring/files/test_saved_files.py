@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 from scoring import read_gold, read_run
-from scoring.files.runs import read_runs
+from scoring.read.runs import read_runs
 
 RUN = {"0012": ["null", "new york", "007"], "p2": ["#sun", "nan", "true", "café"]}
 ROWS = [(photo, tag, rank, 1 - rank / 8) for photo, tags in RUN.items() for rank, tag in enumerate(tags, 1)][::-1]

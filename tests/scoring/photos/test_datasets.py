@@ -4,7 +4,7 @@ import gzip
 import pytest
 
 from scoring.errors import InputError
-from scoring.files.photos import iter_photos, read_photos
+from scoring.read.photos import iter_photos, read_photos
 
 
 def harrison(folder, paths, tags):

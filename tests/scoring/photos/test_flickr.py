@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from scoring.errors import InputError
-from scoring.files.photos import iter_photos, read_photos
-from scoring.files.photos.licences import LICENCES
+from scoring.read.photos import iter_photos, read_photos
+from scoring.read.photos.licences import LICENCES
 from tests.capped import run_capped
 
 INFO = """<rsp stat="ok"><photo id="7" secret="s" server="1" license="4">
@@ -149,4 +149,4 @@ LAUGHS = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' 
 )
 def test_hostile_responses_are_refused_quickly(tmp_path, make, message):
     (tmp_path / "a.xml").write_text(make(tmp_path / "a.xml"))
-    assert message in run_capped("scoring.files.photos:read_photos", tmp_path / "a.xml")
+    assert message in run_capped("scoring.read.photos:read_photos", tmp_path / "a.xml")

@@ -8,7 +8,7 @@ import pytest
 
 from scoring.core.records import PhotoRecord
 from scoring.errors import InputError
-from scoring.files.photos import read_photos
+from scoring.read.photos import read_photos
 
 
 def make(folder, files):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scoring.core.records import PhotoRecord, Reading
 from scoring.core.tags import clean, tag_class
 from scoring.errors import InputError
-from scoring.files.photos import iter_photos, read_photos, write_photos
+from scoring.read.photos import iter_photos, read_photos, write_photos
 
 
 def read(folder, text, name="photos.csv", **options):

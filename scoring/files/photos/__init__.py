@@ -1,6 +1,0 @@
-"""Photos from every source: tables, images, Flickr responses, HARRISON's lists, YFCC100M rows, folders and zips."""
-
-from scoring.files.photos.reading import iter_photos, read_photos
-from scoring.files.photos.table import write_photos
-
-__all__ = ["iter_photos", "read_photos", "write_photos"]

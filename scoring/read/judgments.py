@@ -1,0 +1,189 @@
+"""Reading and writing people's grades."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from functools import lru_cache
+
+import numpy as np
+
+from scoring.core.grades import Grade, Outcome, resolve
+from scoring.core.records import JudgmentRecord, Reading
+from scoring.core.taglists import TagLists
+from scoring.errors import InputError, counted, quoted, some
+from scoring.read.shapes import trec_kind
+from scoring.read.tables import PHOTO_ID, TAG, Row, Table, find_table
+from scoring.read.tables.opening import no_header
+from scoring.read.text.entries import Listing, Values, duplicates
+from scoring.read.text.source import FilePath, Source
+from scoring.read.text.spreadsheet import csv_line
+from scoring.read.text.values import read_name, to_number
+from scoring.read.trec.plain import data_lines
+from scoring.read.trec.reading import is_placeholder, read_qrels_entries
+
+GRADE = ("judgment", "judgement", "assessment", "relevance", "rel", "relevant", "rating", "verdict", "label")
+
+_FLAGS = ("adjudication", "excluded", "unblinded", "simulated", "imported", "late")
+_COLUMNS = {
+    "photo_id": (*PHOTO_ID, "image", "filename"),
+    "tag": (*TAG, "tags"),
+    "grade": GRADE,
+    "assessor": tuple(
+        person + ending
+        for person in ("assessor", "annotator", "judge", "rater", "worker", "coder")
+        for ending in ("", "_name", "_id")
+    ),
+    **dict.fromkeys(_FLAGS, ()),
+    "judged_at": (),
+    "milliseconds": (),
+}
+_REQUIRED = ("photo_id", "tag", "grade")
+_WORDS = {grade.value.replace("_", ""): grade for grade in Grade} | {"donotknow": Grade.DONT_KNOW}
+_TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
+_UNSAID = ("", "NA")
+
+
+def read_judgments(path: FilePath, *, name: str | None = None) -> Reading[JudgmentRecord]:
+    """The grades in a table or in qrels. `name` is what messages call the file."""
+    source = Source(path, name)
+    return Reading(_read(source), source.notes, source.warnings)
+
+
+def write_judgments(records: Iterable[JudgmentRecord]) -> Iterator[str]:
+    """CSV lines that `read_judgments` reads back with nothing lost."""
+    yield csv_line(_COLUMNS)
+    for record in records:
+        flags = ("true" if getattr(record, flag) else "false" for flag in _FLAGS)
+        time = record.judged_at.isoformat() if record.judged_at else None
+        yield csv_line(
+            (record.photo_id, record.tag, str(record.grade), record.assessor, *flags, time, record.milliseconds)
+        )
+
+
+def resolved_labels(source: Source) -> Listing:
+    """A table of judgments as graded qrels: each tag's votes resolved as in a study."""
+    votes: dict[str, dict[str, list[JudgmentRecord]]] = {}
+    for record in _read(source):
+        votes.setdefault(record.photo_id, {}).setdefault(record.tag, []).append(record)
+    outcomes = [
+        resolve(
+            (record.grade for record in records if not record.adjudication and not record.excluded),
+            next((record.grade for record in reversed(records) if record.adjudication), None),
+        )
+        for tags in votes.values()
+        for records in tags.values()
+    ]
+    if disputes := outcomes.count(Outcome.DISPUTED):
+        source.warn(f"the votes are tied on {counted(disputes, 'tag')}. A disputed tag counts as not good.")
+    labels = np.array([2.0 if outcome is Outcome.VERY_GOOD else float(outcome is Outcome.GOOD) for outcome in outcomes])
+    return Listing(list(votes), TagLists.of(list(votes.values())), Values.LABELS, labels)
+
+
+def _read(source: Source) -> list[JudgmentRecord]:
+    table = None if trec_kind(source, strict=True) else find_table(source, _COLUMNS, required=_REQUIRED)
+    kind = None if table else trec_kind(source, strict=False)
+    if kind == "run":
+        raise source.error("this is a run, not judgments. Give a table with photo_id, tag and grade, or qrels.", 1)
+    if not table and not kind:
+        raise no_header(source, _REQUIRED, ", or give qrels")
+    records = _without_duplicates(source, _from_table(table) if table else _from_qrels(source))
+    if not records:
+        raise source.error("the file holds no grades. Check that they are filled in and that it was saved completely.")
+    return records
+
+
+def _from_qrels(source: Source) -> Iterator[JudgmentRecord]:
+    entries, unjudged = read_qrels_entries(source), 0
+    columns = (entries.photos.codes.tolist(), entries.tags.codes.tolist(), entries.values.tolist())
+    for (line, _, _), photo, tag, label in zip(data_lines(source), *columns, strict=True):
+        if label < 0:
+            unjudged += 1
+        elif not is_placeholder(entries.tags.texts[tag]):
+            grade = Grade.VERY_GOOD if label >= 2 else Grade.GOOD if label else Grade.NOT_GOOD
+            yield JudgmentRecord(entries.photos.texts[photo], entries.tags.texts[tag], grade, line)
+    source.note("read as qrels: 2 and up is very good, 1 good and 0 not good.")
+    if unjudged:
+        source.warn(f"left out {counted(unjudged, 'line')} with a negative label, which means unjudged.")
+
+
+def _from_table(table: Table) -> Iterator[JudgmentRecord]:
+    blank: list[int] = []
+    flags = [flag for flag in _FLAGS if flag in table]
+    if table.unused:
+        table.source.warn(
+            f"these columns were not read: {some(table.unused, 10)}. "
+            "Each person's grade needs a row of its own, with their name in a column assessor."
+        )
+    for row in table.rows():
+        if row["grade"] in _UNSAID:
+            blank.append(row.line)
+            continue
+        try:
+            record = JudgmentRecord(row.photo_id(), row.tag(), _grade(row["grade"]), row.line)
+            record.assessor = read_name(row["assessor"], "assessor") if row["assessor"] else None
+            for flag in flags:
+                setattr(record, flag, _flag(row, flag))
+            record.judged_at, record.milliseconds = _time(row["judged_at"]), _milliseconds(row["milliseconds"])
+        except InputError as error:
+            raise row.error(error.problem) from None
+        yield record
+    if blank:
+        table.source.warn(f"left out {counted(len(blank), 'row')} without a grade, first on line {blank[0]}.")
+
+
+@lru_cache(maxsize=64)
+def _grade(cell: str) -> Grade:
+    if grade := _WORDS.get(re.sub(r"[\s_\-'’‘`´ʼ.]+", "", cell.casefold())):
+        return grade
+    cause = "is not a grade" if to_number(cell) is None else "is a number, which could mean several grades"
+    raise InputError(f"{quoted(cell)} {cause}. Write very_good, good, not_good or dont_know.")
+
+
+def _flag(row: Row, column: str) -> bool:
+    if (cell := row[column]) in _UNSAID:
+        return False
+    if (value := _TRUTH.get(cell.lower().removesuffix(".0"))) is None:
+        raise InputError(f"{column} is {quoted(cell)}. Write true or false.")
+    return value
+
+
+def _time(cell: str) -> datetime | None:
+    if cell in _UNSAID:
+        return None
+    try:
+        # Milliseconds since 1970 are how pandas writes a time in JSON.
+        epoch = re.fullmatch("[0-9]{12,13}", cell)
+        time = datetime.fromtimestamp(int(cell) / 1000, UTC) if epoch else datetime.fromisoformat(cell)
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise InputError(
+            f"judged_at is {quoted(cell)}. Write it like 2024-05-31T14:30:00Z, or leave it empty."
+        ) from None
+
+
+def _milliseconds(cell: str) -> int | None:
+    if cell in _UNSAID:
+        return None
+    value = to_number(cell)
+    if value is None or not 0 <= value < 2**31 or not value.is_integer() or re.search(r"[.,]\d{3}$", cell):
+        raise InputError(f"milliseconds is {quoted(cell)}. Write a whole number without grouping, or leave it empty.")
+    return int(value)
+
+
+def _without_duplicates(source: Source, records: Iterable[JudgmentRecord]) -> list[JudgmentRecord]:
+    kept: dict[tuple[str, str, str | None, bool], JudgmentRecord] = {}
+    again = []
+    for record in records:
+        first = kept.setdefault((record.photo_id, record.tag, record.assessor, record.adjudication), record)
+        if first.grade is not record.grade:
+            remedy = "Keep one of them." if record.assessor else "Keep one, or say who gave each in a column assessor."
+            raise source.error(
+                f"the tag {quoted(record.tag)} of photo {quoted(record.photo_id)} is graded {record.grade} here and "
+                f"{first.grade} on line {first.line}. {remedy}",
+                record.line,
+            )
+        if first is not record:
+            again.append(record.line)
+    if again:
+        source.warn(duplicates(len(again), again[0]))
+    return list(kept.values())
