@@ -11,8 +11,8 @@ from judging.api.photos import ImageOptions
 from judging.api.routes import StudyCall
 from judging.services.baselines import TUNED_PREFIX
 from judging.services.people import MAX_NAME
-from scoring.baselines.strategies import DEFAULTS, FLICKR_STRATEGIES, LARGEST, MEANINGS
-from scoring.sampling import SIZE, TRAIN
+from scoring.systems.sampling import SIZE, TRAIN
+from scoring.systems.strategies import DEFAULTS, FLICKR_STRATEGIES, LARGEST, MEANINGS
 
 SUBJECT = "Baselines"
 MAX_SAMPLE = 1_000_000_000

@@ -7,16 +7,10 @@ from django import forms
 
 from judging.forms.uploads import SeveralFilesField, tag_separator_field
 from judging.services.baselines import TUNED_PREFIX, check_names
-from scoring.baselines.strategies import (
-    FLICKR_STRATEGIES,
-    MEANINGS,
-    described_defaults,
-    parse_values,
-    with_parameters,
-)
-from scoring.baselines.tuning import GRID, OBJECTIVE, settings_of
 from scoring.core.measures import parse_measure
-from scoring.sampling import SIZE, TRAIN
+from scoring.systems.sampling import SIZE, TRAIN
+from scoring.systems.strategies import FLICKR_STRATEGIES, MEANINGS, described_defaults, parse_values, with_parameters
+from scoring.systems.tuning import GRID, OBJECTIVE, settings_of
 
 STRATEGIES = {
     "vote": "vote: each of the photo’s tags votes for the tags it most often occurs with",

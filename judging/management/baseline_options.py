@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from judging.services.baselines import CorpusFile
 from judging.services.studies import find_study
-from scoring.baselines.strategies import FLICKR_STRATEGIES
+from scoring.systems.strategies import FLICKR_STRATEGIES
 
 
 def add_baseline_arguments(parser: CommandParser, *, strategies: list[str], prefix: str) -> None:

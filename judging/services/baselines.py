@@ -10,15 +10,15 @@ from judging.services.runs import NewRun, import_runs
 from judging.services.snapshot import study_data
 from judging.services.summary import Summary
 from scoring.baselines import recommend, tune
-from scoring.baselines.recommending import Recommendations
-from scoring.baselines.strategies import FLICKR_STRATEGIES, with_parameters
-from scoring.baselines.tuning import OBJECTIVE, Trial, Tuning
 from scoring.core.grades import GOOD
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted
 from scoring.read.photos import iter_photos
 from scoring.report.layout import score, share
 from scoring.support.progress import Progress, silent
+from scoring.systems.recommending import Recommendations
+from scoring.systems.strategies import FLICKR_STRATEGIES, with_parameters
+from scoring.systems.tuning import OBJECTIVE, Trial, Tuning
 
 TUNED_PREFIX = "tuned-"
 

@@ -8,8 +8,8 @@ from judging.services.photos import import_photos, remove_photos
 from judging.services.summary import Summary
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
-from scoring.sampling import Sample, sample
 from scoring.support.progress import Progress, silent
+from scoring.systems.sampling import Sample, sample
 
 
 def sample_summary(drawn: Sample) -> Summary:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from scoring.core.records import PhotoRecord
 from scoring.errors import InputError
-from scoring.sampling import hidden_tags, sample
+from scoring.systems.sampling import hidden_tags, sample
 
 TAG_COUNTS = (1, 3, 4, 7)
 

@@ -12,7 +12,7 @@ from judging.services.summary import Summary
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from scoring.read.photos import read_photos, write_photos
-from scoring.sampling import SIZE, TRAIN, sample
+from scoring.systems.sampling import SIZE, TRAIN, sample
 
 STUDY_FLAGS = {
     "remove_others": "remove the study's photos that are not drawn, except any with grades",

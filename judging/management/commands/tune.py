@@ -5,8 +5,8 @@ from django.core.management.base import CommandParser
 from judging.management.base import TagpoolCommand
 from judging.management.baseline_options import add_baseline_arguments, baseline_arguments
 from judging.services.baselines import TUNED_PREFIX, tune_runs
-from scoring.baselines.strategies import FLICKR_STRATEGIES, MEANINGS, parse_values
-from scoring.baselines.tuning import GRID, OBJECTIVE
+from scoring.systems.strategies import FLICKR_STRATEGIES, MEANINGS, parse_values
+from scoring.systems.tuning import GRID, OBJECTIVE
 
 
 class Command(TagpoolCommand):

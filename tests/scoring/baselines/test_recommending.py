@@ -48,8 +48,8 @@ def test_agrees_with_the_plain_definition(photos, corpus, strategies, once, dept
     photos.append(PhotoRecord("one", tags=["a"]))
     corpus = corpus and [*corpus, PhotoRecord("other", tags=["a"])]
     with (
-        mock.patch("scoring.baselines.candidates.BATCH", at_once),
-        mock.patch("scoring.baselines.corpus.PAIRS_AT_ONCE", at_once),
+        mock.patch("scoring.systems.candidates.BATCH", at_once),
+        mock.patch("scoring.systems.corpus.PAIRS_AT_ONCE", at_once),
     ):
         runs = recommend(photos, strategies, corpus=corpus and iter(corpus), once_per_owner=once, depth=depth).runs
     ids = {photo.id for photo in photos}

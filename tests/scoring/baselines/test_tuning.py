@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from scoring.baselines import PhotoRecord, Strategy, recommend, tune
 from scoring.errors import InputError
-from scoring.sampling import hidden_tags
+from scoring.systems.sampling import hidden_tags
 from tests.scoring.baselines.plain import plain_ranking
 
 GRID = {"m": [4, 2], "ks": [0, 2], "kd": [0, 3], "kr": [0, 1]}
@@ -70,7 +70,7 @@ def test_every_setting_scores_as_the_plain_definition_does_in_trec_eval(seed, ju
 def test_small_batches_change_nothing(monkeypatch):
     photos, labels = study(1)
     whole = tune(photos, judgments=labels, grid=GRID)
-    monkeypatch.setattr("scoring.baselines.candidates.BATCH", 1)
+    monkeypatch.setattr("scoring.systems.candidates.BATCH", 1)
     for one, other in zip(whole.trials, tune(photos, judgments=labels, grid=GRID).trials, strict=True):
         assert (one.scores, one.judged) == (pytest.approx(other.scores), other.judged)
 

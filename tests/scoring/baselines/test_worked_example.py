@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from scoring.baselines import Strategy, recommend
-from scoring.baselines.candidates import batches
-from scoring.baselines.corpus import Corpus
+from scoring.systems.candidates import batches
+from scoring.systems.corpus import Corpus
 
 CORPUS = {
     "1": ["eiffel", "paris", "tower"],

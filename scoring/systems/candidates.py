@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.baselines.corpus import Corpus, Ints, Neighbours, pack, unpack
-from scoring.baselines.strategies import Strategy
 from scoring.support.progress import Progress, silent
+from scoring.systems.corpus import Corpus, Ints, Neighbours, pack, unpack
+from scoring.systems.strategies import Strategy
 
 Floats = NDArray[np.float64]
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from scoring.baselines.candidates import batches, most_frequent
-from scoring.baselines.inputs import Inputs, check_overlap, read_inputs
-from scoring.baselines.strategies import FLICKR_STRATEGIES, LARGEST, MOST_FREQUENT, Strategy
 from scoring.errors import InputError, counted, some
 from scoring.read.photo_sources import Photos, records
 from scoring.support.progress import Progress, silent
+from scoring.systems.candidates import batches, most_frequent
+from scoring.systems.inputs import Inputs, check_overlap, read_inputs
+from scoring.systems.strategies import FLICKR_STRATEGIES, LARGEST, MOST_FREQUENT, Strategy
 
 
 @dataclass(frozen=True)

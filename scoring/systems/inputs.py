@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from scoring.baselines.corpus import Corpus, Ints
 from scoring.core.records import PhotoRecord, Reading
 from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, quoted, some
 from scoring.read.photo_sources import Photos, records
 from scoring.support.progress import Progress
+from scoring.systems.corpus import Corpus, Ints
 
 #: Flickr allows 75. The work for one photo grows with the square of its tags.
 MOST_TAGS = 1000

@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.baselines.candidates import Candidates, batches, best_cells
-from scoring.baselines.inputs import Inputs, check_overlap, read_inputs
-from scoring.baselines.recommending import Recommendations, check_depth, run_strategies
-from scoring.baselines.strategies import FLICKR_STRATEGIES, Strategy, check_taken, checked, parameters_of
 from scoring.core.measures import FLICKR, Hits, Measure, find_hits, parse_measure
 from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, some
 from scoring.read.photo_sources import Photos, records
-from scoring.sampling import check_share, hidden_tags
 from scoring.support.progress import Progress, silent
+from scoring.systems.candidates import Candidates, batches, best_cells
+from scoring.systems.inputs import Inputs, check_overlap, read_inputs
+from scoring.systems.recommending import Recommendations, check_depth, run_strategies
+from scoring.systems.sampling import check_share, hidden_tags
+from scoring.systems.strategies import FLICKR_STRATEGIES, Strategy, check_taken, checked, parameters_of
 
 #: Holds the paper's values, and the small ones that suit a corpus of hundreds, where log n(t) is small too.
 GRID: dict[str, Sequence[float]] = {
