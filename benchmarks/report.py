@@ -26,7 +26,10 @@ from scoring.core.grades import Grade
 from scoring.core.measures import FLICKR, find_hits, parse_measures
 from scoring.core.pooling import pool_tags
 from scoring.core.study import StudyData, StudyPhoto, StudyRun, Vote
-from scoring.report import ComparisonOptions, compare_runs, render, study_report
+from scoring.report.compare import compare_runs
+from scoring.report.formats import render
+from scoring.report.options import ComparisonOptions
+from scoring.report.study import study_report
 
 DRAWS = 1000
 RANX = """

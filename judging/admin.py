@@ -20,7 +20,7 @@ from judging.services.exports import export_download
 from judging.services.reports import Download
 from judging.views.downloads import attachment
 from scoring.errors import InputError
-from scoring.exports import zipped
+from scoring.export.files import zipped
 
 
 class StudiesSite(admin.AdminSite):

@@ -14,11 +14,12 @@ from scoring.errors import InputError
 
 if TYPE_CHECKING:
     from scoring.core.measures import Hits, Measure
-    from scoring.report import Report
+    from scoring.report.model import Report
 
 
 def build_parser() -> ArgumentParser:
-    from scoring.report import FORMATS, add_comparison_arguments
+    from scoring.report.formats import FORMATS
+    from scoring.report.options import add_comparison_arguments
 
     parser = ArgumentParser(
         prog="tagpool score",
@@ -83,8 +84,10 @@ def main(argv: list[str]) -> int:
 
 def _score(options: Namespace) -> Iterable[str]:
     from scoring.core.measures import FLICKR, HARRISON, parse_measures
-    from scoring.report import compare_runs, comparison_options, render
-    from scoring.report.layout import printable
+    from scoring.report.compare import compare_runs
+    from scoring.report.formats import render
+    from scoring.report.formats.layout import printable
+    from scoring.report.options import comparison_options
 
     measures, comparison = parse_measures(options.measure or FLICKR + HARRISON), comparison_options(vars(options))
     photos, hits, notes, warnings = _match_files(options, measures)
@@ -96,7 +99,7 @@ def _score(options: Namespace) -> Iterable[str]:
     if options.figures:
         _write_figures(report, options.figures)
     if options.per_photo:
-        from scoring.perphoto import render_per_photo
+        from scoring.report.formats.perphoto import render_per_photo
 
         return render_per_photo(report, photos, hits, measures, options.format)
     return [render(report, options.format, table=options.table, full=options.full)]
@@ -131,7 +134,7 @@ def _match_files(
 
 
 def _write_figures(report: "Report", folder: Path) -> None:
-    from scoring.report.figures import figure_names
+    from scoring.report.formats.figures import figure_names
     from scoring.report.formats.images import FIGURE_FORMATS, figure_file
 
     try:

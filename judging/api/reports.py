@@ -17,14 +17,15 @@ from judging.services.exports import KINDS, export_download
 from judging.services.reports import Download, build_report, figure_download, report_download
 from judging.services.snapshot import study_data
 from judging.views.downloads import attachment
-from scoring import report as reports
 from scoring.core.grades import Outcome
 from scoring.core.selection import UNJUDGED, select
 from scoring.report.browse import PhotoRow, browse
-from scoring.report.options import MAX_DRAWS, MIN_DETECT, TESTS
+from scoring.report.formats import CSV_TABLES, FORMATS
+from scoring.report.model import Report as ComputedReport
+from scoring.report.options import MAX_DRAWS, MIN_DETECT, TESTS, ComparisonOptions, comparison_options
 
 SUBJECT = "Reports and exports"
-DEFAULT = reports.ComparisonOptions()
+DEFAULT = ComparisonOptions()
 #: nginx refuses an answer whose headers pass 4 kB.
 MAX_WARNING_BYTES = 2500
 WARNINGS = OpenApiParameter(
@@ -53,8 +54,8 @@ class ReportOptions(Scope):
 
 
 class ReportQuery(ReportOptions):
-    format = s.ChoiceField([*reports.FORMATS, "methods"], default="json")
-    table = s.ChoiceField(reports.CSV_TABLES, default="scores", help_text="For CSV.")
+    format = s.ChoiceField([*FORMATS, "methods"], default="json")
+    table = s.ChoiceField(CSV_TABLES, default="scores", help_text="For CSV.")
 
 
 class FigureQuery(ReportOptions):
@@ -120,13 +121,13 @@ def _scope(call: StudyCall) -> dict[str, Any]:
     return {"split": call.query.get("split"), "systems": call.query.get("system", ())}
 
 
-def _report(call: StudyCall) -> reports.Report:
+def _report(call: StudyCall) -> ComputedReport:
     return build_report(
         call.study,
         **_scope(call),
         unjudged=call.query["unjudged"],
         measures=call.query.get("measure", ()),
-        options=reports.comparison_options(call.query),
+        options=comparison_options(call.query),
     )
 
 

@@ -14,7 +14,7 @@ from scoring.core.grades import GOOD
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted
 from scoring.read.photos import iter_photos
-from scoring.report.layout import score, share
+from scoring.report.formats.layout import score, share
 from scoring.support.progress import Progress, silent
 from scoring.systems.recommending import Recommendations
 from scoring.systems.strategies import FLICKR_STRATEGIES, with_parameters

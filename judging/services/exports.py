@@ -7,8 +7,8 @@ from judging.models import Study
 from judging.services.reports import Download
 from judging.services.snapshot import judgment_records, study_data
 from scoring.errors import InputError, quoted
-from scoring.exports import Export, Exporter, encoded, zipped
-from scoring.publication import Credit, publication
+from scoring.export.files import Export, Exporter, encoded, zipped
+from scoring.export.publication import Credit, publication
 
 #: Researchers may have these. The `publication` is for admins.
 KINDS = ("qrels", "runs", "judgments", "pool")

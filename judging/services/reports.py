@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from judging.models import Study
 from judging.services.snapshot import study_data
-from scoring.report import ComparisonOptions, Report, render
+from scoring.report.formats import render
+from scoring.report.model import Report
+from scoring.report.options import ComparisonOptions
 from scoring.report.study import study_report
 
 CONTENT_TYPES = {
@@ -46,7 +48,7 @@ def build_report(
 
 
 def report_download(study: Study, report: Report, format: str, *, table: str = "scores") -> Download:
-    """`format` is one of `scoring.report.FORMATS`, or `methods`. `table` picks among the CSV tables."""
+    """`format` is one of `scoring.report.formats.FORMATS`, or `methods`. `table` picks among the CSV tables."""
     text = render(report, format, table=table, full=True)
     stem = {"csv": table, "methods": "methods"}.get(format, "report")
     return Download(f"{study.slug}-{stem}.{_EXTENSIONS.get(format, format)}", text.encode(), report.warnings)

@@ -15,7 +15,7 @@ from judging.services.snapshot import study_data
 from judging.views.downloads import send
 from judging.views.helpers import refusal_shown, study_page
 from scoring.errors import InputError
-from scoring.exports import Export, Exporter
+from scoring.export.files import Export, Exporter
 
 
 def _offer(make: Callable[[], Export]) -> dict[str, Any]:

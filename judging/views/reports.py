@@ -13,10 +13,11 @@ from judging.services.snapshot import study_data
 from judging.views.downloads import send
 from judging.views.helpers import paged, refusal_shown, study_page
 from scoring.core.selection import select
-from scoring.report import Report, comparison_options
 from scoring.report.browse import browse
 from scoring.report.formats.html import TEMPLATES, render_body
-from scoring.report.study_sections import STATES
+from scoring.report.formats.study_sections import STATES
+from scoring.report.model import Report
+from scoring.report.options import comparison_options
 
 BROWSED_PHOTOS = 20
 MARKS = {

@@ -16,8 +16,8 @@ from judging.services.studies import create_study
 from scoring.core.grades import Grade
 from scoring.core.records import PhotoRecord, Reading
 from scoring.read.runs import read_runs
-from scoring.report import study_report
 from scoring.report.formats.data import as_dict
+from scoring.report.study import study_report
 from tests.cast import grade, join, judge_all, picture
 
 RUNS = {"letters": list("abcdefg"), "digits": list("1234567")}

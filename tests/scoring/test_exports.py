@@ -13,9 +13,9 @@ from scoring.cli import main as score
 from scoring.core.records import JudgmentRecord
 from scoring.core.study import StudyRun, Vote
 from scoring.errors import InputError
-from scoring.exports import Exporter, file_stems, zipped
-from scoring.publication import Credit, publication
-from scoring.report import study_report
+from scoring.export.files import Exporter, file_stems, zipped
+from scoring.export.publication import Credit, publication
+from scoring.report.study import study_report
 from tests.studies import AWKWARD_NAMES, photo, pooled_study, random_study, trec_eval
 
 

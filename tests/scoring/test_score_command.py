@@ -8,8 +8,8 @@ import pytest
 
 from scoring.cli import main
 from scoring.core.measures import FLICKR, HARRISON
-from scoring.exports import Exporter
-from scoring.report import study_report
+from scoring.export.files import Exporter
+from scoring.report.study import study_report
 from tests.studies import random_study
 
 

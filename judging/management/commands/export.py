@@ -9,7 +9,7 @@ from judging.services.exports import KINDS, build_export
 from judging.services.studies import find_study
 from scoring.core.selection import UNJUDGED
 from scoring.errors import InputError, some
-from scoring.exports import encoded, zipped
+from scoring.export.files import encoded, zipped
 
 
 class Command(TagpoolCommand):

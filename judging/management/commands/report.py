@@ -9,7 +9,9 @@ from judging.services.reports import build_report
 from judging.services.studies import find_study
 from scoring.core.selection import UNJUDGED
 from scoring.errors import InputError
-from scoring.report import CSV_TABLES, FORMATS, Report, add_comparison_arguments, comparison_options, render
+from scoring.report.formats import CSV_TABLES, FORMATS, render
+from scoring.report.model import Report
+from scoring.report.options import add_comparison_arguments, comparison_options
 
 
 class Command(TagpoolCommand):
@@ -56,7 +58,7 @@ class Command(TagpoolCommand):
 
 
 def _figures(report: Report, folder: Path) -> dict[Path, bytes]:
-    from scoring.report.figures import figure_names
+    from scoring.report.formats.figures import figure_names
     from scoring.report.formats.images import FIGURE_FORMATS, figure_file
 
     if not report.photos:

@@ -7,9 +7,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from scoring.report.layout import Picture, Table, scope
+from scoring.report.formats.layout import Picture, Table, scope
+from scoring.report.formats.sections import sections
 from scoring.report.model import Report
-from scoring.report.sections import sections
 
 _PACKAGE = Path(__file__).parents[2]
 #: Inside the package when installed from a wheel, beside it in a checkout.

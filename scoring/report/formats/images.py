@@ -18,8 +18,8 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.lines import Line2D
 
 from scoring.errors import InputError, quoted
-from scoring.report.figures import Panel, label, line_style, plan
-from scoring.report.layout import printable, scope
+from scoring.report.formats.figures import Panel, label, line_style, plan
+from scoring.report.formats.layout import printable, scope
 from scoring.report.model import Report
 
 FIGURE_FORMATS = ("svg", "pdf")

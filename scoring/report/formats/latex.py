@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from string import ascii_lowercase
 
-from scoring.report.layout import is_percent, printable, scope, score
+from scoring.report.formats.layout import is_percent, printable, scope, score
 from scoring.report.model import Report
 from scoring.stats.statistics import ALPHA
 

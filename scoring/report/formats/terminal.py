@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Sequence
 
 from scoring.errors import counted
-from scoring.report.layout import Table, printable, scope
+from scoring.report.formats.layout import Table, printable, scope
+from scoring.report.formats.sections import sections
 from scoring.report.model import Report
-from scoring.report.sections import sections
 
 WIDTH = 110
 

@@ -10,9 +10,11 @@ from xml.etree import ElementTree
 import pytest
 
 from scoring.errors import InputError
-from scoring.report import CSV_TABLES, FORMATS, ComparisonOptions, render, study_report
-from scoring.report.figures import figure_names
+from scoring.report.formats import CSV_TABLES, FORMATS, render
+from scoring.report.formats.figures import figure_names
 from scoring.report.formats.images import figure_file
+from scoring.report.options import ComparisonOptions
+from scoring.report.study import study_report
 from tests.studies import AWKWARD_NAMES, photo, pooled_study, random_study
 
 NAMES = [*AWKWARD_NAMES, "$x^2$ \\input{x}", "_a--b~", "[1] 東京 é"]

@@ -11,9 +11,11 @@ from scoring.core.pooling import needed_tags
 from scoring.core.selection import select
 from scoring.core.study import StudyRun, Vote
 from scoring.errors import InputError
-from scoring.exports import Exporter
-from scoring.report import ComparisonOptions, render, study_report
+from scoring.export.files import Exporter
 from scoring.report.browse import browse
+from scoring.report.formats import render
+from scoring.report.options import ComparisonOptions
+from scoring.report.study import study_report
 from tests.studies import photo, pooled_study, random_study, robust03, trec_eval
 
 NOT_GOOD = Vote("nist", Grade.NOT_GOOD)

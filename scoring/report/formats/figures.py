@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from scoring.errors import InputError, quoted
 from scoring.report.breakdown import Group
-from scoring.report.layout import is_percent, printable
+from scoring.report.formats.layout import is_percent, printable
 from scoring.report.model import Report
 
 # Okabe and Ito's colours, which colour-blind readers tell apart, without their black and yellow.

@@ -1,6 +1,6 @@
 """The sections of every report: which system is best, and whether the difference is real."""
 
-from scoring.report.layout import (
+from scoring.report.formats.layout import (
     MISSING,
     Cell,
     Picture,
@@ -29,7 +29,7 @@ def sections(report: Report) -> list[Section]:
     """The headline first; sections with nothing to say are left out."""
     found = [_headline(report), _differences(report)]
     if report.study:
-        from scoring.report.study_sections import study_sections
+        from scoring.report.formats.study_sections import study_sections
 
         found += study_sections(report, report.study)
     elif report.curves:

@@ -8,10 +8,11 @@ from scoring.core.records import JudgmentRecord
 from scoring.core.selection import splits
 from scoring.core.study import StudyData, Vote
 from scoring.errors import counted, some
-from scoring.exports import Export, Exporter, file_stems
+from scoring.export.files import Export, Exporter, file_stems
 from scoring.read.text.spreadsheet import csv_lines
-from scoring.report import Report, render
-from scoring.report.layout import printable, scope
+from scoring.report.formats import render
+from scoring.report.formats.layout import printable, scope
+from scoring.report.model import Report
 from scoring.report.study import study_report
 
 

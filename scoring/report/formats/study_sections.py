@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from scoring.errors import counted
 from scoring.report.breakdown import Group
 from scoring.report.exact_match import ExactMatch
-from scoring.report.layout import (
+from scoring.report.formats.layout import (
     Picture,
     Section,
     Table,
@@ -16,9 +16,9 @@ from scoring.report.layout import (
     score_table,
     share,
 )
+from scoring.report.formats.sections import CURVES, curve_tables
 from scoring.report.methods import listed
 from scoring.report.model import Report
-from scoring.report.sections import CURVES, curve_tables
 from scoring.report.study import StudyDetails
 from scoring.report.trust import Variant
 

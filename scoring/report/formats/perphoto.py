@@ -7,9 +7,9 @@ from typing import Any
 
 from scoring.core.measures import Hits, Measure
 from scoring.read.text.spreadsheet import csv_lines
-from scoring.report import Report
 from scoring.report.formats.data import as_dict
-from scoring.report.layout import printable, score
+from scoring.report.formats.layout import printable, score
+from scoring.report.model import Report
 
 
 def render_per_photo(
