@@ -68,7 +68,7 @@ def _run_django_command() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
-        from judging.server.outages import outage
+        from judging.db.outages import outage
 
         if not (found := outage(error)):
             raise

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import django
 
-from judging.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 from judging.server import environment
+from judging.web.api.config import REST_FRAMEWORK, SPECTACULAR_SETTINGS  # noqa: F401
 
 DATA_DIR = environment.data_dir()
 TEMP_DIR = DATA_DIR / "tmp"
@@ -17,7 +17,7 @@ PUBLIC = environment.public_url()
 PUBLIC_URL = PUBLIC.origin + PUBLIC.prefix
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *([PUBLIC.hostname] if PUBLIC_URL else [])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC.origin] if PUBLIC_URL else []
-CSRF_FAILURE_VIEW = "judging.views.errors.csrf_failure"
+CSRF_FAILURE_VIEW = "judging.web.errors.csrf_failure"
 FORCE_SCRIPT_NAME = PUBLIC.prefix or None
 
 _https = PUBLIC.scheme == "https"
@@ -58,7 +58,7 @@ MIDDLEWARE = [
     "judging.server.middleware.static_files",
     "judging.server.middleware.page_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
-    "judging.api.slashes.CommonMiddleware",
+    "judging.web.api.slashes.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
@@ -81,7 +81,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "judging.rendering.FormRenderer"
+FORM_RENDERER = "judging.web.forms.FormRenderer"
 
 DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

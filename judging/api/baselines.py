@@ -6,11 +6,11 @@ from rest_framework import serializers as s
 from rest_framework.views import APIView
 
 from judging.api.jobs import MAYBE_FILES, TableOptions, job_route, start, uploads
-from judging.api.parsing import Number, flag, seed, text, texts
 from judging.api.photos import ImageOptions
-from judging.api.routes import StudyCall
 from judging.services.baselines import TUNED_PREFIX
 from judging.services.people import MAX_NAME
+from judging.web.api.parsing import Number, flag, seed, text, texts
+from judging.web.api.routes import StudyCall
 from scoring.systems.sampling import SIZE, TRAIN
 from scoring.systems.strategies import DEFAULTS, FLICKR_STRATEGIES, LARGEST, MEANINGS
 

@@ -10,13 +10,13 @@ from rest_framework.views import APIView
 
 from judging import models
 from judging.access import job_for, jobs_for
-from judging.api.paging import Paging, page_of, paged
-from judging.api.parsing import Input, JSONParser, flag, text, texts
-from judging.api.routes import Handler, Output, StudyCall, route
 from judging.jobs.kinds import KINDS
 from judging.jobs.lifecycle import confirm_job, discard_job, start_job
-from judging.links import absolute_url
 from judging.models import Role
+from judging.web.api.paging import Paging, page_of, paged
+from judging.web.api.parsing import Input, JSONParser, flag, text, texts
+from judging.web.api.routes import Handler, Output, StudyCall, route
+from judging.web.links import absolute_url
 
 WITH_FILES = [MultiPartParser]
 #: HTTP clients send a form without files URL-encoded.

@@ -9,13 +9,13 @@ from rest_framework.views import APIView
 
 from judging import models
 from judging.api.jobs import WITH_FILES, JobOptions, job_route, start
-from judging.api.paging import Paging, narrowed, page_of, paged
-from judging.api.parsing import Input, flag, text
 from judging.api.photos import Photo
-from judging.api.routes import Output, StudyCall, route
 from judging.models import Role
 from judging.services import adjudication
 from judging.services.people import MAX_NAME
+from judging.web.api.paging import Paging, narrowed, page_of, paged
+from judging.web.api.parsing import Input, flag, text
+from judging.web.api.routes import Output, StudyCall, route
 from scoring.core.grades import Grade
 
 SUBJECT = "Judgments"

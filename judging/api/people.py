@@ -7,13 +7,13 @@ from rest_framework import serializers as s
 from rest_framework.views import APIView
 
 from judging import models
-from judging.api.paging import Paging, narrowed, page_of, paged
-from judging.api.parsing import Input, text, texts
-from judging.api.routes import Output, StudyCall, route
 from judging.forms.people import MAX_INVITED
-from judging.links import absolute_url
 from judging.models import Role
 from judging.services import people
+from judging.web.api.paging import Paging, narrowed, page_of, paged
+from judging.web.api.parsing import Input, text, texts
+from judging.web.api.routes import Output, StudyCall, route
+from judging.web.links import absolute_url
 
 TOPICS = "The topics that they know. Empty for all."
 

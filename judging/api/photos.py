@@ -12,14 +12,14 @@ from rest_framework.views import APIView
 
 from judging import models
 from judging.api.jobs import WITH_FILES, Summary, TableOptions, job_route, start, uploads
-from judging.api.paging import Paging, narrowed, page_of, paged
-from judging.api.parsing import Input, flag, text, texts
-from judging.api.routes import Output, StudyCall, route
-from judging.links import absolute_url
 from judging.models import Role
 from judging.services.dashboard import broken_reports
 from judging.services.photos import dismiss_broken_reports, remove_photos
 from judging.views import images
+from judging.web.api.paging import Paging, narrowed, page_of, paged
+from judging.web.api.parsing import Input, flag, text, texts
+from judging.web.api.routes import Output, StudyCall, route
+from judging.web.links import absolute_url
 from scoring.errors import some
 
 

@@ -9,14 +9,14 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as s
 from rest_framework.views import APIView
 
-from judging.api.paging import Paging, page_of, paged
-from judging.api.parsing import Input, Number, flag, seed, text, texts
-from judging.api.routes import Output, StudyCall, route
 from judging.models import Role
 from judging.services.exports import KINDS, export_download
 from judging.services.reports import Download, build_report, figure_download, report_download
 from judging.services.snapshot import study_data
 from judging.views.downloads import attachment
+from judging.web.api.paging import Paging, page_of, paged
+from judging.web.api.parsing import Input, Number, flag, seed, text, texts
+from judging.web.api.routes import Output, StudyCall, route
 from scoring.core.grades import Outcome
 from scoring.core.selection import UNJUDGED, select
 from scoring.report.browse import PhotoRow, browse

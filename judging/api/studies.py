@@ -8,13 +8,13 @@ from rest_framework.views import APIView
 
 from judging import models
 from judging.access import account_of, may_create_studies, studies_for
-from judging.api.paging import Paging, page_of, paged
-from judging.api.parsing import Input
-from judging.api.routes import Call, StudyCall, route
 from judging.models import Role
 from judging.models.studies import CONTEXT_FIELDS
 from judging.services.deletion import delete_study
 from judging.services.studies import SETTINGS, create_study, update_study
+from judging.web.api.paging import Paging, page_of, paged
+from judging.web.api.parsing import Input
+from judging.web.api.routes import Call, StudyCall, route
 
 MEANINGS = {
     "state": "Of the judging. Paused hands out no new photos; closed takes no grades.",

@@ -14,10 +14,10 @@ from judging.backups.saving import back_up, contents
 from judging.backups.tables import load_tables, up_to_date
 from judging.db.bulk import execute
 from judging.db.migrate import prepare_database
+from judging.db.storage import delete_folder, stored_files
 from judging.db.transactions import atomic_write
+from judging.jobs.summary import Summary, tracked
 from judging.models import Account, Job, Study
-from judging.server.storage import delete_folder, stored_files
-from judging.services.summary import Summary, tracked
 from scoring.errors import InputError, counted, some
 from scoring.support.progress import Progress, silent
 

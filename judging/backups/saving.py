@@ -10,10 +10,10 @@ from django.core.files.storage import default_storage
 
 from judging.backups.archive import ENTRY_NAME, Manifest, writing_archive
 from judging.backups.tables import dump_tables, new_manifest
+from judging.db.storage import stored_files
 from judging.db.transactions import reading
+from judging.jobs.summary import Summary, tracked
 from judging.models import Photo, Study
-from judging.server.storage import stored_files
-from judging.services.summary import Summary, tracked
 from scoring.errors import InputError, counted, some
 from scoring.support.progress import Progress, silent
 

@@ -22,7 +22,7 @@ from django.db.models import DateTimeField, Field, Model
 
 from judging.backups.archive import Manifest, Reader, Writer, reading_archive, writing_archive
 from judging.db.bulk import execute, insert
-from judging.services.summary import tracked
+from judging.jobs.summary import tracked
 from scoring.support.progress import Progress
 
 APP = "judging"

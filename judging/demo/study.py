@@ -5,6 +5,7 @@ from pathlib import Path
 
 from judging.demo.pictures import draw_scene
 from judging.demo.simulation import demo_corpus, demo_judgments, demo_photos, demo_scenes
+from judging.jobs.summary import tracked
 from judging.models import Judgment, Role, Study
 from judging.services.imported_judgments import import_judgments
 from judging.services.people import invite
@@ -12,7 +13,6 @@ from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.runs import NewRun, import_runs
 from judging.services.studies import create_study
-from judging.services.summary import tracked
 from scoring.baselines import recommend
 from scoring.core.records import Reading
 from scoring.errors import InputError

@@ -1,12 +1,11 @@
 """The forms that start the baseline and sample jobs. `options` gives what the job takes."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django import forms
 
-from judging.forms.uploads import SeveralFilesField, tag_separator_field
 from judging.services.baselines import TUNED_PREFIX, check_names
+from judging.web.forms import FoldedForm, SeveralFilesField
 from scoring.core.measures import parse_measure
 from scoring.systems.sampling import SIZE, TRAIN
 from scoring.systems.strategies import FLICKR_STRATEGIES, MEANINGS, described_defaults, parse_values, with_parameters
@@ -19,27 +18,6 @@ STRATEGIES = {
     "sum+": "sum+: sum, favouring stable and descriptive tags",
     "most-frequent": "most-frequent: the corpus’s commonest tags, whatever the photo",
 }
-
-
-class FoldedForm(forms.Form):
-    """Shows the fields in `main`, and folds those in `more` away."""
-
-    main: tuple[str, ...] = ()
-    more: tuple[str, ...] = ()
-    tag_separator = tag_separator_field()
-
-    def main_fields(self) -> Iterator[forms.BoundField]:
-        return (self[name] for name in self.main)
-
-    def more_fields(self) -> Iterator[forms.BoundField]:
-        return (self[name] for name in self.more)
-
-    def unfolded(self) -> bool:
-        return self.is_bound and any(name not in self.main for name in self.errors)
-
-    def options(self) -> dict[str, Any]:
-        """May raise `InputError`."""
-        return {name: value for name, value in self.cleaned_data.items() if name != "uploads"}
 
 
 class BaselineForm(FoldedForm):

@@ -1,26 +1,6 @@
-from typing import Any
-
 from django import forms
 
-
-class SeveralFilesInput(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class SeveralFilesField(forms.FileField):
-    widget = SeveralFilesInput
-
-    def clean(self, data: Any, initial: Any = None) -> list[Any]:
-        clean_one = super().clean
-        return [file for file in (clean_one(file, initial) for file in data or [None]) if file]
-
-
-def tag_separator_field() -> forms.ChoiceField:
-    return forms.ChoiceField(
-        label="What separates tags in one cell",
-        required=False,
-        choices={"": "Find out from the file", ",": "Comma", ";": "Semicolon", "|": "Vertical bar", " ": "White space"},
-    )
+from judging.web.forms import SeveralFilesField, tag_separator_field
 
 
 class PhotosForm(forms.Form):

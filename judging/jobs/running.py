@@ -17,11 +17,11 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_tasks import task
 
+from judging.db.outages import outage
 from judging.jobs.kinds import KINDS, JobInput
+from judging.jobs.summary import Summary
 from judging.jobs.uploads import delete_uploads, lay_out_uploads
 from judging.models import Job
-from judging.server.outages import outage
-from judging.services.summary import Summary
 from scoring.errors import InputError
 from scoring.support.progress import Progress
 

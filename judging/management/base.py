@@ -10,7 +10,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from tqdm import tqdm
 
 from judging.db.migrate import prepare_database
-from judging.services.summary import Summary
+from judging.jobs.summary import Summary
 from scoring.support.progress import Progress
 
 DJANGO_FLAGS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color", "skip_checks"}

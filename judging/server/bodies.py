@@ -18,11 +18,11 @@ from django.urls import is_valid_path
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error, RequestEntityTooLarge
 
+from judging.db.outages import DATABASE_DOWN, DISK_FAILED, outage
 from judging.models import Account, Role
+from judging.models.tokens import hash_token
 from judging.server.middleware import CONTENT_SECURITY_POLICY
-from judging.server.outages import DATABASE_DOWN, DISK_FAILED, outage
-from judging.services.tokens import hash_token
-from judging.views.errors import error_response, unavailable
+from judging.web.errors import error_response, unavailable
 
 logger = logging.getLogger(__name__)
 

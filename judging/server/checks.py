@@ -10,7 +10,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from judging.server.outages import outage
+from judging.db.outages import outage
 
 
 def check_deployment(**kwargs: Any) -> list[checks.CheckMessage]:

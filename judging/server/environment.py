@@ -161,7 +161,7 @@ def _sqlite(path: Path, folder: Path) -> dict[str, Any]:
 
 def file_storage() -> dict[str, Any]:
     if not (text := _variable("TAGPOOL_STORAGE_URL")):
-        return {"BACKEND": "judging.server.storage.DurableStorage"}
+        return {"BACKEND": "judging.db.storage.DurableStorage"}
     refusal = InputError(
         "TAGPOOL_STORAGE_URL must look like https://KEY:SECRET@HOST/BUCKET, with any of / ? # @ % in the secret "
         "percent-encoded. /FOLDER and ?region=NAME may follow. Leave it unset to keep files in the data folder."

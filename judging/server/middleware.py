@@ -10,7 +10,7 @@ from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponseBase
 from whitenoise.middleware import WhiteNoiseMiddleware
 
-from judging.views.errors import unknown_host
+from judging.web.errors import unknown_host
 
 logger = logging.getLogger(__name__)
 

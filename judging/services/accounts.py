@@ -11,7 +11,7 @@ from django.utils.http import urlsafe_base64_encode
 
 from judging.db.transactions import atomic_write, writing
 from judging.models import Account, Member, Role
-from judging.services.tokens import hash_token
+from judging.models.tokens import hash_token
 from scoring.errors import InputError, quoted, some
 
 SETUP_LINK_SECONDS = 24 * 3600

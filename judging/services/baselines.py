@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from judging.jobs.summary import Summary
 from judging.models import Study
 from judging.services.people import valid_name
 from judging.services.runs import NewRun, import_runs
 from judging.services.snapshot import study_data
-from judging.services.summary import Summary
 from scoring.baselines import recommend, tune
 from scoring.core.grades import GOOD
 from scoring.core.records import PhotoRecord, Reading

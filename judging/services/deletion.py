@@ -5,6 +5,8 @@ import logging
 from django.db.models import Model
 
 from judging.db.bulk import batches, execute
+from judging.db.outages import outage
+from judging.db.storage import delete_folder
 from judging.db.transactions import writing
 from judging.jobs.uploads import delete_uploads
 from judging.models import (
@@ -21,8 +23,6 @@ from judging.models import (
     Run,
     Study,
 )
-from judging.server.outages import outage
-from judging.server.storage import delete_folder
 from scoring.errors import InputError, quoted
 
 logger = logging.getLogger(__name__)

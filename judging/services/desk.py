@@ -10,10 +10,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from judging.db.bulk import select
-from judging.descriptions import safe_description
 from judging.models import Assignment, Judgment, Member, Photo, Study
 from judging.services.assignments import held_handles, in_topics
 from judging.services.grades import latest_stamps
+from judging.web.descriptions import safe_description
 
 State = Assignment.State
 #: In a study of more photos than this, one photo hardly moves the percentage, and it is counted only now and then.

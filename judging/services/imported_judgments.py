@@ -9,12 +9,12 @@ from django.utils import timezone
 
 from judging.db.bulk import as_time, execute, staged
 from judging.db.transactions import revising
+from judging.jobs.summary import Summary, tracked
 from judging.models import Adjudication, GradeChange, Judgment, Study
 from judging.services import workload
 from judging.services.assignments import lapse
 from judging.services.grades import GRADED
 from judging.services.people import valid_name
-from judging.services.summary import Summary, tracked
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, Reading
 from scoring.core.tags import normalizer

@@ -15,11 +15,11 @@ from django.db.models import Q, QuerySet
 from judging.db.bulk import as_json, batches, staged
 from judging.db.transactions import revising, writing
 from judging.images import DisplayImage, display_copy
+from judging.jobs.summary import Summary, tracked
 from judging.models import Assignment, GradeChange, Photo, Study
 from judging.models.handles import new_handle
 from judging.services import workload
 from judging.services.studies import spread_overlap
-from judging.services.summary import Summary, tracked
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
 from scoring.support.progress import Progress, silent

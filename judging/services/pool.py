@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from judging.db.bulk import as_json, batches, staged
 from judging.db.transactions import revising
+from judging.jobs.summary import Summary
 from judging.models import Adjudication, Judgment, PhotoPool, Ranking, Study
 from judging.services import workload
 from judging.services.snapshot import ranking_cutter
 from judging.services.studies import spread_overlap
-from judging.services.summary import Summary
 from scoring.core.pooling import HEAD, pool_tags
 from scoring.core.tags import normalizer, spelling_warning
 from scoring.errors import InputError, counted

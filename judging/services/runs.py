@@ -11,9 +11,9 @@ from django.utils import timezone
 
 from judging.db.bulk import as_json, staged
 from judging.db.transactions import revising
+from judging.jobs.summary import Summary, tracked
 from judging.models import Ranking, Run, Study
 from judging.services.people import valid_name
-from judging.services.summary import Summary, tracked
 from scoring.errors import InputError, counted, quoted, some
 from scoring.read.runs import read_runs
 from scoring.support.progress import Progress, silent

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from judging.jobs.summary import Summary
 from judging.models import GradeChange, Study
 from judging.services.photos import import_photos, remove_photos
-from judging.services.summary import Summary
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
 from scoring.support.progress import Progress, silent

@@ -8,8 +8,8 @@ from django.core.paginator import Page
 from django.urls import reverse
 from django.utils.safestring import mark_safe
 
-from judging.descriptions import safe_description
 from judging.models import Member, Role
+from judging.web.descriptions import safe_description
 from scoring.errors import counted
 from scoring.read.text.spreadsheet import guard
 

@@ -13,7 +13,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("studies/<slug:slug>/", include("judging.urls.baselines")),
 ]
 
-handler400 = "judging.views.errors.bad_request"
-handler403 = "judging.views.errors.forbidden"
-handler404 = "judging.views.errors.not_found"
-handler500 = "judging.views.errors.server_error"
+handler400 = "judging.web.errors.bad_request"
+handler403 = "judging.web.errors.forbidden"
+handler404 = "judging.web.errors.not_found"
+handler500 = "judging.web.errors.server_error"

@@ -1,6 +1,7 @@
 from django.urls import path
 
-from judging.views import deletion, health, images
+from judging.server import health
+from judging.views import deletion, images
 
 urlpatterns = [
     path("health", health.health, name="health"),

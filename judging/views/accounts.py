@@ -14,8 +14,8 @@ from django.views.decorators.cache import never_cache
 from judging.access import account_of
 from judging.forms.accounts import NewPasswordForm
 from judging.services import accounts
-from judging.views.errors import error_page
-from judging.views.helpers import refusal_shown
+from judging.web.errors import error_page
+from judging.web.pages import refusal_shown
 from scoring.errors import InputError
 
 

@@ -9,7 +9,7 @@ from judging.models import Role
 from judging.models.judgments import GRADES
 from judging.services.adjudication import adjudicate, adjudicated_photos, disputed_photos, disputes_of
 from judging.services.dashboard import study_progress
-from judging.views.helpers import paged, refusal_shown, study_page
+from judging.web.pages import paged, refusal_shown, study_page
 from scoring.core.grades import Grade
 
 

@@ -10,10 +10,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from judging.access import account_of
-from judging.links import absolute_url
 from judging.models import Account
 from judging.services import api_tokens
-from judging.views.helpers import paged, refusal_shown
+from judging.web.links import absolute_url
+from judging.web.pages import paged, refusal_shown
 
 
 class TokenForm(forms.Form):

@@ -10,8 +10,8 @@ from judging.jobs.lifecycle import start_job
 from judging.models import Role
 from judging.services import dashboard as figures
 from judging.services.adjudication import grade_history
-from judging.views.helpers import paged, query_text, refusal_shown, study_page, upload_form
 from judging.views.jobs import recent_jobs
+from judging.web.pages import paged, query_text, refusal_shown, study_page, upload_form
 
 
 @require_safe

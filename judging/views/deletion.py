@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from judging.access import member_for
 from judging.models import Judgment, Role
 from judging.services.deletion import delete_study
-from judging.views.helpers import refusal_shown, study_page
+from judging.web.pages import refusal_shown, study_page
 
 
 class DeletionForm(forms.Form):

@@ -8,7 +8,7 @@ from django.utils.http import content_disposition_header
 
 from judging.models import Member
 from judging.services.reports import Download
-from judging.views.helpers import refusal_shown, study_page
+from judging.web.pages import refusal_shown, study_page
 
 
 def attachment(download: Download) -> HttpResponse:

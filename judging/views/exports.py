@@ -13,7 +13,7 @@ from judging.models import Role
 from judging.services.exports import export_download
 from judging.services.snapshot import study_data
 from judging.views.downloads import send
-from judging.views.helpers import refusal_shown, study_page
+from judging.web.pages import refusal_shown, study_page
 from scoring.errors import InputError
 from scoring.export.files import Export, Exporter
 

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from judging.access import account_of, may_create_studies, studies_for
 from judging.forms.studies import NewStudyForm
 from judging.services.studies import create_study
-from judging.views.helpers import paged, refusal_shown
+from judging.web.pages import paged, refusal_shown
 
 
 @require_safe

@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 
 from judging.models import Account, Role
 from judging.services.accounts import accept_invitation, invited_member
-from judging.views.errors import error_page
+from judging.web.errors import error_page
 from scoring.errors import InputError
 
 

@@ -11,7 +11,7 @@ from judging.access import job_for, jobs_for, member_for
 from judging.jobs.kinds import KINDS, JobKind
 from judging.jobs.lifecycle import confirm_job, discard_job
 from judging.models import Job, Member, Role
-from judging.views.helpers import paged, refusal_shown, study_page
+from judging.web.pages import paged, refusal_shown, study_page
 
 
 def recent_jobs(member: Member, kinds: Collection[str] = KINDS) -> list[tuple[Job, JobKind]]:

@@ -16,7 +16,7 @@ from judging.models import Role
 from judging.services import desk
 from judging.services.assignments import claim_photo, find_assignment
 from judging.services.people import choose_topics, may_choose_topics, study_topics
-from judging.views.helpers import paged, refusal_shown, study_page
+from judging.web.pages import paged, refusal_shown, study_page
 from scoring.core.grades import Grade
 
 PHOTOS_PER_PAGE = 24

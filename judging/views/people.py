@@ -9,12 +9,12 @@ from django.views.decorators.cache import never_cache
 
 from judging.access import account_of, member_for
 from judging.forms.people import InviteForm, LinkForm, MemberForm
-from judging.links import absolute_url
 from judging.models import Member, Role
 from judging.services import people
 from judging.services.accounts import reset_path
 from judging.services.dashboard import topic_gaps
-from judging.views.helpers import paged, refusal_shown, study_page
+from judging.web.links import absolute_url
+from judging.web.pages import paged, refusal_shown, study_page
 
 
 @never_cache

@@ -11,7 +11,7 @@ from judging.models import Role, Study
 from judging.services.reports import build_report, figure_download, report_download
 from judging.services.snapshot import study_data
 from judging.views.downloads import send
-from judging.views.helpers import paged, refusal_shown, study_page
+from judging.web.pages import paged, refusal_shown, study_page
 from scoring.core.selection import select
 from scoring.report.browse import browse
 from scoring.report.formats.html import TEMPLATES, render_body

@@ -10,8 +10,8 @@ from judging.jobs.lifecycle import start_job
 from judging.models import Role
 from judging.services.dashboard import study_progress
 from judging.services.runs import remove_run
-from judging.views.helpers import paged, refusal_shown, study_page, upload_form
 from judging.views.jobs import recent_jobs
+from judging.web.pages import paged, refusal_shown, study_page, upload_form
 
 
 def run_list(request: HttpRequest, slug: str) -> HttpResponse:

@@ -12,8 +12,8 @@ from judging.services.accounts import may_set_password
 from judging.services.dashboard import broken_reports, study_progress
 from judging.services.steps import study_steps
 from judging.services.studies import SETTINGS, update_study
-from judging.views.helpers import refusal_shown, study_page
 from judging.views.jobs import recent_jobs
+from judging.web.pages import refusal_shown, study_page
 
 
 @require_safe

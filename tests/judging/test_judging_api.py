@@ -7,11 +7,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from judging.api.judging_shapes import JudgingGrade, JudgingOffer, JudgingReceipt
-from judging.api.parsing import Input
 from judging.models import Assignment, GradeChange, Judgment
 from judging.services.assignments import claim_photo
 from judging.services.people import update_member
 from judging.services.studies import update_study
+from judging.web.api.parsing import Input
 from tests.cast import grade, join, judge_all, signed_in
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.demo.study import demo_links, prepare_demo
-from judging.links import absolute_url
 from judging.management.base import TagpoolCommand
 from judging.server.serving import serve
+from judging.web.links import absolute_url
 
 
 class Command(TagpoolCommand):

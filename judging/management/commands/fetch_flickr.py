@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from judging.jobs.summary import Summary
 from judging.management.base import TagpoolCommand
 from judging.management.output import write_files
-from judging.services.summary import Summary
 from scoring.errors import InputError, counted
 from scoring.fetch.flickr import API_URL, PAGE_SIZE, fetch_flickr, licence_ids
 from scoring.read.photos import write_photos

@@ -2,11 +2,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from judging.links import absolute_url
 from judging.management.base import TagpoolCommand
 from judging.models import Role
 from judging.services.people import invite, split_topics
 from judging.services.studies import find_study
+from judging.web.links import absolute_url
 
 
 class Command(TagpoolCommand):

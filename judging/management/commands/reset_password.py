@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from judging.links import absolute_url
 from judging.management.base import TagpoolCommand
 from judging.services.accounts import find_account, reset_path
+from judging.web.links import absolute_url
 
 
 class Command(TagpoolCommand):

@@ -7,7 +7,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 
-from judging.api.reference import openapi
 from judging.jobs.lifecycle import start_job
 from judging.jobs.running import run_job
 from judging.models import Member
@@ -15,6 +14,7 @@ from judging.services.adjudication import adjudicate
 from judging.services.api_tokens import create_token
 from judging.services.assignments import claim_photo, release_photo
 from judging.services.pool import build_pool
+from judging.web.api.reference import openapi
 from scoring.core.grades import Grade
 from tests.cast import RUNS, add_runs, join, judge_all
 

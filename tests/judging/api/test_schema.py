@@ -19,9 +19,9 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from judging.api.reference import openapi
 from judging.jobs.running import run_job
 from judging.models import Job
+from judging.web.api.reference import openapi
 from tests.judging.api.script import OPERATIONS, Script, bearer, undone, upload
 
 EXAMPLES = int(os.environ.get("TAGPOOL_FUZZ_EXAMPLES", 8))

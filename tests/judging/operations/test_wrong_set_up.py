@@ -5,11 +5,11 @@ import logging
 import pytest
 from django.test import Client
 
-from judging.links import absolute_url
 from judging.server.checks import check_deployment
 from judging.server.environment import PublicUrl
 from judging.server.logs import Formatter
 from judging.services.people import invite
+from judging.web.links import absolute_url
 
 pytestmark = pytest.mark.django_db
 

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.urls import is_valid_path
 
-from judging.server.outages import outage
+from judging.db.outages import outage
 from scoring.errors import quoted
 
 logger = logging.getLogger(__name__)

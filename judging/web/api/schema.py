@@ -7,7 +7,7 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import serializers
 
-from judging.api.parsing import Input
+from judging.web.api.parsing import Input
 
 MULTIPART = "multipart/form-data"
 REFUSALS = {

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_safe
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.renderers import OpenApiJsonRenderer
 
-from judging.api.schema import REFUSALS
+from judging.web.api.schema import REFUSALS
 
 Node = dict[str, Any]
 

@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 from django.utils.encoding import escape_uri_path
 from rest_framework import serializers
 
-from judging.api.parsing import Input
-from judging.api.routes import Call, Output
-from judging.links import absolute_url
+from judging.web.api.parsing import Input
+from judging.web.api.routes import Call, Output
+from judging.web.links import absolute_url
 
 
 class Paging(Input):

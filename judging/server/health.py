@@ -9,8 +9,8 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from judging.db.outages import DATABASE_DOWN, DISK_FULL
 from judging.models import Study
-from judging.server.outages import DATABASE_DOWN, DISK_FULL
 
 MIN_FREE_BYTES = 2**20
 

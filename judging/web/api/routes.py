@@ -12,8 +12,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from judging.access import member_for
-from judging.api.parsing import Input
 from judging.models import Member, Role, Study
+from judging.web.api.parsing import Input
 
 Output = serializers.Serializer[Any]
 Handler = Callable[..., Any]

@@ -7,12 +7,12 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["judging.api.parsing.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["judging.web.api.parsing.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "judging.api.parsing.Negotiation",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "judging.web.api.parsing.Negotiation",
     "DEFAULT_METADATA_CLASS": None,
-    "DEFAULT_SCHEMA_CLASS": "judging.api.schema.Schema",
-    "EXCEPTION_HANDLER": "judging.api.errors.refusal",
+    "DEFAULT_SCHEMA_CLASS": "judging.web.api.schema.Schema",
+    "EXCEPTION_HANDLER": "judging.web.api.errors.refusal",
 }
 
 SPECTACULAR_SETTINGS = {
