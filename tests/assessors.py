@@ -73,7 +73,7 @@ def _finish_first(study, count, member_ids):
     from judging.db.transactions import writing
     from judging.models import Assignment
     from judging.models.handles import new_handle
-    from judging.services import workload
+    from judging.queue import workload
     from judging.services.grades import GRADED
 
     pools = study.pools.order_by("position").values_list("pk", "tags")[:count]

@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from judging import models
 from judging.api.jobs import WITH_FILES, Summary, TableOptions, job_route, start, uploads
 from judging.models import Role
-from judging.services.dashboard import broken_reports
+from judging.queue.claims import broken_reports
 from judging.services.photos import dismiss_broken_reports, remove_photos
 from judging.views import images
 from judging.web.api.paging import Paging, narrowed, page_of, paged

@@ -17,7 +17,7 @@ from django_tasks_db.models import DBTaskResult
 from judging.jobs.running import HEARTBEAT_SECONDS
 from judging.jobs.uploads import delete_uploads
 from judging.models import Job, PhotoPool, Study
-from judging.services.workload import settle
+from judging.queue.workload import settle
 
 logger = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from judging.db.transactions import writing
 from judging.models import Adjudication, GradeChange, Judgment, Member, Photo, Study
-from judging.services import workload
+from judging.queue import workload
 from scoring.core.grades import Grade, Outcome, resolve
 from scoring.errors import InputError, quoted
 

@@ -9,7 +9,7 @@ import random
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from judging.db.bulk import as_json, as_time, execute, insert, marks, select
@@ -17,8 +17,9 @@ from judging.db.rows import find
 from judging.db.transactions import writing
 from judging.models import Assignment, Member, Study
 from judging.models.handles import new_handle
-from judging.services import workload
-from judging.services.workload import Workload
+from judging.queue import workload
+from judging.queue.claims import in_topics, lapse
+from judging.queue.workload import Workload
 
 CLAIM_LIFETIME = timedelta(minutes=30)
 #: Someone who has just finished a photo is about to look at the next, so for this long it is not taken from them.
@@ -62,19 +63,6 @@ def release_photo(*, assignment: Assignment, broken: bool = False) -> None:
         unfinished = study.assignments.filter(pk=assignment.pk).exclude(state=State.DONE)
         unfinished.update(state=State.BROKEN if broken else State.PASSED, ahead=False)
         workload.refresh(study, [assignment.photo_id])
-
-
-def lapse(study: Study, assignments: QuerySet[Assignment]) -> None:
-    """End those of the claims that are held, and put their photos back in the queue. Needs `writing`."""
-    held = assignments.filter(state=State.HELD)
-    if photo_ids := set(held.values_list("photo_id", flat=True)):
-        held.update(state=State.LAPSED)
-        workload.refresh(study, photo_ids)
-
-
-def in_topics(topics: Collection[str]) -> Q:
-    """For rows with a photo: those that someone with these topics may be given."""
-    return Q(photo__topic__in=["", *topics]) if topics else Q()
 
 
 def find_assignment(member: Member, handle: str) -> Assignment | None:

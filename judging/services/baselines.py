@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from judging.jobs.summary import Summary
 from judging.models import Study
+from judging.queue.snapshot import study_data
 from judging.services.people import valid_name
 from judging.services.runs import NewRun, import_runs
-from judging.services.snapshot import study_data
 from scoring.baselines import recommend, tune
 from scoring.core.grades import GOOD
 from scoring.core.records import PhotoRecord, Reading

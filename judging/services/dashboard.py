@@ -2,40 +2,21 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
 
-from django.db.models import Count, F, Max, Min, Q, QuerySet, Sum
-from django.db.models.functions import Coalesce
+from django.db.models import Count, F, Max, Min, Q, QuerySet
 from django.utils import timezone
 
-from judging.models import Assignment, Judgment, Member, Role, Study
-from judging.services.snapshot import study_data
+from judging.models import Judgment, Member, Role, Study
+from judging.queue.snapshot import study_data
 from scoring.core.grades import Grade
 from scoring.stats.agreement import Agreement, study_agreement
 
 #: The pace is taken over the first of these periods that holds enough grades.
 PACE_PERIODS = {"hour": timedelta(hours=1), "week": timedelta(days=7)}
 PACE_GRADES = 10
-
-
-@dataclass
-class StudyProgress:
-    """Photos with a pool; tags that are asked for; and the grades that must still be given."""
-
-    photos: int
-    photos_complete: int
-    tags: int
-    judged: int
-    complete: int
-    disputed: int
-    grades_left: int
-
-    @property
-    def share(self) -> float:
-        return self.complete / self.tags if self.tags else 0.0
 
 
 @dataclass
@@ -61,31 +42,6 @@ class AssessorWork:
     def mix(self) -> list[float | None]:
         """Each grade's share, in the order of the scale."""
         return [self.grades[grade] / self.total if self.total else None for grade in Grade]
-
-
-def _counts() -> dict[str, Any]:
-    # An annotation may not take a field's name, so these have a prefix.
-    sums = {"tags": "asked", "judged": "judged", "complete": "complete", "disputed": "disputed"}
-    return {
-        "n_photos": Count("pk", filter=Q(asked__gt=0)),
-        "n_photos_complete": Count("pk", filter=Q(asked__gt=0, complete=F("asked"))),
-        **{f"n_{name}": Coalesce(Sum(column), 0) for name, column in sums.items()},
-        "n_grades_left": Coalesce(Sum("votes_missing"), 0),
-    }
-
-
-def _progress(row: Mapping[str, Any]) -> StudyProgress:
-    return StudyProgress(**{name.removeprefix("n_"): value for name, value in row.items() if name.startswith("n_")})
-
-
-def study_progress(study: Study) -> StudyProgress:
-    return _progress(study.pools.aggregate(**_counts()))
-
-
-def topic_progress(study: Study) -> dict[str, StudyProgress]:
-    """By topic, in order. The photos without one are under ""."""
-    rows = study.pools.values(topic=F("photo__topic")).annotate(**_counts())
-    return {row["topic"]: _progress(row) for row in sorted(rows, key=lambda row: row["topic"])}
 
 
 def topic_gaps(study: Study) -> dict[str, int]:
@@ -144,8 +100,3 @@ def agreement(study: Study) -> Agreement:
     by_photo = Judgment.objects.filter(photo__study=study).values("photo")
     shared = by_photo.alias(first=Min("member"), last=Max("member")).filter(first__lt=F("last")).values("photo")
     return study_agreement(study_data(study, with_runs=False, only=shared).photos)
-
-
-def broken_reports(study: Study) -> QuerySet[Assignment]:
-    """Assessors' reports of an image that did not load, the newest first."""
-    return study.assignments.filter(state=Assignment.State.BROKEN).select_related("member", "photo").order_by("-pk")

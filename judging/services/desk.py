@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from judging.db.bulk import select
 from judging.models import Assignment, Judgment, Member, Photo, Study
-from judging.services.assignments import held_handles, in_topics
+from judging.queue.claims import in_topics
+from judging.services.assignments import held_handles
 from judging.services.grades import latest_stamps
 from judging.web.descriptions import safe_description
 

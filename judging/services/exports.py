@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from judging.db.transactions import reading
 from judging.models import Study
+from judging.queue.snapshot import judgment_records, study_data
 from judging.services.reports import Download
-from judging.services.snapshot import judgment_records, study_data
 from scoring.errors import InputError, quoted
 from scoring.export.files import Export, Exporter, encoded, zipped
 from scoring.export.publication import Credit, publication

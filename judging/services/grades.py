@@ -9,9 +9,9 @@ from django.utils import timezone
 from judging.db.bulk import as_time, execute, insert, select
 from judging.db.transactions import writing
 from judging.models import Assignment, GradeChange, Judgment, Study
-from judging.services import workload
+from judging.queue import workload
+from judging.queue.workload import Workload
 from judging.services.assignments import CLAIM_LIFETIME, touch
-from judging.services.workload import Workload
 from scoring.core.grades import Grade
 
 State = Assignment.State

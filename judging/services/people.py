@@ -10,8 +10,8 @@ from django.utils import timezone
 from judging.db.transactions import writing
 from judging.models import Account, Member, Role, Study
 from judging.models.tokens import hash_token, new_token
-from judging.services import workload
-from judging.services.assignments import in_topics, lapse
+from judging.queue import workload
+from judging.queue.claims import in_topics, lapse
 from scoring.core.tags import clean
 from scoring.errors import InputError, quoted, some
 

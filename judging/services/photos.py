@@ -18,8 +18,8 @@ from judging.images import DisplayImage, display_copy
 from judging.jobs.summary import Summary, tracked
 from judging.models import Assignment, GradeChange, Photo, Study
 from judging.models.handles import new_handle
-from judging.services import workload
-from judging.services.studies import spread_overlap
+from judging.queue import workload
+from judging.queue.overlap import spread_overlap
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
 from scoring.support.progress import Progress, silent

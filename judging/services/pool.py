@@ -9,9 +9,9 @@ from judging.db.bulk import as_json, batches, staged
 from judging.db.transactions import revising
 from judging.jobs.summary import Summary
 from judging.models import Adjudication, Judgment, PhotoPool, Ranking, Study
-from judging.services import workload
-from judging.services.snapshot import ranking_cutter
-from judging.services.studies import spread_overlap
+from judging.queue import workload
+from judging.queue.overlap import spread_overlap
+from judging.queue.snapshot import ranking_cutter
 from scoring.core.pooling import HEAD, pool_tags
 from scoring.core.tags import normalizer, spelling_warning
 from scoring.errors import InputError, counted

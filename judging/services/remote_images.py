@@ -9,7 +9,7 @@ from judging.db.transactions import writing
 from judging.images import DisplayImage, display_copy
 from judging.jobs.summary import Summary, tracked
 from judging.models import Study
-from judging.services import workload
+from judging.queue import workload
 from judging.services.photos import delete_unused_images, images_changed, store_image
 from scoring.errors import counted, quoted
 from scoring.fetch.client import FetchError

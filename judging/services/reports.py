@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from judging.models import Study
-from judging.services.snapshot import study_data
+from judging.queue.snapshot import study_data
 from scoring.report.formats import render
 from scoring.report.model import Report
 from scoring.report.options import ComparisonOptions

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
-from django.db.models import F
 
 from judging.db.transactions import atomic_write, writing
 from judging.models import Account, Adjudication, Judgment, Study
 from judging.models.studies import CONTEXT_FIELDS, MAX_DEPTH, MAX_OVERLAP
-from judging.services import workload
-from judging.services.assignments import lapse
+from judging.queue import workload
+from judging.queue.claims import lapse
+from judging.queue.overlap import spread_overlap
 from judging.services.people import admit_admin
 from scoring.errors import InputError, counted, quoted, some
 
@@ -75,19 +75,6 @@ def update_study(*, study: Study, **settings: Any) -> Study:
     workload.settle(current)
     study.refresh_from_db()
     return study
-
-
-def spread_overlap(study: Study) -> None:
-    """Give the study's overlap to its share of the pooled photos, and 1 to the rest. Needs `writing`."""
-    pools = study.pools.all()
-    # A second random order, so that the photos judged twice are not all among the first to be judged.
-    drawn = pools.order_by(F("position") % 1_000_003, "position").values("pk")
-    chosen = drawn[: -(-pools.count() * study.overlap_share // 100)]
-    groups = [(pools, study.overlap)]
-    if study.overlap > 1 and study.overlap_share < 100:
-        groups = [(pools.filter(pk__in=chosen), study.overlap), (pools.exclude(pk__in=chosen), 1)]
-    for group, overlap in groups:
-        workload.mark_stale(group.exclude(overlap=overlap), overlap=overlap)
 
 
 def _apply(study: Study, settings: dict[str, Any]) -> set[str]:

@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect
 from judging.access import member_for
 from judging.models import Role
 from judging.models.judgments import GRADES
+from judging.queue.progress import study_progress
 from judging.services.adjudication import adjudicate, adjudicated_photos, disputed_photos, disputes_of
-from judging.services.dashboard import study_progress
 from judging.web.pages import paged, refusal_shown, study_page
 from scoring.core.grades import Grade
 

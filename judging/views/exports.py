@@ -10,8 +10,8 @@ from django.views.decorators.http import require_safe
 from judging.access import member_for
 from judging.forms.reports import ExportForm
 from judging.models import Role
+from judging.queue.snapshot import study_data
 from judging.services.exports import export_download
-from judging.services.snapshot import study_data
 from judging.views.downloads import send
 from judging.web.pages import refusal_shown, study_page
 from scoring.errors import InputError

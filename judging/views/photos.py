@@ -11,7 +11,7 @@ from judging.forms.uploads import PhotosForm
 from judging.jobs.lifecycle import start_job
 from judging.models import Role
 from judging.models.studies import HAS_NO_IMAGE
-from judging.services.dashboard import broken_reports
+from judging.queue.claims import broken_reports
 from judging.services.photos import dismiss_broken_reports, remove_photos
 from judging.views.jobs import recent_jobs
 from judging.web.pages import paged, query_text, refusal_shown, study_page, upload_form

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_safe
 from judging.access import member_for
 from judging.forms.reports import BrowseForm, ReportForm
 from judging.models import Role, Study
+from judging.queue.snapshot import study_data
 from judging.services.reports import build_report, figure_download, report_download
-from judging.services.snapshot import study_data
 from judging.views.downloads import send
 from judging.web.pages import paged, refusal_shown, study_page
 from scoring.core.selection import select

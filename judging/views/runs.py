@@ -8,7 +8,7 @@ from judging.access import member_for
 from judging.forms.uploads import RunsForm
 from judging.jobs.lifecycle import start_job
 from judging.models import Role
-from judging.services.dashboard import study_progress
+from judging.queue.progress import study_progress
 from judging.services.runs import remove_run
 from judging.views.jobs import recent_jobs
 from judging.web.pages import paged, refusal_shown, study_page, upload_form

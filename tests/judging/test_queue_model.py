@@ -8,7 +8,7 @@ import pytest
 from django.db.models import F
 
 from judging.models import Assignment, GradeChange, Judgment
-from judging.services import workload
+from judging.queue import workload
 from judging.services.assignments import claim_photo, release_photo
 from judging.services.grades import GivenGrade, record_judgments
 from judging.services.people import update_member

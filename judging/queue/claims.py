@@ -1,0 +1,27 @@
+"""Assessors' claims on photos, as other subjects need them."""
+
+from collections.abc import Collection
+
+from django.db.models import Q, QuerySet
+
+from judging.models import Assignment, Study
+from judging.queue import workload
+from judging.services.assignments import State
+
+
+def lapse(study: Study, assignments: QuerySet[Assignment]) -> None:
+    """End those of the claims that are held, and put their photos back in the queue. Needs `writing`."""
+    held = assignments.filter(state=State.HELD)
+    if photo_ids := set(held.values_list("photo_id", flat=True)):
+        held.update(state=State.LAPSED)
+        workload.refresh(study, photo_ids)
+
+
+def in_topics(topics: Collection[str]) -> Q:
+    """For rows with a photo: those that someone with these topics may be given."""
+    return Q(photo__topic__in=["", *topics]) if topics else Q()
+
+
+def broken_reports(study: Study) -> QuerySet[Assignment]:
+    """Assessors' reports of an image that did not load, the newest first."""
+    return study.assignments.filter(state=Assignment.State.BROKEN).select_related("member", "photo").order_by("-pk")
