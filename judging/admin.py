@@ -14,8 +14,8 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver, path, re_path, reverse
 from django.utils.html import format_html
 
-from judging.access import account_of, studies_for
 from judging.models import Role, Study
+from judging.people.access import account_of, studies_for
 from judging.services.exports import export_download
 from judging.services.reports import Download
 from judging.views.downloads import attachment

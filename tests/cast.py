@@ -9,10 +9,10 @@ from django.test import Client
 from PIL import Image
 
 from judging.models import Member
-from judging.services.accounts import accept_invitation
+from judging.people.accounts import accept_invitation
+from judging.people.members import invite
 from judging.services.assignments import claim_photo
 from judging.services.grades import GivenGrade, record_judgments
-from judging.services.people import invite
 from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.runs import NewRun, import_runs

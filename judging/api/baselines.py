@@ -7,8 +7,8 @@ from rest_framework.views import APIView
 
 from judging.api.jobs import MAYBE_FILES, TableOptions, job_route, start, uploads
 from judging.api.photos import ImageOptions
+from judging.people.names import MAX_NAME
 from judging.services.baselines import TUNED_PREFIX
-from judging.services.people import MAX_NAME
 from judging.web.api.parsing import Number, flag, seed, text, texts
 from judging.web.api.routes import StudyCall
 from scoring.systems.sampling import SIZE, TRAIN

@@ -11,8 +11,8 @@ from judging import models
 from judging.api.jobs import WITH_FILES, JobOptions, job_route, start
 from judging.api.photos import Photo
 from judging.models import Role
+from judging.people.names import MAX_NAME
 from judging.services import adjudication
-from judging.services.people import MAX_NAME
 from judging.web.api.paging import Paging, narrowed, page_of, paged
 from judging.web.api.parsing import Input, flag, text
 from judging.web.api.routes import Output, StudyCall, route

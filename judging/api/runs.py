@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 
 from judging.api.jobs import MAYBE_FILES, WITH_FILES, JobOptions, TableOptions, job_route, start, uploads
 from judging.models import Role
-from judging.services.people import MAX_NAME
+from judging.people.names import MAX_NAME
 from judging.services.runs import remove_run
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.parsing import Input, flag, text

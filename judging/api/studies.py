@@ -7,9 +7,9 @@ from rest_framework.exceptions import PermissionDenied
 from rest_framework.views import APIView
 
 from judging import models
-from judging.access import account_of, may_create_studies, studies_for
 from judging.models import Role
 from judging.models.studies import CONTEXT_FIELDS
+from judging.people.access import account_of, may_create_studies, studies_for
 from judging.services.deletion import delete_study
 from judging.services.studies import SETTINGS, create_study, update_study
 from judging.web.api.paging import Paging, page_of, paged

@@ -7,8 +7,8 @@ from judging.demo.pictures import draw_scene
 from judging.demo.simulation import demo_corpus, demo_judgments, demo_photos, demo_scenes
 from judging.jobs.summary import tracked
 from judging.models import Judgment, Role, Study
+from judging.people.members import invite
 from judging.services.imported_judgments import import_judgments
-from judging.services.people import invite
 from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.runs import NewRun, import_runs

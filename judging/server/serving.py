@@ -22,9 +22,9 @@ from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
 from judging.jobs.worker import start_worker
+from judging.people.accounts import setup_path
 from judging.server.bodies import MAX_OTHER_BYTES, LimitingParser
 from judging.server.listening import connection_limit, is_local, listen, origin_of
-from judging.services.accounts import setup_path
 from judging.web.links import absolute_url, remember_origin
 
 logger = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from judging.jobs.summary import Summary
 from judging.models import Study
+from judging.people.names import valid_name
 from judging.queue.snapshot import study_data
-from judging.services.people import valid_name
 from judging.services.runs import NewRun, import_runs
 from scoring.baselines import recommend, tune
 from scoring.core.grades import GOOD

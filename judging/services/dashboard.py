@@ -44,18 +44,6 @@ class AssessorWork:
         return [self.grades[grade] / self.total if self.total else None for grade in Grade]
 
 
-def topic_gaps(study: Study) -> dict[str, int]:
-    """The topics with work left that fewer assessors know than each photo needs, with the number who do."""
-    assessors = study.members.filter(role=Role.ASSESSOR, excluded=False, removed=False)
-    known = [member.topics for member in assessors if member.has_access]
-    everything, named = known.count([]), Counter(topic for topics in known for topic in topics)
-    photos = study.photos.exclude(topic="")
-    if study.pools.exists():
-        photos = photos.filter(pool__votes_missing__gt=0)
-    topics = sorted(photos.values_list("topic", flat=True).distinct())
-    return {topic: everything + named[topic] for topic in topics if everything + named[topic] < study.overlap}
-
-
 def current_pace(study: Study, grades_left: int) -> Pace | None:
     """All assessors' grades per hour, from the period's first grade until now. None if too few were given."""
     now = timezone.now()

@@ -13,7 +13,7 @@ from judging.db.bulk import as_json, staged
 from judging.db.transactions import revising
 from judging.jobs.summary import Summary, tracked
 from judging.models import Ranking, Run, Study
-from judging.services.people import valid_name
+from judging.people.names import valid_name
 from scoring.errors import InputError, counted, quoted, some
 from scoring.read.runs import read_runs
 from scoring.support.progress import Progress, silent

@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from judging.models import Role, Study
 from judging.models.studies import HAS_NO_IMAGE
+from judging.people.topics import topic_gaps
 from judging.queue.progress import StudyProgress
-from judging.services.dashboard import topic_gaps
 from scoring.errors import counted, some
 
 

@@ -8,10 +8,10 @@ from django.db import IntegrityError
 from judging.db.transactions import atomic_write, writing
 from judging.models import Account, Adjudication, Judgment, Study
 from judging.models.studies import CONTEXT_FIELDS, MAX_DEPTH, MAX_OVERLAP
+from judging.people.members import admit_admin
 from judging.queue import workload
 from judging.queue.claims import lapse
 from judging.queue.overlap import spread_overlap
-from judging.services.people import admit_admin
 from scoring.errors import InputError, counted, quoted, some
 
 SETTINGS = (

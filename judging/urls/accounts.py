@@ -1,7 +1,10 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from judging.views import accounts, home, invitations, sign_in
+from judging.people import account_pages as accounts
+from judging.people import account_pages as invitations
+from judging.people import account_pages as sign_in
+from judging.views import home
 
 urlpatterns = [
     path("", home.home, name="home"),

@@ -1,8 +1,9 @@
 from django.urls import include, path, re_path
 
-from judging.api import baselines, jobs, judgments, people, photos, progress, reports, runs, studies
+from judging.api import baselines, jobs, judgments, photos, progress, reports, runs, studies
+from judging.people import api as people
+from judging.people import token_pages as api_tokens
 from judging.services.exports import KINDS
-from judging.views import api_tokens
 from judging.web.api import reference
 
 of_a_study = [

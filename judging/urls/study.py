@@ -1,6 +1,7 @@
 from django.urls import path
 
-from judging.views import adjudication, dashboard, jobs, people, photos, runs, study
+from judging.people import pages as people
+from judging.views import adjudication, dashboard, jobs, photos, runs, study
 
 urlpatterns = [
     path("", study.overview, name="study"),

@@ -4,9 +4,9 @@ from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from judging.access import member_for
 from judging.models import Role
 from judging.models.judgments import GRADES
+from judging.people.access import member_for
 from judging.queue.progress import study_progress
 from judging.services.adjudication import adjudicate, adjudicated_photos, disputed_photos, disputes_of
 from judging.web.pages import paged, refusal_shown, study_page

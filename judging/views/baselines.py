@@ -6,11 +6,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
-from judging.access import member_for
 from judging.forms.baselines import RecommendForm, SampleForm, TuneForm
 from judging.jobs.kinds import KINDS
 from judging.jobs.lifecycle import start_job
 from judging.models import Judgment, Member
+from judging.people.access import member_for
 from judging.web.forms import FoldedForm
 from judging.web.pages import refusal_shown, study_page
 

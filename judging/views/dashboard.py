@@ -4,10 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
-from judging.access import member_for
 from judging.forms.uploads import JudgmentsForm
 from judging.jobs.lifecycle import start_job
 from judging.models import Role
+from judging.people.access import member_for
 from judging.services import dashboard as figures
 from judging.services.adjudication import grade_history
 from judging.views.jobs import recent_jobs

@@ -5,8 +5,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from judging.access import member_for
 from judging.models import Judgment, Role
+from judging.people.access import member_for
 from judging.services.deletion import delete_study
 from judging.web.pages import refusal_shown, study_page
 

@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from judging.access import member_for
 from judging.forms.reports import ExportForm
 from judging.models import Role
+from judging.people.access import member_for
 from judging.queue.snapshot import study_data
 from judging.services.exports import export_download
 from judging.views.downloads import send

@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from judging.access import account_of, may_create_studies, studies_for
 from judging.forms.studies import NewStudyForm
+from judging.people.access import account_of, may_create_studies, studies_for
 from judging.services.studies import create_study
 from judging.web.pages import paged, refusal_shown
 

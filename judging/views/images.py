@@ -5,8 +5,8 @@ from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
-from judging.access import member_for
 from judging.models import Photo, Role
+from judging.people.access import member_for
 
 
 @require_safe

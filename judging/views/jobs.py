@@ -7,10 +7,10 @@ from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from judging.access import job_for, jobs_for, member_for
 from judging.jobs.kinds import KINDS, JobKind
 from judging.jobs.lifecycle import confirm_job, discard_job
 from judging.models import Job, Member, Role
+from judging.people.access import job_for, jobs_for, member_for
 from judging.web.pages import paged, refusal_shown, study_page
 
 

@@ -4,10 +4,10 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from judging.access import member_for
 from judging.forms.uploads import RunsForm
 from judging.jobs.lifecycle import start_job
 from judging.models import Role
+from judging.people.access import member_for
 from judging.queue.progress import study_progress
 from judging.services.runs import remove_run
 from judging.views.jobs import recent_jobs

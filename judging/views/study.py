@@ -5,12 +5,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
-from judging.access import account_of, member_for
 from judging.forms.studies import SettingsForm
 from judging.models import Role
+from judging.people.access import account_of, member_for
+from judging.people.accounts import may_set_password
 from judging.queue.claims import broken_reports
 from judging.queue.progress import study_progress
-from judging.services.accounts import may_set_password
 from judging.services.steps import study_steps
 from judging.services.studies import SETTINGS, update_study
 from judging.views.jobs import recent_jobs

@@ -5,7 +5,7 @@ import time
 from playwright.sync_api import expect
 
 from judging.models import Assignment, Judgment
-from judging.services.people import invite
+from judging.people.members import invite
 
 KEYS = {"1": "very_good", "2": "good", "3": "not_good", "4": "dont_know"}
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from judging.services.people import invite
+from judging.people.members import invite
 
 
 @pytest.mark.parametrize("device", [{}, {"phone": True, "color_scheme": "dark"}], ids=["desktop", "phone"])

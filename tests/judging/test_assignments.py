@@ -6,10 +6,10 @@ import pytest
 from django.db.models import F
 
 from judging.models import Assignment, Judgment
+from judging.people.members import choose_topics, update_member
 from judging.services import desk
 from judging.services.assignments import claim_photo, release_photo
 from judging.services.imported_judgments import import_judgments
-from judging.services.people import choose_topics, update_member
 from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.studies import update_study

@@ -11,8 +11,8 @@ from django.urls import URLResolver, get_resolver, reverse
 from PIL import Image
 
 from judging.models.studies import CONTEXT_FIELDS
+from judging.people.members import invite
 from judging.services.assignments import claim_photo
-from judging.services.people import invite
 from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.studies import create_study, update_study

@@ -8,8 +8,8 @@ from django.urls import reverse
 
 from judging.api.judging_shapes import JudgingGrade, JudgingOffer, JudgingReceipt
 from judging.models import Assignment, GradeChange, Judgment
+from judging.people.members import update_member
 from judging.services.assignments import claim_photo
-from judging.services.people import update_member
 from judging.services.studies import update_study
 from judging.web.api.parsing import Input
 from tests.cast import grade, join, judge_all, signed_in

@@ -9,9 +9,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from judging.models import Account, Judgment, Member
-from judging.services.accounts import setup_path
+from judging.people.accounts import setup_path
+from judging.people.members import admit_admin, invite, remove_member, revoke_link, update_member
+from judging.people.topics import split_topics
 from judging.services.assignments import claim_photo
-from judging.services.people import admit_admin, invite, remove_member, revoke_link, split_topics, update_member
 from judging.services.photos import import_photos
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError

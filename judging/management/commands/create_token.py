@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
-from judging.services.accounts import find_account
-from judging.services.api_tokens import create_token
+from judging.people.accounts import find_account
+from judging.people.api_tokens import create_token
 
 
 class Command(TagpoolCommand):

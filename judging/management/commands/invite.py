@@ -4,7 +4,8 @@ from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
 from judging.models import Role
-from judging.services.people import invite, split_topics
+from judging.people.members import invite
+from judging.people.topics import split_topics
 from judging.services.studies import find_study
 from judging.web.links import absolute_url
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
-from judging.services.accounts import find_account, reset_path
+from judging.people.accounts import find_account, reset_path
 from judging.web.links import absolute_url
 
 

@@ -3,7 +3,7 @@
 REST_FRAMEWORK = {
     # The first class decides how a stranger is refused: with 401, since it names a scheme.
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "judging.api.authentication.TokenAuthentication",
+        "judging.people.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

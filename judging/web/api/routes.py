@@ -11,8 +11,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from judging.access import member_for
 from judging.models import Member, Role, Study
+from judging.people.access import member_for
 from judging.web.api.parsing import Input
 
 Output = serializers.Serializer[Any]

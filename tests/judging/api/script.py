@@ -10,8 +10,8 @@ from django.test import Client
 from judging.jobs.lifecycle import start_job
 from judging.jobs.running import run_job
 from judging.models import Member
+from judging.people.api_tokens import create_token
 from judging.services.adjudication import adjudicate
-from judging.services.api_tokens import create_token
 from judging.services.assignments import claim_photo, release_photo
 from judging.services.pool import build_pool
 from judging.web.api.reference import openapi

@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from judging.models import Account, ApiToken
 from judging.models.tokens import hash_token, new_token
-from judging.services.accounts import set_first_password
-from judging.services.people import remove_member, revoke_link, update_member
+from judging.people.accounts import set_first_password
+from judging.people.members import remove_member, revoke_link, update_member
 from scoring.errors import InputError
 from tests.cast import command, join, signed_in
 from tests.judging.api.script import OPERATIONS, Script, bearer, undone

@@ -15,8 +15,8 @@ from django.db import connection
 from judging.backups.restoring import restore
 from judging.backups.saving import back_up
 from judging.models import Account, GradeChange, Job, Judgment, Photo, Study
+from judging.people.members import invite
 from judging.services.deletion import delete_study
-from judging.services.people import invite
 from scoring.errors import InputError
 from tests.cast import command, join, judge_all, signed_in
 from tests.judging.operations import sample

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from judging.services.people import invite
+from judging.people.members import invite
 from tests.cast import command
 from tests.judging.operations.visitors import claim, headers_of, send_grades, upload, wait_for
 from tests.servers import Server, Visitor, on_postgres

@@ -12,9 +12,9 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from judging.jobs.lifecycle import start_job
 from judging.models import Account
-from judging.services.accounts import reset_path, setup_path
-from judging.services.api_tokens import create_token
-from judging.services.people import invite
+from judging.people.accounts import reset_path, setup_path
+from judging.people.api_tokens import create_token
+from judging.people.members import invite
 from tests.cast import join, judge_all, signed_in
 
 METHODS = ["GET", "HEAD", "OPTIONS", "TRACE", "POST", "PUT", "PATCH", "DELETE"]

@@ -14,8 +14,8 @@ from django.db.models import F
 
 from judging.jobs.lifecycle import start_job
 from judging.models import Job, Judgment, Ranking
+from judging.people.api_tokens import create_token
 from judging.server import listening
-from judging.services.api_tokens import create_token
 from judging.web import links
 from scoring.errors import InputError
 from tests.judging.operations.visitors import claim, headers_of, upload, visitor, wait_for

@@ -5,10 +5,10 @@ import logging
 import pytest
 from django.test import Client
 
+from judging.people.members import invite
 from judging.server.checks import check_deployment
 from judging.server.environment import PublicUrl
 from judging.server.logs import Formatter
-from judging.services.people import invite
 from judging.web.links import absolute_url
 
 pytestmark = pytest.mark.django_db

@@ -5,7 +5,7 @@ import json
 import time
 from urllib.parse import urlsplit
 
-from judging.services.people import invite
+from judging.people.members import invite
 from tests.servers import Visitor
 
 _stamps = itertools.count(1)

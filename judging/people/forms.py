@@ -2,8 +2,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.contrib.auth import password_validation
+from django.contrib.auth.forms import UsernameField
 
-from judging.services.people import MAX_LINK_DAYS
+from judging.models import Account
+from judging.people.members import MAX_LINK_DAYS
 
 MAX_INVITED = 500
 ROLES = {
@@ -50,3 +53,24 @@ class InviteForm(MemberForm, LinkForm):
         if len(names) > MAX_INVITED:
             raise forms.ValidationError(f"Invite at most {MAX_INVITED} people at a time.")
         return names
+
+
+class NewPasswordForm(forms.Form):
+    """A username and a first password."""
+
+    username = UsernameField(max_length=150, validators=[Account.username_validator])
+    password = forms.CharField(
+        strip=False,
+        help_text="At least 10 characters.",
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        validators=[password_validation.validate_password],
+    )
+    again = forms.CharField(
+        label="Password again", strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
+    )
+
+    def clean(self) -> dict[str, Any]:
+        if "password" in self.cleaned_data and self.cleaned_data["password"] != self.cleaned_data.get("again"):
+            self.add_error("again", "The two passwords differ.")
+        self.cleaned_data.pop("again", None)
+        return self.cleaned_data

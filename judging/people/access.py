@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from judging.db.rows import find
 from judging.jobs.kinds import KINDS
 from judging.models import Account, Job, Member, Role, Study
-from judging.services.people import admit_admin
+from judging.people.members import admit_admin
 
 Visitor = AbstractBaseUser | AnonymousUser
 

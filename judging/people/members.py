@@ -10,46 +10,13 @@ from django.utils import timezone
 from judging.db.transactions import writing
 from judging.models import Account, Member, Role, Study
 from judging.models.tokens import hash_token, new_token
+from judging.people.names import MAX_NAME, valid_name
+from judging.people.topics import known_topics, may_choose_topics
 from judging.queue import workload
 from judging.queue.claims import in_topics, lapse
-from scoring.core.tags import clean
-from scoring.errors import InputError, quoted, some
+from scoring.errors import InputError, quoted
 
-MAX_NAME = 100
 MAX_LINK_DAYS = 3650
-
-
-def valid_name(name: str, kind: str = "name") -> str:
-    """A person's or a system's name, trimmed."""
-    name = clean(name)
-    if not name or len(name) > MAX_NAME or any(c < " " or "\ud800" <= c <= "\udfff" for c in name):
-        raise InputError(f"{quoted(name)} cannot be a {kind}. Use 1 to {MAX_NAME} characters, on one line.")
-    return name
-
-
-def study_topics(study: Study) -> list[str]:
-    return sorted(study.photos.exclude(topic="").values_list("topic", flat=True).distinct())
-
-
-def split_topics(study: Study, text: str) -> list[str]:
-    """The topics in `A,B`. A comma that is part of one of the study's topics does not split."""
-    known, parts, topics = set(study_topics(study)), text.split(","), []
-    while parts:
-        length = next((n for n in range(len(parts), 1, -1) if clean(",".join(parts[:n])) in known), 1)
-        topics.append(",".join(parts[:length]))
-        del parts[:length]
-    return topics
-
-
-def known_topics(study: Study, topics: Sequence[str]) -> list[str]:
-    """`topics`, checked against the photos' if there are photos yet: a typo would leave someone without work."""
-    wanted = sorted({clean(topic) for topic in topics} - {""})
-    if wanted and study.photos.exists():
-        known = study_topics(study)
-        if unknown := [topic for topic in wanted if topic not in known]:
-            hint = f"Its topics are {some(known, 10)}." if known else "Its photos have no topics."
-            raise InputError(f"The study has no topic {some(unknown)}. {hint}")
-    return wanted
 
 
 def invite(
@@ -126,10 +93,6 @@ def choose_topics(*, member: Member, topics: Sequence[str]) -> None:
         member.topics, member.chose_topics = known_topics(study, topics), True
         member.save()
         _drop_other_topics(member)
-
-
-def may_choose_topics(member: Member) -> bool:
-    return member.study.assessors_choose_topics and (member.chose_topics or not member.topics)
 
 
 def revoke_link(*, member: Member) -> None:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from judging.db.transactions import atomic_write
 from judging.models import Account, ApiToken, Role
 from judging.models.tokens import hash_token, new_token
-from judging.services.people import valid_name
+from judging.people.names import valid_name
 from scoring.errors import InputError, quoted
 
 #: Lets people and secret scanners tell what a stray token is.

@@ -3,17 +3,20 @@
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm
-from django.contrib.auth.views import PasswordResetConfirmView
-from django.core.exceptions import PermissionDenied
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
+from django.contrib.auth.views import LoginView, PasswordResetConfirmView
+from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
 
-from judging.access import account_of
-from judging.forms.accounts import NewPasswordForm
-from judging.services import accounts
+from judging.models import Account, Role
+from judging.people import accounts
+from judging.people.access import account_of
+from judging.people.accounts import accept_invitation, invited_member
+from judging.people.forms import NewPasswordForm
+from judging.server.throttling import THROTTLED
 from judging.web.errors import error_page
 from judging.web.pages import refusal_shown
 from scoring.errors import InputError
@@ -61,3 +64,36 @@ class ResetPassword(PasswordResetConfirmView):
     template_name = "judging/accounts/reset.html"
     post_reset_login = True
     success_url = reverse_lazy("home")
+
+
+class SignIn(LoginView):
+    template_name = "judging/accounts/sign_in.html"
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.has_error(NON_FIELD_ERRORS, THROTTLED):
+            response.status_code = 429
+        return response
+
+
+@login_not_required
+@never_cache
+def invitation(request: HttpRequest, token: str) -> HttpResponse:
+    user = request.user
+    own = user if isinstance(user, Account) and user.has_usable_password() else None
+    try:
+        if request.method == "POST":
+            member = accept_invitation(token=token, account=own if "add" in request.POST else None)
+            login(request, member.account)
+            return redirect("judge" if member.role == Role.ASSESSOR else "study", member.study.slug)
+        member = invited_member(token)
+    except InputError as error:
+        return error_page(404, "This link does not work", f"{error} The study’s admin can send you a new one.")
+    others = member.study.members.exclude(pk=member.pk)
+    may_add = own and member.role != Role.ASSESSOR and not others.filter(account=own).exists()
+    context = {
+        "invited": member,
+        "may_add": may_add,
+        "switching": user.is_authenticated and user != member.account,
+    }
+    return render(request, "judging/accounts/invitation.html", context)

@@ -7,12 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import never_cache
 
-from judging.access import account_of, member_for
-from judging.forms.people import InviteForm, LinkForm, MemberForm
 from judging.models import Member, Role
-from judging.services import people
-from judging.services.accounts import reset_path
-from judging.services.dashboard import topic_gaps
+from judging.people import members as people
+from judging.people.access import account_of, member_for
+from judging.people.accounts import reset_path
+from judging.people.forms import InviteForm, LinkForm, MemberForm
+from judging.people.topics import topic_gaps
 from judging.web.links import absolute_url
 from judging.web.pages import paged, refusal_shown, study_page
 

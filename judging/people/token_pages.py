@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
-from judging.access import account_of
 from judging.models import Account
-from judging.services import api_tokens
+from judging.people import api_tokens
+from judging.people.access import account_of
 from judging.web.links import absolute_url
 from judging.web.pages import paged, refusal_shown
 

@@ -7,9 +7,9 @@ from rest_framework import serializers as s
 from rest_framework.views import APIView
 
 from judging import models
-from judging.forms.people import MAX_INVITED
 from judging.models import Role
-from judging.services import people
+from judging.people import members as people
+from judging.people.forms import MAX_INVITED
 from judging.web.api.paging import Paging, narrowed, page_of, paged
 from judging.web.api.parsing import Input, text, texts
 from judging.web.api.routes import Output, StudyCall, route
