@@ -44,7 +44,7 @@ def generated_study(slug, *, photos, assessors, tags=25, judged=0.0, **settings)
     from judging.services.photos import import_photos
     from judging.services.pool import build_pool
     from judging.services.runs import NewRun, import_runs
-    from judging.services.studies import create_study
+    from judging.studies.editing import create_study
     from scoring.core.records import PhotoRecord, Reading
     from tests.cast import picture
 

@@ -5,8 +5,8 @@ from typing import Any
 from rest_framework import serializers as s
 from rest_framework.views import APIView
 
-from judging.api.jobs import MAYBE_FILES, TableOptions, job_route, start, uploads
 from judging.api.photos import ImageOptions
+from judging.jobs.api import MAYBE_FILES, TableOptions, job_route, start, uploads
 from judging.people.names import MAX_NAME
 from judging.services.baselines import TUNED_PREFIX
 from judging.web.api.parsing import Number, flag, seed, text, texts

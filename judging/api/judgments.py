@@ -8,8 +8,8 @@ from rest_framework import serializers as s
 from rest_framework.views import APIView
 
 from judging import models
-from judging.api.jobs import WITH_FILES, JobOptions, job_route, start
 from judging.api.photos import Photo
+from judging.jobs.api import WITH_FILES, JobOptions, job_route, start
 from judging.models import Role
 from judging.people.names import MAX_NAME
 from judging.services import adjudication

@@ -11,7 +11,7 @@ from rest_framework import serializers as s
 from rest_framework.views import APIView
 
 from judging import models
-from judging.api.jobs import WITH_FILES, Summary, TableOptions, job_route, start, uploads
+from judging.jobs.api import WITH_FILES, Summary, TableOptions, job_route, start, uploads
 from judging.models import Role
 from judging.queue.claims import broken_reports
 from judging.services.photos import dismiss_broken_reports, remove_photos

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 from rest_framework.views import APIView
 
-from judging.api.jobs import MAYBE_FILES, WITH_FILES, JobOptions, TableOptions, job_route, start, uploads
+from judging.jobs.api import MAYBE_FILES, WITH_FILES, JobOptions, TableOptions, job_route, start, uploads
 from judging.models import Role
 from judging.people.names import MAX_NAME
 from judging.services.runs import remove_run

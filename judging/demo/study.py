@@ -12,7 +12,7 @@ from judging.services.imported_judgments import import_judgments
 from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.runs import NewRun, import_runs
-from judging.services.studies import create_study
+from judging.studies.editing import create_study
 from scoring.baselines import recommend
 from scoring.core.records import Reading
 from scoring.errors import InputError

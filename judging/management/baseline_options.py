@@ -6,7 +6,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.services.baselines import CorpusFile
-from judging.services.studies import find_study
+from judging.studies.editing import find_study
 from scoring.systems.strategies import FLICKR_STRATEGIES
 
 

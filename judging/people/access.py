@@ -5,11 +5,9 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 
 from judging.db.rows import find
-from judging.jobs.kinds import KINDS
-from judging.models import Account, Job, Member, Role, Study
+from judging.models import Account, Member, Role, Study
 from judging.people.members import admit_admin
 
 Visitor = AbstractBaseUser | AnonymousUser
@@ -51,19 +49,6 @@ def studies_for(user: Visitor, role: Role | None = None) -> QuerySet[Study]:
     if account.is_superuser:
         return studies
     return studies.filter(members__account=account, members__role__in=[role, Role.ADMIN] if role else Role.values)
-
-
-def jobs_for(member: Member) -> QuerySet[Job]:
-    """The study's jobs of the kinds that the member may start, the newest first."""
-    kinds = [name for name, kind in KINDS.items() if member.may(kind.role)]
-    return member.study.jobs.filter(kind__in=kinds).select_related("member").order_by("-pk")
-
-
-def job_for(member: Member, handle: str) -> Job:
-    job = get_object_or_404(member.study.jobs, handle=handle)
-    if not member.may(KINDS[job.kind].role):
-        raise PermissionDenied("This job is for the study’s admins.")
-    return job
 
 
 def may_create_studies(user: Visitor) -> bool:

@@ -4,7 +4,7 @@ from django.urls import path
 from judging.people import account_pages as accounts
 from judging.people import account_pages as invitations
 from judging.people import account_pages as sign_in
-from judging.views import home
+from judging.studies import pages as home
 
 urlpatterns = [
     path("", home.home, name="home"),

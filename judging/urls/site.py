@@ -1,7 +1,8 @@
 from django.urls import path
 
 from judging.server import health
-from judging.views import deletion, images
+from judging.studies import pages as deletion
+from judging.views import images
 
 urlpatterns = [
     path("health", health.health, name="health"),

@@ -1,7 +1,9 @@
 from django.urls import path
 
+from judging.jobs import pages as jobs
 from judging.people import pages as people
-from judging.views import adjudication, dashboard, jobs, photos, runs, study
+from judging.studies import pages as study
+from judging.views import adjudication, dashboard, photos, runs
 
 urlpatterns = [
     path("", study.overview, name="study"),

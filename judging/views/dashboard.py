@@ -5,12 +5,12 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_safe
 
 from judging.forms.uploads import JudgmentsForm
+from judging.jobs.access import recent_jobs
 from judging.jobs.lifecycle import start_job
 from judging.models import Role
 from judging.people.access import member_for
 from judging.services import dashboard as figures
 from judging.services.adjudication import grade_history
-from judging.views.jobs import recent_jobs
 from judging.web.pages import paged, query_text, refusal_shown, study_page, upload_form
 
 

@@ -7,13 +7,13 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from judging.forms.uploads import PhotosForm
+from judging.jobs.access import recent_jobs
 from judging.jobs.lifecycle import start_job
 from judging.models import Role
 from judging.models.studies import HAS_NO_IMAGE
 from judging.people.access import member_for, study_for
 from judging.queue.claims import broken_reports
 from judging.services.photos import dismiss_broken_reports, remove_photos
-from judging.views.jobs import recent_jobs
 from judging.web.pages import paged, query_text, refusal_shown, study_page, upload_form
 
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from judging.services.studies import update_study
+from judging.studies.editing import update_study
 from tests.browser.desk import Desk
 
 AWKWARD = ["w" * 220, "غروب الشمس على البحر", "שקיעה (2009)!", "東京タワー", "<b>bold</b>", "{{ 7 }} & co"]

@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from judging.models import Assignment, GradeChange, Judgment
-from judging.services.studies import update_study
+from judging.studies.editing import update_study
 from tests.browser.desk import Desk, stored
 from tests.cast import join, judge_all
 from tests.servers import Server

@@ -12,7 +12,7 @@ from judging.services.assignments import claim_photo, release_photo
 from judging.services.imported_judgments import import_judgments
 from judging.services.photos import import_photos
 from judging.services.pool import build_pool
-from judging.services.studies import update_study
+from judging.studies.editing import update_study
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, PhotoRecord, Reading
 from tests.cast import add_runs, grade, join, judge_all

@@ -16,7 +16,7 @@ from judging.demo.scenes import SETTINGS, Scene, true_grade
 from judging.demo.simulation import demo_photos, demo_scenes
 from judging.models import Judgment
 from judging.people.accounts import accept_invitation
-from judging.services.studies import create_study
+from judging.studies.editing import create_study
 from scoring.core.tags import tag_class
 from scoring.errors import InputError
 from tests.cast import command, judge_all

@@ -12,7 +12,7 @@ from judging.services.assignments import claim_photo
 from judging.services.photos import import_photos
 from judging.services.pool import build_pool
 from judging.services.runs import NewRun, import_runs
-from judging.services.studies import create_study
+from judging.studies.editing import create_study
 from scoring.core.grades import Grade
 from scoring.core.records import PhotoRecord, Reading
 from scoring.read.runs import read_runs

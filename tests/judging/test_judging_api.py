@@ -10,7 +10,7 @@ from judging.api.judging_shapes import JudgingGrade, JudgingOffer, JudgingReceip
 from judging.models import Assignment, GradeChange, Judgment
 from judging.people.members import update_member
 from judging.services.assignments import claim_photo
-from judging.services.studies import update_study
+from judging.studies.editing import update_study
 from judging.web.api.parsing import Input
 from tests.cast import grade, join, judge_all, signed_in
 

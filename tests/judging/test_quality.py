@@ -14,7 +14,7 @@ from judging.services import dashboard
 from judging.services.adjudication import adjudicate, disputed_photos, disputes_of, grade_history
 from judging.services.assignments import claim_photo
 from judging.services.pool import build_pool
-from judging.services.steps import study_steps
+from judging.studies.steps import study_steps
 from scoring.core.grades import Grade
 from scoring.errors import InputError
 from tests.cast import RUNS, add_runs, command, grade, join, judge_all, signed_in

@@ -15,7 +15,7 @@ from judging.services.assignments import claim_photo
 from judging.services.photos import import_photos, remove_photos
 from judging.services.pool import build_pool
 from judging.services.runs import remove_run
-from judging.services.studies import create_study, update_study
+from judging.studies.editing import create_study, update_study
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from tests.cast import RUNS, add_runs, command, grade, join, judge_all, picture

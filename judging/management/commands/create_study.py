@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
 from judging.models import Study
-from judging.services.studies import create_study
+from judging.studies.editing import create_study
 from scoring.core.tags import NORMALIZATIONS
 
 

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
 from judging.services.imported_judgments import import_judgments
-from judging.services.studies import find_study
+from judging.studies.editing import find_study
 from scoring.read.judgments import read_judgments
 
 

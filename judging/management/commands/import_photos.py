@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
 from judging.services.photos import import_photos
-from judging.services.studies import find_study
+from judging.studies.editing import find_study
 from scoring.read.photos import read_photos
 
 

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
 from judging.services.runs import import_runs, read_run_files
-from judging.services.studies import find_study
+from judging.studies.editing import find_study
 
 
 class Command(TagpoolCommand):

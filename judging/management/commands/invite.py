@@ -6,7 +6,7 @@ from judging.management.base import TagpoolCommand
 from judging.models import Role
 from judging.people.members import invite
 from judging.people.topics import split_topics
-from judging.services.studies import find_study
+from judging.studies.editing import find_study
 from judging.web.links import absolute_url
 
 

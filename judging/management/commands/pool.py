@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
 from judging.services.pool import build_pool
-from judging.services.studies import find_study
+from judging.studies.editing import find_study
 
 
 class Command(TagpoolCommand):

@@ -8,7 +8,7 @@ from judging.jobs.summary import Summary
 from judging.management.base import TagpoolCommand
 from judging.management.output import write_files
 from judging.services.sampling import sample_photos, sample_summary
-from judging.services.studies import find_study
+from judging.studies.editing import find_study
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from scoring.read.photos import read_photos, write_photos

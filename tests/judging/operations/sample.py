@@ -23,7 +23,7 @@ def build(folder):
     from judging.services.adjudication import adjudicate
     from judging.services.photos import import_photos
     from judging.services.pool import build_pool
-    from judging.services.studies import create_study
+    from judging.studies.editing import create_study
     from scoring.core.grades import Grade
     from scoring.core.records import PhotoRecord, Reading
     from tests.cast import add_runs, command, join, judge_all, picture

@@ -16,7 +16,7 @@ from judging.backups.restoring import restore
 from judging.backups.saving import back_up
 from judging.models import Account, GradeChange, Job, Judgment, Photo, Study
 from judging.people.members import invite
-from judging.services.deletion import delete_study
+from judging.studies.deletion import delete_study
 from scoring.errors import InputError
 from tests.cast import command, join, judge_all, signed_in
 from tests.judging.operations import sample

@@ -10,7 +10,7 @@ from judging.jobs.lifecycle import start_job
 from judging.models import Account, Study
 from judging.people.members import admit_admin
 from judging.services.adjudication import adjudicate
-from judging.services.deletion import delete_study
+from judging.studies.deletion import delete_study
 from scoring.core.grades import Grade
 from tests.cast import join, judge_all, signed_in
 

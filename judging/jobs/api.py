@@ -9,10 +9,10 @@ from rest_framework.parsers import FormParser, MultiPartParser
 from rest_framework.views import APIView
 
 from judging import models
+from judging.jobs.access import job_for, jobs_for
 from judging.jobs.kinds import KINDS
 from judging.jobs.lifecycle import confirm_job, discard_job, start_job
 from judging.models import Role
-from judging.people.access import job_for, jobs_for
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.parsing import Input, JSONParser, flag, text, texts
 from judging.web.api.routes import Handler, Output, StudyCall, route

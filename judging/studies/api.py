@@ -10,8 +10,8 @@ from judging import models
 from judging.models import Role
 from judging.models.studies import CONTEXT_FIELDS
 from judging.people.access import account_of, may_create_studies, studies_for
-from judging.services.deletion import delete_study
-from judging.services.studies import SETTINGS, create_study, update_study
+from judging.studies.deletion import delete_study
+from judging.studies.editing import SETTINGS, create_study, update_study
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.parsing import Input
 from judging.web.api.routes import Call, StudyCall, route

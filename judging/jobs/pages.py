@@ -1,22 +1,16 @@
 """A background job's page: its progress, what it understood, and what it did."""
 
-from collections.abc import Collection
-
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from judging.jobs.kinds import KINDS, JobKind
+from judging.jobs.access import job_for
+from judging.jobs.kinds import KINDS
 from judging.jobs.lifecycle import confirm_job, discard_job
 from judging.models import Job, Member, Role
-from judging.people.access import job_for, jobs_for, member_for
+from judging.people.access import member_for
 from judging.web.pages import paged, refusal_shown, study_page
-
-
-def recent_jobs(member: Member, kinds: Collection[str] = KINDS) -> list[tuple[Job, JobKind]]:
-    jobs = jobs_for(member).filter(kind__in=list(kinds)).exclude(state=Job.State.DISCARDED)
-    return [(job, KINDS[job.kind]) for job in jobs[:5]]
 
 
 def _job_for(request: HttpRequest, slug: str, handle: str) -> tuple[Member, Job]:

@@ -80,3 +80,10 @@ class SettingsForm(PoolingForm):
 
     def clean_instructions(self) -> str:
         return str(self.cleaned_data["instructions"]).replace("\r\n", "\n")
+
+
+class DeletionForm(forms.Form):
+    name = forms.CharField(
+        label="Type the study’s name to confirm",
+        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}),
+    )

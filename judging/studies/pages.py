@@ -1,0 +1,86 @@
+"""A study's first page, and its settings."""
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from judging.jobs.access import recent_jobs
+from judging.models import Judgment, Role
+from judging.people.access import account_of, may_create_studies, member_for, studies_for
+from judging.people.accounts import may_set_password
+from judging.queue.claims import broken_reports
+from judging.queue.progress import study_progress
+from judging.studies.deletion import delete_study
+from judging.studies.editing import SETTINGS, create_study, update_study
+from judging.studies.forms import DeletionForm, NewStudyForm, SettingsForm
+from judging.studies.steps import study_steps
+from judging.web.pages import paged, refusal_shown, study_page
+
+
+@require_safe
+def overview(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, None)
+    if not member.may(Role.RESEARCHER):
+        return redirect("judge", slug)
+    progress = study_progress(member.study)
+    steps = study_steps(member.study, progress)
+    return study_page(
+        request,
+        member,
+        "setup/overview",
+        progress=progress,
+        steps=[(step, member.may(step.role)) for step in steps],
+        next_step=next(step for step in steps if not step.done),
+        jobs=recent_jobs(member),
+        broken=broken_reports(member.study).count() if member.is_admin else 0,
+        needs_password=may_set_password(account_of(request.user)),
+    )
+
+
+def settings(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, Role.ADMIN)
+    form = SettingsForm(request.POST or None, initial={name: getattr(member.study, name) for name in SETTINGS})
+    if form.is_valid():
+        with refusal_shown(form):
+            study = update_study(study=member.study, **form.cleaned_data)
+            again = study.pool_outdated and study.runs.exists()
+            messages.success(request, "Settings saved." + (" Pool the runs to apply them." if again else ""))
+            return redirect(study)
+    return study_page(request, member, "setup/settings", form=form)
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    page, may_create = paged(request, studies_for(request.user)), may_create_studies(request.user)
+    if page.paginator.count == 1 and not may_create:
+        return redirect(page[0])
+    return render(request, "judging/home.html", {"page": page, "may_create": may_create})
+
+
+def new_study(request: HttpRequest) -> HttpResponse:
+    if not may_create_studies(request.user):
+        raise PermissionDenied("Only admins who sign in with a password can create a study.")
+    form = NewStudyForm(request.POST or None)
+    if form.is_valid():
+        with refusal_shown(form):
+            return redirect(create_study(admin=account_of(request.user), **form.cleaned_data))
+    return render(request, "judging/new_study.html", {"form": form})
+
+
+def delete(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, Role.ADMIN)
+    study = member.study
+    form = DeletionForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        with refusal_shown(form):
+            delete_study(study=study, typed_name=form.cleaned_data["name"])
+            messages.success(request, f"The study {slug} has been deleted.")
+            return redirect("home")
+    counts = {
+        "photos": study.photos.count(),
+        "runs": study.runs.count(),
+        "judgments": Judgment.objects.filter(photo__study=study).count(),
+    }
+    return study_page(request, member, "delete_study", form=form, **counts)
