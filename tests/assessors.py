@@ -41,9 +41,9 @@ def served_study(server, slug, **options):
 def generated_study(slug, *, photos, assessors, tags=25, judged=0.0, **settings):
     """Photos with `tags` pooled tags each, of which the share `judged` is finished. Returns the invitations' paths."""
     from judging.people.members import invite
-    from judging.services.photos import import_photos
-    from judging.services.pool import build_pool
-    from judging.services.runs import NewRun, import_runs
+    from judging.photos.importing import import_photos
+    from judging.runs.importing import NewRun, import_runs
+    from judging.runs.pool import build_pool
     from judging.studies.editing import create_study
     from scoring.core.records import PhotoRecord, Reading
     from tests.cast import picture

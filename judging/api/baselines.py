@@ -5,17 +5,14 @@ from typing import Any
 from rest_framework import serializers as s
 from rest_framework.views import APIView
 
-from judging.api.photos import ImageOptions
 from judging.jobs.api import MAYBE_FILES, TableOptions, job_route, start, uploads
 from judging.people.names import MAX_NAME
 from judging.services.baselines import TUNED_PREFIX
 from judging.web.api.parsing import Number, flag, seed, text, texts
 from judging.web.api.routes import StudyCall
-from scoring.systems.sampling import SIZE, TRAIN
 from scoring.systems.strategies import DEFAULTS, FLICKR_STRATEGIES, LARGEST, MEANINGS
 
 SUBJECT = "Baselines"
-MAX_SAMPLE = 1_000_000_000
 
 
 def _strategies(names: Any) -> s.ListField:
@@ -63,19 +60,6 @@ class Tuning(CorpusOptions):
         }
 
 
-class Sampling(ImageOptions):
-    files = uploads("The larger set of photos. By default the study’s own.", required=False)
-    size = s.IntegerField(default=SIZE, min_value=1, max_value=MAX_SAMPLE)
-    train = s.IntegerField(
-        required=False, min_value=0, max_value=MAX_SAMPLE, help_text=f"Training photos. By default {TRAIN} in {SIZE}."
-    )
-    topics = texts("Draw only from these.")
-    hold_out = Number(default=0, min_value=0, max_value=1, help_text="The share of own tags that become gold tags.")
-    seed = seed()
-    remove_others = flag("Remove the study’s photos that are not drawn, except any with grades.")
-    replace = flag("Allow photos’ present splits to change.")
-
-
 class Recommend(APIView):
     parser_classes = MAYBE_FILES
 
@@ -95,12 +79,3 @@ class Tune(APIView):
         They are in the summary’s `data.best`.
         """
         return start(call, "tune", call.body.pop("files", ()), grid=_parameters(call))
-
-
-class Sample(APIView):
-    parser_classes = MAYBE_FILES
-
-    @job_route("sample", SUBJECT, Sampling)
-    def post(self, call: StudyCall) -> Any:
-        """Draw photos evenly over tag classes and topics, and split them into train and test."""
-        return start(call, "sample", call.body.pop("files", ()))

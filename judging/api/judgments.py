@@ -8,10 +8,10 @@ from rest_framework import serializers as s
 from rest_framework.views import APIView
 
 from judging import models
-from judging.api.photos import Photo
 from judging.jobs.api import WITH_FILES, JobOptions, job_route, start
 from judging.models import Role
 from judging.people.names import MAX_NAME
+from judging.photos.api import Photo
 from judging.services import adjudication
 from judging.web.api.paging import Paging, narrowed, page_of, paged
 from judging.web.api.parsing import Input, flag, text

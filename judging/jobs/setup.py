@@ -4,10 +4,10 @@ from pathlib import Path
 
 from judging.jobs.kinds import JobInput
 from judging.jobs.summary import Summary
+from judging.photos.importing import import_photos
+from judging.runs.importing import import_runs, read_run_files
+from judging.runs.pool import build_pool
 from judging.services.imported_judgments import import_judgments
-from judging.services.photos import import_photos
-from judging.services.pool import build_pool
-from judging.services.runs import import_runs, read_run_files
 from scoring.read.judgments import read_judgments
 from scoring.read.photos import read_photos
 

@@ -8,7 +8,7 @@ from judging.jobs.summary import Summary
 from judging.models import Study
 from judging.people.names import valid_name
 from judging.queue.snapshot import study_data
-from judging.services.runs import NewRun, import_runs
+from judging.runs.importing import NewRun, import_runs
 from scoring.baselines import recommend, tune
 from scoring.core.grades import GOOD
 from scoring.core.records import PhotoRecord, Reading

@@ -1,9 +1,11 @@
 from django.urls import include, path, re_path
 
-from judging.api import baselines, judgments, photos, progress, reports, runs
+from judging.api import baselines, judgments, progress, reports
 from judging.jobs import api as jobs
 from judging.people import api as people
 from judging.people import token_pages as api_tokens
+from judging.photos import api as photos
+from judging.runs import api as runs
 from judging.services.exports import KINDS
 from judging.studies import api as studies
 from judging.web.api import reference

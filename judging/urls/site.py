@@ -1,8 +1,8 @@
 from django.urls import path
 
+from judging.photos import pages as images
 from judging.server import health
 from judging.studies import pages as deletion
-from judging.views import images
 
 urlpatterns = [
     path("health", health.health, name="health"),

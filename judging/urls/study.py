@@ -2,8 +2,10 @@ from django.urls import path
 
 from judging.jobs import pages as jobs
 from judging.people import pages as people
+from judging.photos import pages as photos
+from judging.runs import pages as runs
 from judging.studies import pages as study
-from judging.views import adjudication, dashboard, photos, runs
+from judging.views import adjudication, dashboard
 
 urlpatterns = [
     path("", study.overview, name="study"),

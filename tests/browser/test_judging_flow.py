@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from judging.models import Assignment, GradeChange, Judgment
-from judging.services.pool import build_pool
+from judging.runs.pool import build_pool
 from judging.studies.editing import update_study
 from tests.browser.desk import Desk
 from tests.cast import add_runs, join, judge_all

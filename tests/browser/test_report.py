@@ -1,6 +1,6 @@
 import pytest
 
-from judging.services.pool import build_pool
+from judging.runs.pool import build_pool
 from tests.cast import add_runs, command, join, judge_all, signed_in
 
 

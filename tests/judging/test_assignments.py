@@ -7,11 +7,11 @@ from django.db.models import F
 
 from judging.models import Assignment, Judgment
 from judging.people.members import choose_topics, update_member
+from judging.photos.importing import import_photos
+from judging.runs.pool import build_pool
 from judging.services import desk
 from judging.services.assignments import claim_photo, release_photo
 from judging.services.imported_judgments import import_judgments
-from judging.services.photos import import_photos
-from judging.services.pool import build_pool
 from judging.studies.editing import update_study
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, PhotoRecord, Reading

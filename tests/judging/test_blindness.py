@@ -12,9 +12,9 @@ from PIL import Image
 
 from judging.models.studies import CONTEXT_FIELDS
 from judging.people.members import invite
+from judging.photos.importing import import_photos
+from judging.runs.pool import build_pool
 from judging.services.assignments import claim_photo
-from judging.services.photos import import_photos
-from judging.services.pool import build_pool
 from judging.studies.editing import create_study, update_study
 from scoring.core.records import PhotoRecord, Reading
 from tests.cast import add_runs, grade, join, judge_all, signed_in

@@ -5,13 +5,13 @@ import csv
 import pytest
 
 from judging.models import Judgment
+from judging.photos.importing import import_photos
 from judging.queue.snapshot import study_data
+from judging.runs.importing import NewRun, import_runs
+from judging.runs.pool import build_pool
 from judging.services import desk
 from judging.services.adjudication import adjudicate
 from judging.services.assignments import claim_photo
-from judging.services.photos import import_photos
-from judging.services.pool import build_pool
-from judging.services.runs import NewRun, import_runs
 from judging.studies.editing import create_study
 from scoring.core.grades import Grade
 from scoring.core.records import PhotoRecord, Reading

@@ -6,8 +6,8 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from PIL import Image
 
-from judging.services import remote_images
-from judging.services.photos import import_photos
+from judging.photos import remote_images
+from judging.photos.importing import import_photos
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from tests.cast import command, picture

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageCms
 
-from judging import images
-from judging.images import display_copy
+from judging.photos import images
+from judging.photos.images import display_copy
 from scoring.errors import InputError
 from tests.capped import run_capped
 
@@ -157,7 +157,7 @@ def test_too_many_pixels_are_refused_before_decoding(tmp_path, side):
     png[16:24] = struct.pack(">II", side, side)
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
     (tmp_path / "a.png").write_bytes(png)
-    assert "more than 120 megapixels" in run_capped("judging.images:display_copy", tmp_path / "a.png")
+    assert "more than 120 megapixels" in run_capped("judging.photos.images:display_copy", tmp_path / "a.png")
 
 
 def test_too_many_bytes_are_refused(tmp_path, monkeypatch):

@@ -10,9 +10,9 @@ from django.db.models import F
 from judging.models import Assignment, GradeChange, Judgment
 from judging.people.members import update_member
 from judging.queue import workload
+from judging.runs.pool import build_pool
 from judging.services.assignments import claim_photo, release_photo
 from judging.services.grades import GivenGrade, record_judgments
-from judging.services.pool import build_pool
 from scoring.core.grades import Grade
 from tests.cast import add_runs, join, judge_all
 

@@ -9,12 +9,13 @@ from PIL import Image
 
 from judging.db import bulk
 from judging.models import Judgment, Photo, Ranking, Study
+from judging.photos.importing import import_photos
+from judging.photos.removal import remove_photos
 from judging.queue.progress import study_progress
 from judging.queue.snapshot import study_data
+from judging.runs.importing import remove_run
+from judging.runs.pool import build_pool
 from judging.services.assignments import claim_photo
-from judging.services.photos import import_photos, remove_photos
-from judging.services.pool import build_pool
-from judging.services.runs import remove_run
 from judging.studies.editing import create_study, update_study
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError

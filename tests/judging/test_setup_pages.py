@@ -15,7 +15,7 @@ from judging.jobs.uploads import safe_name
 from judging.jobs.worker import run_ready_jobs, tidy_up
 from judging.models import Assignment, Job, Judgment
 from judging.queue import workload
-from judging.services.pool import build_pool
+from judging.runs.pool import build_pool
 from tests.cast import add_runs, join, judge_all, picture, signed_in
 
 

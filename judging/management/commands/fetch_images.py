@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
-from judging.services.remote_images import copy_remote_images
+from judging.photos.remote_images import copy_remote_images
 from judging.studies.editing import find_study
 from scoring.errors import InputError, counted
 from scoring.fetch.images import MAX_MEGABYTES, SECONDS

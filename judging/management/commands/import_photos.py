@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
-from judging.services.photos import import_photos
+from judging.photos.importing import import_photos
 from judging.studies.editing import find_study
 from scoring.read.photos import read_photos
 

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
-from judging.services.runs import import_runs, read_run_files
+from judging.runs.importing import import_runs, read_run_files
 from judging.studies.editing import find_study
 
 

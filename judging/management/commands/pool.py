@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
-from judging.services.pool import build_pool
+from judging.runs.pool import build_pool
 from judging.studies.editing import find_study
 
 

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 from judging.jobs.summary import Summary
 from judging.management.base import TagpoolCommand
 from judging.management.output import write_files
-from judging.services.sampling import sample_photos, sample_summary
+from judging.photos.sampling import sample_photos, sample_summary
 from judging.studies.editing import find_study
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError

@@ -9,8 +9,8 @@ from collections import Counter
 import pytest
 
 from judging.models import Ranking
+from judging.photos.importing import import_photos
 from judging.services.baselines import recommend_runs
-from judging.services.photos import import_photos
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from scoring.read.photos import read_photos

@@ -20,9 +20,9 @@ def build(folder):
     from judging.jobs.lifecycle import start_job
     from judging.jobs.running import run_job
     from judging.models import Account
+    from judging.photos.importing import import_photos
+    from judging.runs.pool import build_pool
     from judging.services.adjudication import adjudicate
-    from judging.services.photos import import_photos
-    from judging.services.pool import build_pool
     from judging.studies.editing import create_study
     from scoring.core.grades import Grade
     from scoring.core.records import PhotoRecord, Reading

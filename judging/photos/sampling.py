@@ -5,7 +5,8 @@ from typing import Any
 
 from judging.jobs.summary import Summary
 from judging.models import GradeChange, Study
-from judging.services.photos import import_photos, remove_photos
+from judging.photos.importing import import_photos
+from judging.photos.removal import remove_photos
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
 from scoring.support.progress import Progress, silent

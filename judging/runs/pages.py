@@ -4,13 +4,13 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from judging.forms.uploads import RunsForm
 from judging.jobs.access import recent_jobs
 from judging.jobs.lifecycle import start_job
 from judging.models import Role
 from judging.people.access import member_for
 from judging.queue.progress import study_progress
-from judging.services.runs import remove_run
+from judging.runs.forms import RunsForm
+from judging.runs.importing import remove_run
 from judging.web.pages import paged, refusal_shown, study_page, upload_form
 
 

@@ -2,24 +2,19 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
-from django.db.models import Q, QuerySet
-
-from judging.db.bulk import as_json, batches, staged
-from judging.db.transactions import revising, writing
-from judging.images import DisplayImage, display_copy
+from judging.db.bulk import as_json, staged
+from judging.db.transactions import revising
 from judging.jobs.summary import Summary, tracked
-from judging.models import Assignment, GradeChange, Photo, Study
+from judging.models import GradeChange, Photo, Study
 from judging.models.handles import new_handle
+from judging.photos.images import display_copy
+from judging.photos.stored_images import delete_unused_images, images_changed, store_image
 from judging.queue import workload
-from judging.queue.overlap import spread_overlap
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
 from scoring.support.progress import Progress, silent
@@ -99,53 +94,6 @@ def import_photos(
     # The replaced copies stay in storage: they are the record of what was judged.
     workload.settle(study, progress)
     return summary
-
-
-def images_changed(photo_ids: Sequence[int]) -> None:
-    """Offer the photos again to those who could not load them. Needs `writing`, and `settle` afterwards."""
-    for batch in batches(photo_ids, 900):
-        Assignment.objects.filter(photo__in=batch, state=Assignment.State.BROKEN).update(state=Assignment.State.LAPSED)
-    workload.mark_photos_stale(photo_ids)
-
-
-def dismiss_broken_reports(*, study: Study, photos: QuerySet[Photo]) -> None:
-    with writing(study):
-        images_changed(list(photos.filter(study=study).values_list("pk", flat=True)))
-    workload.settle(study)
-
-
-def store_image(study: Study, digest: str, copy: DisplayImage) -> str:
-    """Put a display copy in storage, and return its name. The name tells nothing of the original's."""
-    name = f"images/{study.pk}/{digest[:32]}.{copy.extension.lstrip('.')}"
-    return default_storage.save(name, ContentFile(copy.data))
-
-
-def delete_unused_images(study: Study, names: Sequence[str]) -> None:
-    if names:
-        for name in set(names) - set(study.photos.values_list("image", flat=True)):
-            default_storage.delete(name)
-
-
-def remove_photos(*, study: Study, photos: QuerySet[Photo]) -> Summary:
-    """Remove those of `photos` that nobody has graded or holds, with their rankings."""
-    with writing(study) as current:
-        photos = photos.filter(study=study)
-        in_use = Q(pk__in=GradeChange.objects.values("photo")) | Q(
-            pk__in=current.assignments.filter(state=Assignment.State.HELD).values("photo")
-        )
-        kept = photos.filter(in_use).count()
-        doomed = dict(photos.exclude(in_use).values_list("pk", "image"))
-        for batch in batches(doomed, 900):
-            Photo.objects.filter(pk__in=batch).only("pk").delete()
-        for run in current.runs.all():
-            current.runs.filter(pk=run.pk).update(photo_count=run.rankings.count())
-        spread_overlap(current)
-        current.revision += 1
-        current.save()
-    delete_unused_images(study, [name for name in doomed.values() if name])
-    workload.settle(study)
-    warnings = [f"{counted(kept, 'photo')} stayed, having grades or being judged right now."] if kept else []
-    return Summary(f"{counted(len(doomed), 'photo')} removed.", warnings=warnings, data={"removed": len(doomed)})
 
 
 def _read_images(

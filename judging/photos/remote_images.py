@@ -6,11 +6,11 @@ from collections import defaultdict
 from pathlib import Path
 
 from judging.db.transactions import writing
-from judging.images import DisplayImage, display_copy
 from judging.jobs.summary import Summary, tracked
 from judging.models import Study
+from judging.photos.images import DisplayImage, display_copy
+from judging.photos.stored_images import delete_unused_images, images_changed, store_image
 from judging.queue import workload
-from judging.services.photos import delete_unused_images, images_changed, store_image
 from scoring.errors import counted, quoted
 from scoring.fetch.client import FetchError
 from scoring.fetch.images import MAX_MEGABYTES, SECONDS, fetch_images

@@ -1,19 +1,21 @@
 """A study's photos: adding, listing and removing them, and reports of broken images."""
 
 from django.contrib import messages
+from django.core.files.storage import default_storage
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST, require_safe
 
-from judging.forms.uploads import PhotosForm
 from judging.jobs.access import recent_jobs
 from judging.jobs.lifecycle import start_job
-from judging.models import Role
+from judging.models import Photo, Role
 from judging.models.studies import HAS_NO_IMAGE
 from judging.people.access import member_for, study_for
+from judging.photos.forms import PhotosForm
+from judging.photos.removal import remove_photos
+from judging.photos.stored_images import dismiss_broken_reports
 from judging.queue.claims import broken_reports
-from judging.services.photos import dismiss_broken_reports, remove_photos
 from judging.web.pages import paged, query_text, refusal_shown, study_page, upload_form
 
 
@@ -62,3 +64,18 @@ def broken_images(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _handles(request: HttpRequest) -> list[str]:
     return [handle for handle in request.POST.getlist("photo") if handle.isalnum()]
+
+
+@require_safe
+def image(request: HttpRequest, handle: str) -> FileResponse:
+    photo = get_object_or_404(Photo.objects.exclude(image="").select_related("study"), handle=handle)
+    member = member_for(request.user, photo.study.slug, None)
+    if not member.may(Role.RESEARCHER) and not photo.assignments.filter(member=member).exists():
+        raise Http404
+    try:
+        response = FileResponse(default_storage.open(photo.image), filename="photo.jpg")
+    except FileNotFoundError:
+        raise Http404 from None
+    # The handle changes with the image.
+    response["Cache-Control"] = "private, max-age=31536000, immutable"
+    return response

@@ -11,16 +11,21 @@ from rest_framework import serializers as s
 from rest_framework.views import APIView
 
 from judging import models
-from judging.jobs.api import WITH_FILES, Summary, TableOptions, job_route, start, uploads
+from judging.api.baselines import SUBJECT
+from judging.jobs.api import MAYBE_FILES, WITH_FILES, Summary, TableOptions, job_route, start, uploads
 from judging.models import Role
+from judging.photos import pages as images
+from judging.photos.removal import remove_photos
+from judging.photos.stored_images import dismiss_broken_reports
 from judging.queue.claims import broken_reports
-from judging.services.photos import dismiss_broken_reports, remove_photos
-from judging.views import images
 from judging.web.api.paging import Paging, narrowed, page_of, paged
-from judging.web.api.parsing import Input, flag, text, texts
+from judging.web.api.parsing import Input, Number, flag, seed, text, texts
 from judging.web.api.routes import Output, StudyCall, route
 from judging.web.links import absolute_url
 from scoring.errors import some
+from scoring.systems.sampling import SIZE, TRAIN
+
+MAX_SAMPLE = 1_000_000_000
 
 
 class Photo(Output):
@@ -117,3 +122,25 @@ class DismissBrokenImages(APIView):
     def post(self, call: StudyCall) -> None:
         """Drop those reports, and offer the photos again."""
         dismiss_broken_reports(study=call.study, photos=_named(call))
+
+
+class Sampling(ImageOptions):
+    files = uploads("The larger set of photos. By default the study’s own.", required=False)
+    size = s.IntegerField(default=SIZE, min_value=1, max_value=MAX_SAMPLE)
+    train = s.IntegerField(
+        required=False, min_value=0, max_value=MAX_SAMPLE, help_text=f"Training photos. By default {TRAIN} in {SIZE}."
+    )
+    topics = texts("Draw only from these.")
+    hold_out = Number(default=0, min_value=0, max_value=1, help_text="The share of own tags that become gold tags.")
+    seed = seed()
+    remove_others = flag("Remove the study’s photos that are not drawn, except any with grades.")
+    replace = flag("Allow photos’ present splits to change.")
+
+
+class Sample(APIView):
+    parser_classes = MAYBE_FILES
+
+    @job_route("sample", SUBJECT, Sampling)
+    def post(self, call: StudyCall) -> Any:
+        """Draw photos evenly over tag classes and topics, and split them into train and test."""
+        return start(call, "sample", call.body.pop("files", ()))

@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 from judging.jobs.api import MAYBE_FILES, WITH_FILES, JobOptions, TableOptions, job_route, start, uploads
 from judging.models import Role
 from judging.people.names import MAX_NAME
-from judging.services.runs import remove_run
+from judging.runs.importing import remove_run
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.parsing import Input, flag, text
 from judging.web.api.routes import Output, StudyCall, route

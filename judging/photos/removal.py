@@ -1,0 +1,34 @@
+"""Removing photos from a study."""
+
+from django.db.models import Q, QuerySet
+
+from judging.db.bulk import batches
+from judging.db.transactions import writing
+from judging.jobs.summary import Summary
+from judging.models import Assignment, GradeChange, Photo, Study
+from judging.photos.stored_images import delete_unused_images
+from judging.queue import workload
+from judging.queue.overlap import spread_overlap
+from scoring.errors import counted
+
+
+def remove_photos(*, study: Study, photos: QuerySet[Photo]) -> Summary:
+    """Remove those of `photos` that nobody has graded or holds, with their rankings."""
+    with writing(study) as current:
+        photos = photos.filter(study=study)
+        in_use = Q(pk__in=GradeChange.objects.values("photo")) | Q(
+            pk__in=current.assignments.filter(state=Assignment.State.HELD).values("photo")
+        )
+        kept = photos.filter(in_use).count()
+        doomed = dict(photos.exclude(in_use).values_list("pk", "image"))
+        for batch in batches(doomed, 900):
+            Photo.objects.filter(pk__in=batch).only("pk").delete()
+        for run in current.runs.all():
+            current.runs.filter(pk=run.pk).update(photo_count=run.rankings.count())
+        spread_overlap(current)
+        current.revision += 1
+        current.save()
+    delete_unused_images(study, [name for name in doomed.values() if name])
+    workload.settle(study)
+    warnings = [f"{counted(kept, 'photo')} stayed, having grades or being judged right now."] if kept else []
+    return Summary(f"{counted(len(doomed), 'photo')} removed.", warnings=warnings, data={"removed": len(doomed)})
