@@ -69,12 +69,12 @@ def _finish_first(study, count, member_ids):
     from django.db import connection
     from django.utils import timezone
 
+    from judging.assessing.grades import GRADED
     from judging.db.bulk import as_json, as_time, execute, insert
     from judging.db.transactions import writing
     from judging.models import Assignment
     from judging.models.handles import new_handle
     from judging.queue import workload
-    from judging.services.grades import GRADED
 
     pools = study.pools.order_by("position").values_list("pk", "tags")[:count]
     work = [(pk, member_ids[n % len(member_ids)], tags) for n, (pk, tags) in enumerate(pools)]

@@ -8,14 +8,14 @@ from django.core.management import call_command
 from django.test import Client
 from PIL import Image
 
+from judging.assessing.assignments import claim_photo
+from judging.assessing.grades import GivenGrade, record_judgments
 from judging.models import Member
 from judging.people.accounts import accept_invitation
 from judging.people.members import invite
 from judging.photos.importing import import_photos
 from judging.runs.importing import NewRun, import_runs
 from judging.runs.pool import build_pool
-from judging.services.assignments import claim_photo
-from judging.services.grades import GivenGrade, record_judgments
 from judging.studies.editing import create_study
 from scoring.core.grades import Grade
 from scoring.core.records import PhotoRecord, Reading

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
 
+from judging.assessing.assignments import State
 from judging.models import Assignment, Study
 from judging.queue import workload
-from judging.services.assignments import State
 
 
 def lapse(study: Study, assignments: QuerySet[Assignment]) -> None:

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 from django.utils import timezone
 
+from judging.assessing.grades import GRADED
 from judging.db.bulk import as_time, execute, staged
 from judging.db.transactions import revising
 from judging.jobs.summary import Summary, tracked
@@ -14,7 +15,6 @@ from judging.models import Adjudication, GradeChange, Judgment, Study
 from judging.people.names import valid_name
 from judging.queue import workload
 from judging.queue.claims import lapse
-from judging.services.grades import GRADED
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, Reading
 from scoring.core.tags import normalizer

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
-from judging.api import judging as api
-from judging.views import judge
+from judging.assessing import api
+from judging.assessing import pages as judge
 
 api_patterns = [
     path("next/", api.NextPhoto.as_view(), name="judge_next"),

@@ -5,12 +5,12 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from judging.assessing import desk
+from judging.assessing.assignments import claim_photo, release_photo
 from judging.models import Assignment, Judgment
 from judging.people.members import choose_topics, update_member
 from judging.photos.importing import import_photos
 from judging.runs.pool import build_pool
-from judging.services import desk
-from judging.services.assignments import claim_photo, release_photo
 from judging.services.imported_judgments import import_judgments
 from judging.studies.editing import update_study
 from scoring.core.grades import Grade

@@ -10,11 +10,11 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 from PIL import Image
 
+from judging.assessing.assignments import claim_photo
 from judging.models.studies import CONTEXT_FIELDS
 from judging.people.members import invite
 from judging.photos.importing import import_photos
 from judging.runs.pool import build_pool
-from judging.services.assignments import claim_photo
 from judging.studies.editing import create_study, update_study
 from scoring.core.records import PhotoRecord, Reading
 from tests.cast import add_runs, grade, join, judge_all, signed_in

@@ -6,10 +6,10 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from judging.api.judging_shapes import JudgingGrade, JudgingOffer, JudgingReceipt
+from judging.assessing.assignments import claim_photo
+from judging.assessing.shapes import JudgingGrade, JudgingOffer, JudgingReceipt
 from judging.models import Assignment, GradeChange, Judgment
 from judging.people.members import update_member
-from judging.services.assignments import claim_photo
 from judging.studies.editing import update_study
 from judging.web.api.parsing import Input
 from tests.cast import grade, join, judge_all, signed_in

@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from judging.assessing.assignments import claim_photo
 from judging.models import Assignment, GradeChange, Judgment
-from judging.services.assignments import claim_photo
 from tests.assessors import GRADES, Assessor, generated_study
 from tests.cast import grade, join
 from tests.servers import Server

@@ -8,12 +8,12 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from judging.assessing.assignments import claim_photo
 from judging.models import Account, Judgment, Member
 from judging.people.accounts import setup_path
 from judging.people.members import admit_admin, invite, remove_member, revoke_link, update_member
 from judging.people.topics import split_topics
 from judging.photos.importing import import_photos
-from judging.services.assignments import claim_photo
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from tests.cast import command, grade, join, signed_in

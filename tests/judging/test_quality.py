@@ -7,13 +7,13 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from judging.assessing.assignments import claim_photo
 from judging.models import Adjudication, GradeChange, Judgment
 from judging.people.members import update_member
 from judging.queue.snapshot import study_data
 from judging.runs.pool import build_pool
 from judging.services import dashboard
 from judging.services.adjudication import adjudicate, disputed_photos, disputes_of, grade_history
-from judging.services.assignments import claim_photo
 from judging.studies.steps import study_steps
 from scoring.core.grades import Grade
 from scoring.errors import InputError

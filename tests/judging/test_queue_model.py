@@ -7,12 +7,12 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
+from judging.assessing.assignments import claim_photo, release_photo
+from judging.assessing.grades import GivenGrade, record_judgments
 from judging.models import Assignment, GradeChange, Judgment
 from judging.people.members import update_member
 from judging.queue import workload
 from judging.runs.pool import build_pool
-from judging.services.assignments import claim_photo, release_photo
-from judging.services.grades import GivenGrade, record_judgments
 from scoring.core.grades import Grade
 from tests.cast import add_runs, join, judge_all
 

@@ -7,6 +7,7 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from PIL import Image
 
+from judging.assessing.assignments import claim_photo
 from judging.db import bulk
 from judging.models import Judgment, Photo, Ranking, Study
 from judging.photos.importing import import_photos
@@ -15,7 +16,6 @@ from judging.queue.progress import study_progress
 from judging.queue.snapshot import study_data
 from judging.runs.importing import remove_run
 from judging.runs.pool import build_pool
-from judging.services.assignments import claim_photo
 from judging.studies.editing import create_study, update_study
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError

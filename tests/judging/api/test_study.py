@@ -11,8 +11,8 @@ from django.test import Client
 from PIL import Image
 from sklearn.metrics import cohen_kappa_score
 
+from judging.assessing.assignments import claim_photo, release_photo
 from judging.models import Account, Study
-from judging.services.assignments import claim_photo, release_photo
 from tests.cast import add_runs, command, grade, judge_all, signed_in
 from tests.judging.api.script import Script, upload
 

@@ -11,12 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from judging.api import judging_shapes as shapes
+from judging.assessing import desk, shapes
+from judging.assessing.assignments import claim_photo, find_assignment, release_photo
+from judging.assessing.grades import NOT_ASSIGNED, GivenGrade, record_judgments
 from judging.models import Assignment, Member, Role
 from judging.people.access import member_for
-from judging.services import desk
-from judging.services.assignments import claim_photo, find_assignment, release_photo
-from judging.services.grades import NOT_ASSIGNED, GivenGrade, record_judgments
 
 Method = TypeVar("Method", bound=Callable[..., Response])
 

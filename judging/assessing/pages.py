@@ -11,12 +11,12 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
+from judging.assessing import desk
+from judging.assessing.assignments import claim_photo, find_assignment
 from judging.models import Role
 from judging.people.access import member_for
 from judging.people.members import choose_topics
 from judging.people.topics import may_choose_topics, study_topics
-from judging.services import desk
-from judging.services.assignments import claim_photo, find_assignment
 from judging.web.pages import paged, refusal_shown, study_page
 from scoring.core.grades import Grade
 

@@ -9,11 +9,11 @@ from django.core.cache import cache
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from judging.assessing.assignments import held_handles
+from judging.assessing.grades import latest_stamps
 from judging.db.bulk import select
 from judging.models import Assignment, Judgment, Member, Photo, Study
 from judging.queue.claims import in_topics
-from judging.services.assignments import held_handles
-from judging.services.grades import latest_stamps
 from judging.web.descriptions import safe_description
 
 State = Assignment.State

@@ -6,12 +6,12 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from judging.assessing.assignments import CLAIM_LIFETIME, touch
 from judging.db.bulk import as_time, execute, insert, select
 from judging.db.transactions import writing
 from judging.models import Assignment, GradeChange, Judgment, Study
 from judging.queue import workload
 from judging.queue.workload import Workload
-from judging.services.assignments import CLAIM_LIFETIME, touch
 from scoring.core.grades import Grade
 
 State = Assignment.State

@@ -5,8 +5,8 @@ from typing import Any
 from rest_framework import serializers as s
 from rest_framework.fields import empty
 
+from judging.assessing.desk import Status
 from judging.models import Assignment, Study
-from judging.services.desk import Status
 from judging.web.api.parsing import Input
 from scoring.core.grades import Grade
 
