@@ -16,9 +16,8 @@ from django.utils.html import format_html
 
 from judging.models import Role, Study
 from judging.people.access import account_of, studies_for
-from judging.services.exports import export_download
-from judging.services.reports import Download
-from judging.views.downloads import attachment
+from judging.results.downloads import Download, attachment
+from judging.results.exports import export_download
 from scoring.errors import InputError
 from scoring.export.files import zipped
 

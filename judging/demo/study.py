@@ -9,9 +9,9 @@ from judging.jobs.summary import tracked
 from judging.models import Judgment, Role, Study
 from judging.people.members import invite
 from judging.photos.importing import import_photos
+from judging.quality.importing import import_judgments
 from judging.runs.importing import NewRun, import_runs
 from judging.runs.pool import build_pool
-from judging.services.imported_judgments import import_judgments
 from judging.studies.editing import create_study
 from scoring.baselines import recommend
 from scoring.core.records import Reading

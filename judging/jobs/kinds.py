@@ -28,12 +28,10 @@ KINDS = {
     ),
     "pool": JobKind("Pool", Role.ADMIN, "judging.jobs.setup.pool", "pool", "Pool these tags"),
     "recommend": JobKind(
-        "Baseline runs", Role.RESEARCHER, "judging.jobs.baselines.recommend", "recommend", "Store these runs"
+        "Baseline runs", Role.RESEARCHER, "judging.systems.jobs.recommend", "recommend", "Store these runs"
     ),
-    "tune": JobKind(
-        "Tune the baselines", Role.RESEARCHER, "judging.jobs.baselines.tune", "tune", "Store the tuned runs"
-    ),
-    "sample": JobKind("Draw a sample", Role.ADMIN, "judging.jobs.baselines.sample", "sample", "Import this sample"),
+    "tune": JobKind("Tune the baselines", Role.RESEARCHER, "judging.systems.jobs.tune", "tune", "Store the tuned runs"),
+    "sample": JobKind("Draw a sample", Role.ADMIN, "judging.systems.jobs.sample", "sample", "Import this sample"),
 }
 
 

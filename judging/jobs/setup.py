@@ -5,9 +5,9 @@ from pathlib import Path
 from judging.jobs.kinds import JobInput
 from judging.jobs.summary import Summary
 from judging.photos.importing import import_photos
+from judging.quality.importing import import_judgments
 from judging.runs.importing import import_runs, read_run_files
 from judging.runs.pool import build_pool
-from judging.services.imported_judgments import import_judgments
 from scoring.read.judgments import read_judgments
 from scoring.read.photos import read_photos
 

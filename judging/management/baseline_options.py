@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from judging.services.baselines import CorpusFile
 from judging.studies.editing import find_study
+from judging.systems.recommending import CorpusFile
 from scoring.systems.strategies import FLICKR_STRATEGIES
 
 

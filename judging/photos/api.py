@@ -11,13 +11,13 @@ from rest_framework import serializers as s
 from rest_framework.views import APIView
 
 from judging import models
-from judging.api.baselines import SUBJECT
 from judging.jobs.api import MAYBE_FILES, WITH_FILES, Summary, TableOptions, job_route, start, uploads
 from judging.models import Role
 from judging.photos import pages as images
 from judging.photos.removal import remove_photos
 from judging.photos.stored_images import dismiss_broken_reports
 from judging.queue.claims import broken_reports
+from judging.systems.api import SUBJECT
 from judging.web.api.paging import Paging, narrowed, page_of, paged
 from judging.web.api.parsing import Input, Number, flag, seed, text, texts
 from judging.web.api.routes import Output, StudyCall, route

@@ -1,13 +1,16 @@
 from django.urls import include, path, re_path
 
-from judging.api import baselines, judgments, progress, reports
 from judging.jobs import api as jobs
 from judging.people import api as people
 from judging.people import token_pages as api_tokens
 from judging.photos import api as photos
+from judging.quality import judgments_api as judgments
+from judging.quality import progress_api as progress
+from judging.results import api as reports
+from judging.results.exports import KINDS
 from judging.runs import api as runs
-from judging.services.exports import KINDS
 from judging.studies import api as studies
+from judging.systems import api as baselines
 from judging.web.api import reference
 
 of_a_study = [

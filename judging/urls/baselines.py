@@ -1,6 +1,6 @@
 from django.urls import path
 
-from judging.views import baselines
+from judging.systems import pages as baselines
 
 urlpatterns = [
     path("runs/baselines/", baselines.recommend, name="recommend"),

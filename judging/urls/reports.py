@@ -1,6 +1,7 @@
 from django.urls import path
 
-from judging.views import exports, reports
+from judging.results import export_pages as exports
+from judging.results import report_pages as reports
 
 urlpatterns = [
     path("report/", reports.report, name="report"),

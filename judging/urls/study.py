@@ -3,9 +3,10 @@ from django.urls import path
 from judging.jobs import pages as jobs
 from judging.people import pages as people
 from judging.photos import pages as photos
+from judging.quality import pages as adjudication
+from judging.quality import pages as dashboard
 from judging.runs import pages as runs
 from judging.studies import pages as study
-from judging.views import adjudication, dashboard
 
 urlpatterns = [
     path("", study.overview, name="study"),

@@ -10,8 +10,8 @@ from judging.assessing.assignments import claim_photo, release_photo
 from judging.models import Assignment, Judgment
 from judging.people.members import choose_topics, update_member
 from judging.photos.importing import import_photos
+from judging.quality.importing import import_judgments
 from judging.runs.pool import build_pool
-from judging.services.imported_judgments import import_judgments
 from judging.studies.editing import update_study
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, PhotoRecord, Reading

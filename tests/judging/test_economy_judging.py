@@ -8,10 +8,10 @@ from judging.assessing import desk
 from judging.assessing.assignments import claim_photo
 from judging.models import Judgment
 from judging.photos.importing import import_photos
+from judging.quality.adjudication import adjudicate
 from judging.queue.snapshot import study_data
 from judging.runs.importing import NewRun, import_runs
 from judging.runs.pool import build_pool
-from judging.services.adjudication import adjudicate
 from judging.studies.editing import create_study
 from scoring.core.grades import Grade
 from scoring.core.records import PhotoRecord, Reading

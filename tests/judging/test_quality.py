@@ -10,10 +10,10 @@ from django.utils import timezone
 from judging.assessing.assignments import claim_photo
 from judging.models import Adjudication, GradeChange, Judgment
 from judging.people.members import update_member
+from judging.quality import dashboard
+from judging.quality.adjudication import adjudicate, disputed_photos, disputes_of, grade_history
 from judging.queue.snapshot import study_data
 from judging.runs.pool import build_pool
-from judging.services import dashboard
-from judging.services.adjudication import adjudicate, disputed_photos, disputes_of, grade_history
 from judging.studies.steps import study_steps
 from scoring.core.grades import Grade
 from scoring.errors import InputError

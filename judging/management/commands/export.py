@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
 from judging.management.output import write_files, write_result
-from judging.services.exports import KINDS, build_export
+from judging.results.exports import KINDS, build_export
 from judging.studies.editing import find_study
 from scoring.core.selection import UNJUDGED
 from scoring.errors import InputError, some

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
-from judging.services.imported_judgments import import_judgments
+from judging.quality.importing import import_judgments
 from judging.studies.editing import find_study
 from scoring.read.judgments import read_judgments
 

@@ -4,7 +4,7 @@ from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
 from judging.management.baseline_options import add_baseline_arguments, baseline_arguments
-from judging.services.baselines import recommend_runs
+from judging.systems.recommending import recommend_runs
 from scoring.systems.strategies import DEFAULTS, MEANINGS, described_defaults
 
 

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
 from judging.management.output import write_files, write_result
-from judging.services.reports import build_report
+from judging.results.reports import build_report
 from judging.studies.editing import find_study
 from scoring.core.selection import UNJUDGED
 from scoring.errors import InputError

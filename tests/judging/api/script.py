@@ -12,8 +12,8 @@ from judging.jobs.lifecycle import start_job
 from judging.jobs.running import run_job
 from judging.models import Member
 from judging.people.api_tokens import create_token
+from judging.quality.adjudication import adjudicate
 from judging.runs.pool import build_pool
-from judging.services.adjudication import adjudicate
 from judging.web.api.reference import openapi
 from scoring.core.grades import Grade
 from tests.cast import RUNS, add_runs, join, judge_all

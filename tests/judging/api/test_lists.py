@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 
 from judging.models import Account, ApiToken, Assignment, Job, Study
 from judging.people.members import invite
-from judging.services.imported_judgments import import_judgments
+from judging.quality.importing import import_judgments
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, Reading
 from tests.cast import signed_in

@@ -10,7 +10,7 @@ import pytest
 
 from judging.models import Ranking
 from judging.photos.importing import import_photos
-from judging.services.baselines import recommend_runs
+from judging.systems.recommending import recommend_runs
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from scoring.read.photos import read_photos

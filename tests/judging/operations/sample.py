@@ -21,8 +21,8 @@ def build(folder):
     from judging.jobs.running import run_job
     from judging.models import Account
     from judging.photos.importing import import_photos
+    from judging.quality.adjudication import adjudicate
     from judging.runs.pool import build_pool
-    from judging.services.adjudication import adjudicate
     from judging.studies.editing import create_study
     from scoring.core.grades import Grade
     from scoring.core.records import PhotoRecord, Reading

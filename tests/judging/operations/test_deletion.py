@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from judging.jobs.lifecycle import start_job
 from judging.models import Account, Study
 from judging.people.members import admit_admin
-from judging.services.adjudication import adjudicate
+from judging.quality.adjudication import adjudicate
 from judging.studies.deletion import delete_study
 from scoring.core.grades import Grade
 from tests.cast import join, judge_all, signed_in

@@ -11,9 +11,9 @@ from rest_framework.views import APIView
 
 from judging.models import Role
 from judging.queue.snapshot import study_data
-from judging.services.exports import KINDS, export_download
-from judging.services.reports import Download, build_report, figure_download, report_download
-from judging.views.downloads import attachment
+from judging.results.downloads import Download, attachment
+from judging.results.exports import KINDS, export_download
+from judging.results.reports import build_report, figure_download, report_download
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.parsing import Input, Number, flag, seed, text, texts
 from judging.web.api.routes import Output, StudyCall, route

@@ -6,12 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
-from judging.forms.baselines import RecommendForm, TuneForm
 from judging.jobs.kinds import KINDS
 from judging.jobs.lifecycle import start_job
 from judging.models import Judgment, Member
 from judging.people.access import member_for
 from judging.photos.forms import SampleForm
+from judging.systems.forms import RecommendForm, TuneForm
 from judging.web.forms import FoldedForm
 from judging.web.pages import refusal_shown, study_page
 

@@ -12,7 +12,7 @@ from judging.jobs.api import WITH_FILES, JobOptions, job_route, start
 from judging.models import Role
 from judging.people.names import MAX_NAME
 from judging.photos.api import Photo
-from judging.services import adjudication
+from judging.quality import adjudication
 from judging.web.api.paging import Paging, narrowed, page_of, paged
 from judging.web.api.parsing import Input, flag, text
 from judging.web.api.routes import Output, StudyCall, route

@@ -5,12 +5,12 @@ from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-from judging.forms.reports import BrowseForm, ReportForm
 from judging.models import Role, Study
 from judging.people.access import member_for
 from judging.queue.snapshot import study_data
-from judging.services.reports import build_report, figure_download, report_download
-from judging.views.downloads import send
+from judging.results.downloads import send
+from judging.results.forms import BrowseForm, ReportForm
+from judging.results.reports import build_report, figure_download, report_download
 from judging.web.pages import paged, refusal_shown, study_page
 from scoring.core.selection import select
 from scoring.report.browse import browse

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from judging.db.transactions import reading
 from judging.models import Study
 from judging.queue.snapshot import judgment_records, study_data
-from judging.services.reports import Download
+from judging.results.downloads import Download
 from scoring.errors import InputError, quoted
 from scoring.export.files import Export, Exporter, encoded, zipped
 from scoring.export.publication import Credit, publication

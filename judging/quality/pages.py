@@ -1,17 +1,20 @@
 """Following the judging: progress, assessors, agreement, history, and grades from elsewhere."""
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
 
-from judging.forms.uploads import JudgmentsForm
 from judging.jobs.access import recent_jobs
 from judging.jobs.lifecycle import start_job
 from judging.models import Role
+from judging.models.judgments import GRADES
 from judging.people.access import member_for
-from judging.services import dashboard as figures
-from judging.services.adjudication import grade_history
+from judging.quality import dashboard as figures
+from judging.quality.adjudication import adjudicate, adjudicated_photos, disputed_photos, disputes_of, grade_history
+from judging.quality.forms import JudgmentsForm, RulingForm
+from judging.queue.progress import study_progress
 from judging.web.pages import paged, query_text, refusal_shown, study_page, upload_form
+from scoring.core.grades import Grade
 
 
 @require_safe
@@ -56,3 +59,31 @@ def import_judgments(request: HttpRequest, slug: str) -> HttpResponse:
             files = [form.cleaned_data.pop("file")]
             return redirect(start_job(member=member, kind="import_judgments", options=form.cleaned_data, files=files))
     return study_page(request, member, "quality/import", form=form, jobs=recent_jobs(member, ["import_judgments"]))
+
+
+def queue(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, Role.ADMIN)
+    study = member.study
+    form = RulingForm(request.POST or None)
+    if form.is_valid():
+        given = form.cleaned_data
+        with refusal_shown(request):
+            adjudicate(
+                member=member,
+                photo=get_object_or_404(study.photos, handle=given["photo"]),
+                tag=bytes.fromhex(given["tag"]).decode(errors="replace"),
+                grade=Grade(given["grade"]) if given["grade"] else None,
+            )
+        return redirect(request.get_full_path())
+    settled = "settled" in request.GET
+    page = paged(request, adjudicated_photos(study) if settled else disputed_photos(study), 1)
+    return study_page(
+        request,
+        member,
+        "quality/adjudication",
+        page=page,
+        settled=settled,
+        disputes=[(dispute, dispute.tag.encode().hex()) for dispute in disputes_of(list(page))],
+        grades=GRADES,
+        progress=study_progress(study),
+    )

@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 
 from judging.models import Role
 from judging.people.topics import study_topics
-from judging.services import dashboard
+from judging.quality import dashboard
 from judging.studies.steps import StepName, study_steps
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.routes import Output, StudyCall, route

@@ -7,7 +7,7 @@ from rest_framework.views import APIView
 
 from judging.jobs.api import MAYBE_FILES, TableOptions, job_route, start, uploads
 from judging.people.names import MAX_NAME
-from judging.services.baselines import TUNED_PREFIX
+from judging.systems.recommending import TUNED_PREFIX
 from judging.web.api.parsing import Number, flag, seed, text, texts
 from judging.web.api.routes import StudyCall
 from scoring.systems.strategies import DEFAULTS, FLICKR_STRATEGIES, LARGEST, MEANINGS

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from judging.services.baselines import TUNED_PREFIX, check_names
+from judging.systems.recommending import TUNED_PREFIX, check_names
 from judging.web.forms import FoldedForm, SeveralFilesField
 from scoring.core.measures import parse_measure
 from scoring.systems.strategies import FLICKR_STRATEGIES, MEANINGS, described_defaults, parse_values, with_parameters

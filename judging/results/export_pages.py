@@ -7,12 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from judging.forms.reports import ExportForm
 from judging.models import Role
 from judging.people.access import member_for
 from judging.queue.snapshot import study_data
-from judging.services.exports import export_download
-from judging.views.downloads import send
+from judging.results.downloads import send
+from judging.results.exports import export_download
+from judging.results.forms import ExportForm
 from judging.web.pages import refusal_shown, study_page
 from scoring.errors import InputError
 from scoring.export.files import Export, Exporter

@@ -1,37 +1,16 @@
 """A study's report, and the files made from it. Pages, commands and the API all call here."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from judging.models import Study
 from judging.queue.snapshot import study_data
+from judging.results.downloads import Download
 from scoring.report.formats import render
 from scoring.report.model import Report
 from scoring.report.options import ComparisonOptions
 from scoring.report.study import study_report
 
-CONTENT_TYPES = {
-    "txt": "text/plain; charset=utf-8",
-    "tex": "application/x-tex; charset=utf-8",
-    "csv": "text/csv; charset=utf-8",
-    "html": "text/html; charset=utf-8",
-    "json": "application/json",
-    "svg": "image/svg+xml",
-    "pdf": "application/pdf",
-    "zip": "application/zip",
-}
 _EXTENSIONS = {"table": "txt", "methods": "txt", "latex": "tex"}
-
-
-class Download(NamedTuple):
-    #: Holds no user's text but the study's slug.
-    name: str
-    content: bytes
-    warnings: Sequence[str] = ()
-
-    @property
-    def content_type(self) -> str:
-        return CONTENT_TYPES[self.name.rpartition(".")[2]]
 
 
 def build_report(

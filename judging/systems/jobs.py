@@ -5,7 +5,7 @@ from typing import Any
 from judging.jobs.kinds import JobInput
 from judging.jobs.summary import Summary
 from judging.photos.sampling import sample_photos
-from judging.services.baselines import CorpusFile, recommend_runs, tune_runs
+from judging.systems.recommending import CorpusFile, recommend_runs, tune_runs
 from scoring.read.photos import read_photos
 
 _SHARED = ("strategies", "once_per_owner", "prefix", "replace")

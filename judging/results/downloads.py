@@ -1,14 +1,36 @@
-"""Sending a file, or the reason why there is none."""
+"""A file that a page, a route or the admin sends."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
 from judging.models import Member
-from judging.services.reports import Download
 from judging.web.pages import refusal_shown, study_page
+
+CONTENT_TYPES = {
+    "txt": "text/plain; charset=utf-8",
+    "tex": "application/x-tex; charset=utf-8",
+    "csv": "text/csv; charset=utf-8",
+    "html": "text/html; charset=utf-8",
+    "json": "application/json",
+    "svg": "image/svg+xml",
+    "pdf": "application/pdf",
+    "zip": "application/zip",
+}
+
+
+class Download(NamedTuple):
+    #: Holds no user's text but the study's slug.
+    name: str
+    content: bytes
+    warnings: Sequence[str] = ()
+
+    @property
+    def content_type(self) -> str:
+        return CONTENT_TYPES[self.name.rpartition(".")[2]]
 
 
 def attachment(download: Download) -> HttpResponse:
