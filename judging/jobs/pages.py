@@ -1,5 +1,7 @@
 """A background job's page: its progress, what it understood, and what it did."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
@@ -7,10 +9,13 @@ from django.views.decorators.http import require_safe
 
 from judging.jobs.access import job_for
 from judging.jobs.kinds import KINDS
-from judging.jobs.lifecycle import confirm_job, discard_job
+from judging.jobs.lifecycle import confirm_job, discard_job, start_job
 from judging.models import Job, Member, Role
 from judging.people.access import member_for
+from judging.web.forms import FoldedForm
 from judging.web.pages import paged, refusal_shown, study_page
+
+RECENT_JOBS = 5
 
 
 def _job_for(request: HttpRequest, slug: str, handle: str) -> tuple[Member, Job]:
@@ -38,3 +43,17 @@ def job_page(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
 def job_progress(request: HttpRequest, slug: str, handle: str) -> JsonResponse:
     _, job = _job_for(request, slug, handle)
     return JsonResponse({"active": job.is_active, "stage": job.stage, "done": job.done, "total": job.total})
+
+
+def start_page(
+    request: HttpRequest, member: Member, kind: str, form_class: type[FoldedForm], **context: Any
+) -> HttpResponse:
+    form = form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
+    if form.is_valid():
+        with refusal_shown(form):
+            options, files = form.options(), form.cleaned_data["uploads"]
+            # Tuning that stores nothing has nothing to confirm.
+            review = options.get("store", True)
+            return redirect(start_job(member=member, kind=kind, options=options, files=files, review=review))
+    jobs = member.study.jobs.filter(kind=kind).order_by("-pk")[:RECENT_JOBS]
+    return study_page(request, member, f"baselines/{kind}", form=form, jobs=jobs, **context)

@@ -5,14 +5,16 @@ from django.core.files.storage import default_storage
 from django.db.models import Q
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from judging.jobs.access import recent_jobs
+from judging.jobs.kinds import KINDS
 from judging.jobs.lifecycle import start_job
+from judging.jobs.pages import start_page
 from judging.models import Photo, Role
 from judging.models.studies import HAS_NO_IMAGE
 from judging.people.access import member_for, study_for
-from judging.photos.forms import PhotosForm
+from judging.photos.forms import PhotosForm, SampleForm
 from judging.photos.removal import remove_photos
 from judging.photos.stored_images import dismiss_broken_reports
 from judging.queue.claims import broken_reports
@@ -79,3 +81,8 @@ def image(request: HttpRequest, handle: str) -> FileResponse:
     # The handle changes with the image.
     response["Cache-Control"] = "private, max-age=31536000, immutable"
     return response
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def sample(request: HttpRequest, slug: str) -> HttpResponse:
+    return start_page(request, member_for(request.user, slug, KINDS["sample"].role), "sample", SampleForm)

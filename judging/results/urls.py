@@ -1,0 +1,29 @@
+from django.urls import include, path, re_path
+
+from judging.results import api, export_pages, report_pages
+from judging.results.exports import KINDS
+from judging.web.prefixes import STUDY, STUDY_API
+
+study_pages = [
+    path("report/", report_pages.report, name="report"),
+    path("report/photos/", report_pages.report_photos, name="report_photos"),
+    path("report/style.css", report_pages.report_style, name="report_style"),
+    path("report/download/<slug:format>", report_pages.report_file, name="report_file"),
+    path("report/figures/<slug:figure>.<slug:format>", report_pages.report_figure, name="report_figure"),
+    path("export/", export_pages.exports, name="exports"),
+    path("export/<slug:kind>", export_pages.export_file, name="export_file"),
+]
+
+study_routes = [
+    path("report/", api.StudyReport.as_view(), name="api_report"),
+    path("report/figure/", api.Figure.as_view(), name="api_figure"),
+    path("report/photos/", api.ReportPhotos.as_view(), name="api_report_photos"),
+    # Only the researchers' kinds, so that this route can never give the publication.
+    re_path(rf"^exports/(?P<kind>{'|'.join(KINDS)})/$", api.Export.as_view(), name="api_export"),
+    path("exports/publication/", api.Publication.as_view(), name="api_publication"),
+]
+
+urlpatterns = [
+    path(STUDY, include(study_pages)),
+    path(STUDY_API, include(study_routes)),
+]

@@ -1,0 +1,19 @@
+from django.urls import include, path
+
+from judging.systems import api, pages
+from judging.web.prefixes import STUDY, STUDY_API
+
+study_pages = [
+    path("runs/baselines/", pages.recommend, name="recommend"),
+    path("runs/tune/", pages.tune, name="tune"),
+]
+
+study_routes = [
+    path("recommend/", api.Recommend.as_view(), name="api_recommend"),
+    path("tune/", api.Tune.as_view(), name="api_tune"),
+]
+
+urlpatterns = [
+    path(STUDY, include(study_pages)),
+    path(STUDY_API, include(study_routes)),
+]
