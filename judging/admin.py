@@ -71,7 +71,7 @@ def _action(kind: str, description: str, *, graded: bool = False) -> Any:
 
 @admin.register(Study, site=site)
 class StudyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    change_list_template = "judging/reports/admin_studies.html"
+    change_list_template = "judging/results/admin_studies.html"
     list_display = ["name", "state", "depth", "overlap", "created_at"]
     list_display_links = None
     ordering = ["slug"]

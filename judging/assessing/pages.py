@@ -61,14 +61,14 @@ def judge(request: HttpRequest, slug: str) -> HttpResponse:
         "offer": desk.offer(member, assignment),
     }
     context = {"start": start, "grades": [*Grade], "modules": MODULES, "may_choose": may_choose_topics(member)}
-    return study_page(request, member, "judge/judge", **context)
+    return study_page(request, member, "assessing/judge", **context)
 
 
 @require_safe
 def earlier(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ASSESSOR)
     page = paged(request, desk.past_assignments(member).select_related("photo"), PHOTOS_PER_PAGE)
-    return study_page(request, member, "judge/earlier", page=page)
+    return study_page(request, member, "assessing/earlier", page=page)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -82,4 +82,4 @@ def topics(request: HttpRequest, slug: str) -> HttpResponse:
         with refusal_shown(form):
             choose_topics(member=member, topics=form.cleaned_data["topics"])
             return redirect("judge", slug)
-    return study_page(request, member, "judge/topics", form=form)
+    return study_page(request, member, "assessing/topics", form=form)

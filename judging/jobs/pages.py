@@ -35,7 +35,7 @@ def job_page(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
             confirm_job(job=job, confirmed=request.POST.getlist("confirmed"))
         return redirect(job)
     problems = paged(request, job.summary.get("problems", []), 200)
-    return study_page(request, member, "setup/job", job=job, kind=kind, problems=problems, tab=kind.page)
+    return study_page(request, member, "jobs/job", job=job, kind=kind, problems=problems, tab=kind.page)
 
 
 @require_safe
@@ -56,4 +56,6 @@ def start_page(
             review = options.get("store", True)
             return redirect(start_job(member=member, kind=kind, options=options, files=files, review=review))
     jobs = member.study.jobs.filter(kind=kind).order_by("-pk")[:RECENT_JOBS]
-    return study_page(request, member, f"baselines/{kind}", form=form, jobs=jobs, **context)
+    return study_page(
+        request, member, f"photos/{kind}" if kind == "sample" else f"systems/{kind}", form=form, jobs=jobs, **context
+    )

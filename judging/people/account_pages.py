@@ -34,7 +34,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         with refusal_shown(form):
             login(request, accounts.create_first_admin(token=token, **form.cleaned_data))
             return redirect("home")
-    return render(request, "judging/accounts/setup.html", {"form": form})
+    return render(request, "judging/people/setup.html", {"form": form})
 
 
 def account(request: HttpRequest) -> HttpResponse:
@@ -57,17 +57,17 @@ def account(request: HttpRequest) -> HttpResponse:
             update_session_auth_hash(request, me)
             messages.success(request, f"Password saved. Sign in with it as {me.username}.")
             return redirect("home")
-    return render(request, "judging/accounts/account.html", {"form": form, "has_password": has_password})
+    return render(request, "judging/people/account.html", {"form": form, "has_password": has_password})
 
 
 class ResetPassword(PasswordResetConfirmView):
-    template_name = "judging/accounts/reset.html"
+    template_name = "judging/people/reset.html"
     post_reset_login = True
     success_url = reverse_lazy("home")
 
 
 class SignIn(LoginView):
-    template_name = "judging/accounts/sign_in.html"
+    template_name = "judging/people/sign_in.html"
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
         response = super().form_invalid(form)
@@ -96,4 +96,4 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
         "may_add": may_add,
         "switching": user.is_authenticated and user != member.account,
     }
-    return render(request, "judging/accounts/invitation.html", context)
+    return render(request, "judging/people/invitation.html", context)

@@ -35,7 +35,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
         "page": paged(request, account.tokens.order_by("-pk")),
         "example_url": absolute_url(reverse("api_studies"), request),
     }
-    return render(request, "judging/api/tokens.html", context)
+    return render(request, "judging/people/tokens.html", context)
 
 
 @require_POST

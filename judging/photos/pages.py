@@ -35,7 +35,7 @@ def photo_list(request: HttpRequest, slug: str) -> HttpResponse:
     return study_page(
         request,
         member,
-        "setup/photos",
+        "photos/list",
         form=form,
         page=paged(request, photos, 48),
         search=search,
@@ -61,7 +61,7 @@ def broken_images(request: HttpRequest, slug: str) -> HttpResponse:
         dismiss_broken_reports(study=member.study, photos=member.study.photos.filter(handle__in=_handles(request)))
         messages.success(request, "The photo will be offered again.")
         return redirect("broken_images", slug)
-    return study_page(request, member, "quality/broken", page=paged(request, broken_reports(member.study)))
+    return study_page(request, member, "photos/broken", page=paged(request, broken_reports(member.study)))
 
 
 def _handles(request: HttpRequest) -> list[str]:

@@ -44,6 +44,6 @@ def send(request: HttpRequest, member: Member, form: BaseForm, make: Callable[[]
     if form.is_valid():
         with refusal_shown(form):
             return attachment(make())
-    response = study_page(request, member, "reports/refused", form=form)
+    response = study_page(request, member, "results/refused", form=form)
     response.status_code = 400
     return response

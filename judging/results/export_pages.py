@@ -47,7 +47,7 @@ def exports(request: HttpRequest, slug: str) -> HttpResponse:
                 "warnings": list(dict.fromkeys(warnings)),
                 "publishable": "export" in offers["qrels"] and bool(exporter.selection.averaged(unjudged or "skip")),
             }
-    return study_page(request, member, "reports/exports", form=form, has_photos=has_photos, **context)
+    return study_page(request, member, "results/exports", form=form, has_photos=has_photos, **context)
 
 
 @require_safe

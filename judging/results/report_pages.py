@@ -50,8 +50,8 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
         with refusal_shown(form):
             found = _report(member.study, form)
             body = render_body(found, _links(slug, found, form))
-            return study_page(request, member, "reports/report", form=form, body=body, files=_files(slug, found, form))
-    return study_page(request, member, "reports/report", form=form)
+            return study_page(request, member, "results/report", form=form, body=body, files=_files(slug, found, form))
+    return study_page(request, member, "results/report", form=form)
 
 
 def _links(slug: str, found: Report, form: ReportForm) -> dict[str, dict[str, str]]:
@@ -135,5 +135,5 @@ def report_photos(request: HttpRequest, slug: str) -> HttpResponse:
             votes = (vote for row in page for votes in row.judged.photo.votes.values() for vote in votes)
             simulated = any(vote.simulated for vote in votes)
             context = {"page": page, "cards": cards, "marks": marks, "a": a, "b": b, "measure": measure}
-            return study_page(request, member, "reports/photos", form=form, simulated=simulated, **context)
-    return study_page(request, member, "reports/photos", form=form)
+            return study_page(request, member, "results/photos", form=form, simulated=simulated, **context)
+    return study_page(request, member, "results/photos", form=form)

@@ -26,7 +26,7 @@ def run_list(request: HttpRequest, slug: str) -> HttpResponse:
     return study_page(
         request,
         member,
-        "setup/runs",
+        "runs/list",
         form=form,
         page=paged(request, member.study.runs.order_by("system")),
         photos=member.study.photos.count(),
@@ -42,7 +42,7 @@ def remove(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             remove_run(run=run)
             messages.success(request, f"The run of {run.system} is removed. All judgments are kept.")
         return redirect("runs", slug)
-    return study_page(request, member, "setup/remove_run", run=run, tab="runs")
+    return study_page(request, member, "runs/remove", run=run, tab="runs")
 
 
 def pool(request: HttpRequest, slug: str) -> HttpResponse:
@@ -52,7 +52,7 @@ def pool(request: HttpRequest, slug: str) -> HttpResponse:
     return study_page(
         request,
         member,
-        "setup/pool",
+        "runs/pool",
         progress=study_progress(member.study),
         has_runs=member.study.runs.exists(),
         waiting=member.study.runs.filter(pooled=False).order_by("system"),

@@ -29,7 +29,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     return study_page(
         request,
         member,
-        "setup/overview",
+        "studies/overview",
         progress=progress,
         steps=[(step, member.may(step.role)) for step in steps],
         next_step=next(step for step in steps if not step.done),
@@ -48,7 +48,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
             again = study.pool_outdated and study.runs.exists()
             messages.success(request, "Settings saved." + (" Pool the runs to apply them." if again else ""))
             return redirect(study)
-    return study_page(request, member, "setup/settings", form=form)
+    return study_page(request, member, "studies/settings", form=form)
 
 
 @require_safe
@@ -56,7 +56,7 @@ def home(request: HttpRequest) -> HttpResponse:
     page, may_create = paged(request, studies_for(request.user)), may_create_studies(request.user)
     if page.paginator.count == 1 and not may_create:
         return redirect(page[0])
-    return render(request, "judging/home.html", {"page": page, "may_create": may_create})
+    return render(request, "judging/studies/home.html", {"page": page, "may_create": may_create})
 
 
 def new_study(request: HttpRequest) -> HttpResponse:
@@ -66,7 +66,7 @@ def new_study(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with refusal_shown(form):
             return redirect(create_study(admin=account_of(request.user), **form.cleaned_data))
-    return render(request, "judging/new_study.html", {"form": form})
+    return render(request, "judging/studies/new.html", {"form": form})
 
 
 def delete(request: HttpRequest, slug: str) -> HttpResponse:
@@ -83,4 +83,4 @@ def delete(request: HttpRequest, slug: str) -> HttpResponse:
         "runs": study.runs.count(),
         "judgments": Judgment.objects.filter(photo__study=study).count(),
     }
-    return study_page(request, member, "delete_study", form=form, **counts)
+    return study_page(request, member, "studies/delete", form=form, **counts)

@@ -43,7 +43,7 @@ def study_tabs(context: template.RequestContext, member: Member) -> list[dict[st
     ]
 
 
-@register.inclusion_tag("judging/parts/pager.html", takes_context=True)
+@register.inclusion_tag("judging/web/pager.html", takes_context=True)
 def pager(context: template.RequestContext, page: Page[Any], parameter: str = "page") -> dict[str, Any]:
     def link(number: int) -> str:
         query = context.request.GET.copy()

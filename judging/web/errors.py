@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 def error_page(status: int, title: str, text: str) -> HttpResponse:
     # Rendered without the request: reading the session could fail for the same reason as the page did.
-    return HttpResponse(render_to_string("judging/error.html", {"title": title, "text": text}), status=status)
+    return HttpResponse(render_to_string("judging/web/error.html", {"title": title, "text": text}), status=status)
 
 
 def error_response(path: str, status: int, title: str, text: str) -> HttpResponse:

@@ -8,8 +8,8 @@ from django.forms.renderers import TemplatesSetting
 
 
 class FormRenderer(TemplatesSetting):
-    form_template_name = "judging/forms/form.html"
-    field_template_name = "judging/forms/field.html"
+    form_template_name = "judging/web/form.html"
+    field_template_name = "judging/web/field.html"
 
 
 class SeveralFilesInput(forms.FileInput):

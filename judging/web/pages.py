@@ -19,7 +19,7 @@ Form = TypeVar("Form", bound=BaseForm)
 
 
 def study_page(request: HttpRequest, member: Member, template: str, **context: Any) -> HttpResponse:
-    """Render `judging/<template>.html`, which extends `judging/study.html`."""
+    """Render `judging/<template>.html`, which extends `judging/web/study.html`."""
     return render(request, f"judging/{template}.html", {"member": member, "study": member.study, **context})
 
 

@@ -50,7 +50,7 @@ def page(request: HttpRequest) -> HttpResponse:
             groups[operation["tags"][0]].append(_route(method, path, operation))
     # The assessors' routes come first among the URLs, but few scripts need them.
     in_order = dict(sorted(groups.items(), key=lambda group: group[0] == "Judging"))
-    return render(request, "judging/api/reference.html", {"groups": in_order, "refusals": REFUSALS})
+    return render(request, "judging/web/api_reference.html", {"groups": in_order, "refusals": REFUSALS})
 
 
 def _route(method: str, path: str, operation: Node) -> Node:
