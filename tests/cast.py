@@ -129,3 +129,11 @@ def assessor(study):
 def outsider(make_study):
     """The admin of another study."""
     return join(make_study("elsewhere", photos=0), "outsider-1", "admin")
+
+
+def add_photos(study, *records, **options):
+    return import_photos(study=study, photos=Reading(list(records)), **options)
+
+
+def pool_of(study, key="p1"):
+    return study.pools.get(photo__key=key).tags

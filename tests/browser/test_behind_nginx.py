@@ -15,7 +15,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.judging.operations.visitors import wait_for
+from tests.judging.server.visitors import wait_for
 from tests.servers import Server, free_port
 
 pytestmark = pytest.mark.slow

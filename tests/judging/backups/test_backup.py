@@ -19,7 +19,7 @@ from judging.people.members import invite
 from judging.studies.deletion import delete_study
 from scoring.errors import InputError
 from tests.cast import command, join, judge_all, signed_in
-from tests.judging.operations import sample
+from tests.judging.backups import sample
 from tests.servers import Server, on_postgres
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -9,7 +9,7 @@ import scoring
 from scoring.baselines import PhotoRecord, Strategy, recommend, sample
 from scoring.errors import InputError
 from scoring.read.photos import iter_photos
-from tests.scoring.baselines.plain import plain_ranking
+from tests.scoring.systems.plain import plain_ranking
 
 TAGS = ["a", "B", "b", "c", "d", "e", "é", "new york", "10", "9", "海"]
 K = st.sampled_from([0, 0.5, 1, 2, 3, 9])

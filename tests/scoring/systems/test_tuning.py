@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scoring.baselines import PhotoRecord, Strategy, recommend, tune
 from scoring.errors import InputError
 from scoring.systems.sampling import hidden_tags
-from tests.scoring.baselines.plain import plain_ranking
+from tests.scoring.systems.plain import plain_ranking
 
 GRID = {"m": [4, 2], "ks": [0, 2], "kd": [0, 3], "kr": [0, 1]}
 TAGS = list("abcdefghijkl")

@@ -18,7 +18,7 @@ from judging.people.api_tokens import create_token
 from judging.server import listening
 from judging.web import links
 from scoring.errors import InputError
-from tests.judging.operations.visitors import claim, headers_of, upload, visitor, wait_for
+from tests.judging.server.visitors import claim, headers_of, upload, visitor, wait_for
 from tests.servers import Server
 
 slow = pytest.mark.slow

@@ -16,7 +16,7 @@ from scoring.errors import InputError
 from scoring.read.photos import read_photos
 from tests.cast import command, join, judge_all, picture
 from tests.conftest import ROOT
-from tests.scoring.baselines.test_tuning import study as random_photos
+from tests.scoring.systems.test_tuning import study as random_photos
 
 SMALL_GRID = ("--m", "1-3", "--ks", "0,2", "--kd", "0,2", "--kr", "1")
 

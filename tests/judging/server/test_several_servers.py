@@ -13,7 +13,7 @@ import psycopg2
 import pytest
 
 from tests.cast import RUNS, picture
-from tests.judging.operations.visitors import claim, send_grades, upload, wait_for
+from tests.judging.server.visitors import claim, send_grades, upload, wait_for
 from tests.servers import Server, Visitor, free_port
 
 pytestmark = pytest.mark.slow

@@ -16,7 +16,7 @@ from scoring.core.records import JudgmentRecord
 from scoring.read.judgments import read_judgments, write_judgments
 from scoring.read.runs import read_runs
 from scoring.read.text.spreadsheet import csv_lines
-from tests.scoring.files.test_saved_files import CSV, JSON_LINES, RUN, SAVINGS, SHAPES, TREC
+from tests.scoring.read.test_saved_files import CSV, JSON_LINES, RUN, SAVINGS, SHAPES, TREC
 
 ROUNDS = int(os.environ.get("TAGPOOL_FUZZ_ROUNDS", "1000"))
 SAMPLES = [

@@ -12,7 +12,7 @@ from judging.models import Judgment, Photo, Ranking
 from scoring.baselines import PhotoRecord, Strategy
 from tests.cast import command
 from tests.conftest import ROOT
-from tests.scoring.baselines.plain import plain_ranking
+from tests.scoring.systems.plain import plain_ranking
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db]
 

@@ -9,7 +9,7 @@ import pytest
 from scoring import read_run
 from scoring.read.text import limits
 from tests.capped import run_capped
-from tests.scoring.files.test_saved_files import workbook
+from tests.scoring.read.test_saved_files import workbook
 
 MB = 1 << 20
 SHEET = "xl/worksheets/sheet1.xml"

@@ -1,4 +1,4 @@
-"""A small simulated installation with a row in every table. `python -m tests.judging.operations.sample` archives it.
+"""A small simulated installation with a row in every table. `python -m tests.judging.backups.sample` archives it.
 
 The archive that a release wrote must stay as it is, since it stands for the backups that people have.
 """

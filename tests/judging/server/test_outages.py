@@ -8,7 +8,7 @@ import pytest
 
 from judging.people.members import invite
 from tests.cast import command
-from tests.judging.operations.visitors import claim, headers_of, send_grades, upload, wait_for
+from tests.judging.server.visitors import claim, headers_of, send_grades, upload, wait_for
 from tests.servers import Server, Visitor, on_postgres
 
 pytestmark = pytest.mark.slow

@@ -6,7 +6,7 @@ import pytest
 
 from scoring import InputError, read_gold, read_run
 from scoring.read.judgments import read_judgments
-from tests.scoring.files.test_saved_files import workbook
+from tests.scoring.read.test_saved_files import workbook
 
 GOOD = "p Q0 a 1 3 mine\n"
 RUNS = [
