@@ -1,16 +1,19 @@
-"""The judging cycle, over real HTTP against `tagpool serve`: save 25 grades, then get the next photo.
+"""The judging cycle, over real HTTP against `tagpool serve`: save 25 grades, then get the next
+photo.
 
-    python benchmarks/judging_cycle.py [--potato-script potato_cycle.py --potato DIR/bin/potato] [--only peer|size]
+    python benchmarks/judging_cycle.py [--potato-script potato_cycle.py --potato DIR/bin/potato]
+    [--only peer|size]
 
-A cycle is two requests, with a session and a CSRF token, as the page sends them. The image is not fetched.
+A cycle is two requests, with a session and a CSRF token, as the page sends them. The image is not
+fetched.
 
-peer: cycles per second in a study of 5,000 photos, with 1 client and with 10. Given a script that times the same
-cycle in Potato and prints {"clients": n, "cycles_per_s": x} lines, it runs that straight afterwards.
-Target: at least 3 times Potato's rate with both.
+peer: cycles per second in a study of 5,000 photos, with 1 client and with 10. Given a script that
+times the same cycle in Potato and prints {"clients": n, "cycles_per_s": x} lines, it runs that
+straight afterwards. Target: at least 3 times Potato's rate with both.
 
-size: the mean cost of a cycle in a study of 57,383 photos, nine tenths of them judged by ten assessors, over that in
-a new study of 331. Each has a server and a database of its own, and one of its assessors; the two take turns, so that
-other load hits both alike. Target: at most 1.5.
+size: the mean cost of a cycle in a study of 57,383 photos, nine tenths of them judged by ten
+assessors, over that in a new study of 331. Each has a server and a database of its own, and one of
+its assessors; the two take turns, so that other load hits both alike. Target: at most 1.5.
 
 It uses SQLite, or a new database on the cluster in TAGPOOL_DATABASE_URL.
 """
@@ -51,7 +54,9 @@ def rate(links, cycles):
     clients = [Cycler(link) for link in links]
     start = time.perf_counter()
     with ThreadPoolExecutor(len(clients)) as threads:
-        batches = threads.map(lambda client: [client.cycle() for _ in range(cycles // len(clients))], clients)
+        batches = threads.map(
+            lambda client: [client.cycle() for _ in range(cycles // len(clients))], clients
+        )
         times = [seconds for batch in batches for seconds in batch]
     return len(times) / (time.perf_counter() - start), statistics.quantiles(times, n=100)
 
@@ -63,15 +68,23 @@ def against_peer(folder, options):
         ours = {1: rate(links[:1], options.cycles), 10: rate(links[1:], options.cycles)}
     theirs = {}
     if options.potato:
-        lines = subprocess.check_output([sys.executable, options.potato_script, options.potato], text=True)
-        theirs = {row["clients"]: row["cycles_per_s"] for row in map(json.loads, lines.splitlines())}
+        lines = subprocess.check_output(
+            [sys.executable, options.potato_script, options.potato], text=True
+        )
+        theirs = {
+            row["clients"]: row["cycles_per_s"] for row in map(json.loads, lines.splitlines())
+        }
     for clients, (per_second, cuts) in ours.items():
         line = (
-            f"{clients:2} at once: {per_second:.1f} cycles/s, p50 {cuts[49] * 1e3:.1f} ms, p95 {cuts[94] * 1e3:.1f} ms"
+            f"{clients:2} at once: {per_second:.1f} cycles/s, p50 {cuts[49] * 1e3:.1f} ms, "
+            f"p95 {cuts[94] * 1e3:.1f} ms"
         )
         if theirs:
             ratio = per_second / theirs[clients]
-            print(f"{line}; Potato {theirs[clients]}: {ratio:.1f}x (target 3x: {'met' if ratio >= 3 else 'missed'})")
+            print(
+                f"{line}; Potato {theirs[clients]}: {ratio:.1f}x (target 3x: "
+                f"{'met' if ratio >= 3 else 'missed'})"
+            )
         else:
             print(f"{line} (Potato was not given)")
 
@@ -85,16 +98,22 @@ def against_size(folder, options):
         small.start()
         large.start()
         clients = [Cycler(link) for link in links]
-        turns = [[client.cycle() for client in clients] for _ in range(min(300, options.photos // 10 - 1))]
+        turns = [
+            [client.cycle() for client in clients]
+            for _ in range(min(300, options.photos // 10 - 1))
+        ]
     few, many = (statistics.mean(times) * 1e3 for times in zip(*turns, strict=True))
     print(
-        f"A cycle takes {few:.1f} ms with {SMALL} photos and {many:.1f} ms with {options.photos:,}, nine tenths "
-        f"judged: {many / few:.2f}x (target 1.5x: {'met' if many <= 1.5 * few else 'missed'})"
+        f"A cycle takes {few:.1f} ms with {SMALL} photos and {many:.1f} ms with "
+        f"{options.photos:,}, nine tenths judged: {many / few:.2f}x (target 1.5x: "
+        f"{'met' if many <= 1.5 * few else 'missed'})"
     )
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--potato-script", help="the script that times Potato's cycle")
     parser.add_argument("--potato", help="the potato program, which that script is given")
     parser.add_argument("--only", choices=["peer", "size"])

@@ -1,14 +1,18 @@
-"""200 assessors at once, each giving a grade every two seconds for five minutes, against `tagpool serve`.
+"""200 assessors at once, each giving a grade every two seconds for five minutes, against `tagpool
+serve`.
 
-    python benchmarks/judging_load.py [--assessors 200] [--seconds 300] [--postgres URL] [--batch] [--skip-sqlite]
+    python benchmarks/judging_load.py [--assessors 200] [--seconds 300] [--postgres URL] [--batch]
+    [--skip-sqlite]
 
-Each assessor has a connection of their own, and sends one request for each grade, and for each photo a claim, two
-photos ahead, and its image. With --batch, the photo's grades that fell due while a request was under way go together
-in the next, as the page sends them. Nothing is retried, so every failed request is an error. Times run from the moment
-at which a grade was due, so a server that falls behind cannot hide it. Afterwards the stored judgments and their
-history are compared with the grades given. Target: no error and no loss.
+Each assessor has a connection of their own, and sends one request for each grade, and for each
+photo a claim, two photos ahead, and its image. With --batch, the photo's grades that fell due while
+a request was under way go together in the next, as the page sends them. Nothing is retried, so
+every failed request is an error. Times run from the moment at which a grade was due, so a server
+that falls behind cannot hide it. Afterwards the stored judgments and their history are compared
+with the grades given. Target: no error and no loss.
 
-It runs on SQLite and then, given --postgres or TAGPOOL_DATABASE_URL, on a new database on that cluster.
+It runs on SQLite and then, given --postgres or TAGPOOL_DATABASE_URL, on a new database on that
+cluster.
 """
 
 import argparse
@@ -42,7 +46,12 @@ class Paced(Assessor):
     def __init__(self, link, name):
         super().__init__(link, "load")
         self.name, self.random = name, random.Random(name)
-        self.queue, self.grades, self.errors, self.times = [], [], [], {"grade": [], "next photo": []}
+        self.queue, self.grades, self.errors, self.times = (
+            [],
+            [],
+            [],
+            {"grade": [], "next photo": []},
+        )
         self.load_ahead()
         self.times["next photo"].clear()
         # Start in the middle of a photo, or everyone would turn the page in the same two seconds.
@@ -52,14 +61,20 @@ class Paced(Assessor):
     def load_ahead(self):
         while len(self.queue) < 3:
             start, have = time.perf_counter(), [assignment["id"] for assignment in self.queue]
-            assignment = self.claim(**({"skip": have, "ahead": True, "showing": have[0]} if have else {}))["assignment"]
+            assignment = self.claim(
+                **({"skip": have, "ahead": True, "showing": have[0]} if have else {})
+            )["assignment"]
             assert self.request("GET", assignment["photo"]["image"])[0] == 200, "no image"
             self.times["next photo"].append(time.perf_counter() - start)
             self.queue.append(assignment)
 
     def give(self, items):
-        grades = [self.given(self.queue[0], item["tag"], self.random.choice(GRADES)) for item in items]
-        self.grades += [(self.name, self.queue[0]["photo"]["title"], g["tag"], g["grade"]) for g in grades]
+        grades = [
+            self.given(self.queue[0], item["tag"], self.random.choice(GRADES)) for item in items
+        ]
+        self.grades += [
+            (self.name, self.queue[0]["photo"]["title"], g["tag"], g["grade"]) for g in grades
+        ]
         self.save(grades)
 
     def work(self, start, seconds, batch):
@@ -91,32 +106,45 @@ def measure(postgres, options):
             person.connection.close()
         start = time.perf_counter() + 1
         with ThreadPoolExecutor(len(people)) as threads:
-            list(threads.map(lambda person: person.work(start, options.seconds, options.batch), people))
+            list(
+                threads.map(
+                    lambda person: person.work(start, options.seconds, options.batch), people
+                )
+            )
         server.stop()
-        judgments, history = (Counter(map(tuple, rows)) for rows in json.loads(server.python(STORED)))
+        judgments, history = (
+            Counter(map(tuple, rows)) for rows in json.loads(server.python(STORED))
+        )
 
     given = Counter(grade for person in people for grade in person.grades)
     errors = Counter(error for person in people for error in person.errors)
     lost, extra = (given - (judgments & history)).total(), ((judgments | history) - given).total()
     print(
-        f"{'PostgreSQL' if postgres else 'SQLite'}: {len(people)} assessors for {options.seconds} s: "
-        f"{errors.total()} errors, {lost} of {given.total():,} grades lost, {extra} stored twice or never given "
-        f"(target none: {'missed' if errors or lost or extra else 'met'})"
+        f"{'PostgreSQL' if postgres else 'SQLite'}: {len(people)} assessors for {options.seconds} "
+        f"s: {errors.total()} errors, {lost} of {given.total():,} grades lost, {extra} stored "
+        f"twice or never given (target none: {'missed' if errors or lost or extra else 'met'})"
     )
     for kind in ("grade", "next photo"):
         if len(times := [seconds * 1e3 for person in people for seconds in person.times[kind]]) > 1:
             cuts = statistics.quantiles(times, n=100, method="inclusive")
-            print(f"  {kind}: {len(times):,} timed, p50 {cuts[49]:.1f}, p95 {cuts[94]:.1f}, p99 {cuts[98]:.1f} ms")
+            print(
+                f"  {kind}: {len(times):,} timed, p50 {cuts[49]:.1f}, p95 {cuts[94]:.1f}, "
+                f"p99 {cuts[98]:.1f} ms"
+            )
     for error, count in errors.most_common(3):
         print(f"  {count} times: {error}")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--assessors", type=int, default=200)
     parser.add_argument("--seconds", type=int, default=300)
     parser.add_argument("--postgres", metavar="URL", default=os.environ.get("TAGPOOL_DATABASE_URL"))
-    parser.add_argument("--batch", action="store_true", help="send waiting grades together, as the page does")
+    parser.add_argument(
+        "--batch", action="store_true", help="send waiting grades together, as the page does"
+    )
     parser.add_argument("--skip-sqlite", action="store_true")
     options = parser.parse_args()
     if not options.skip_sqlite:

@@ -1,12 +1,16 @@
-"""Comparing runs against ranx's `compare`, and how the time of a study's report grows with its photos.
+"""Comparing runs against ranx's `compare`, and how the time of a study's report grows with its
+photos.
 
-Both use simulated data: a vocabulary of 997 tags, 5 gold tags a photo, and four runs of 10 tags that differ in quality.
+Both use simulated data: a vocabulary of 997 tags, 5 gold tags a photo, and four runs of 10 tags
+that differ in quality.
 
-1. All six pairs of runs are tested on MRR with 1,000 randomization draws (`--all-measures` adds S@1, S@5 and P@5, and
-   takes ranx several minutes). Each side starts from data in memory, in a process that has already made a tiny
-   comparison, so neither imports nor ranx's compiling count. Tagpool's time includes coding the plain lists of tags;
-   ranx's excludes building its Run objects. The means must agree.
-2. A whole study's report, rendered as JSON, is timed for a tenth of the photos and for all. Every pooled tag has two
+1. All six pairs of runs are tested on MRR with 1,000 randomization draws (`--all-measures` adds
+S@1, S@5 and P@5, and
+   takes ranx several minutes). Each side starts from data in memory, in a process that has already
+   made a tiny comparison, so neither imports nor ranx's compiling count. Tagpool's time includes
+   coding the plain lists of tags; ranx's excludes building its Run objects. The means must agree.
+2. A whole study's report, rendered as JSON, is timed for a tenth of the photos and for all. Every
+pooled tag has two
    simulated votes. Linear growth is taken to be at most 12 times the processor time.
 
 ranx is no dependency: install it anywhere and name that Python with --ranx-python.
@@ -39,7 +43,8 @@ metrics = ["mrr", "hit_rate@1", "hit_rate@5", "precision@5"][:count]
 for size in (20, len(gold)):
     qrels = ranx.Qrels({str(n): dict.fromkeys(tags, 1) for n, tags in enumerate(gold[:size])})
     given = [
-        ranx.Run({str(n): {t: 10.0 - r for r, t in enumerate(tags)} for n, tags in enumerate(run[:size])}, name=name)
+        ranx.Run({str(n): {t: 10.0 - r for r, t in enumerate(tags)}
+                  for n, tags in enumerate(run[:size])}, name=name)
         for name, run in runs.items()
     ]
     start = time.perf_counter()
@@ -72,7 +77,11 @@ def against_ranx(gold, runs, measures, python):
         hits = {name: find_hits(run[:size], gold[:size]) for name, run in runs.items()}
         report = compare_runs(hits, parse_measures(measures), options=options)
         ours = time.perf_counter() - start
-    print(f"4 runs, {len(gold):,} photos, {DRAWS:,} draws, {', '.join(measures)}\n  tagpool {ours:8.2f} s", flush=True)
+    print(
+        f"4 runs, {len(gold):,} photos, {DRAWS:,} draws, {', '.join(measures)}\n"
+        f"  tagpool {ours:8.2f} s",
+        flush=True,
+    )
 
     if subprocess.run([python, "-c", "import ranx"], capture_output=True).returncode:
         print("  ranx is not installed: see --ranx-python")
@@ -80,23 +89,42 @@ def against_ranx(gold, runs, measures, python):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "input.json"
         path.write_text(json.dumps([gold, runs, len(measures), DRAWS]))
-        output = subprocess.run([python, "-W", "ignore", "-c", RANX, path], stdout=subprocess.PIPE, check=True).stdout
+        output = subprocess.run(
+            [python, "-W", "ignore", "-c", RANX, path], stdout=subprocess.PIPE, check=True
+        ).stdout
     theirs, means = json.loads(output.splitlines()[-1])
     if not all(math.isclose(mean, report.systems[name]["MRR"]) for name, mean in means.items()):
         sys.exit(f"The means differ: {means} against {report.systems}")
-    print(f"  ranx    {theirs:8.2f} s\n  {theirs / ours:.0f}x faster; target 50x {verdict(theirs >= 50 * ours)}")
+    print(
+        f"  ranx    {theirs:8.2f} s\n"
+        f"  {theirs / ours:.0f}x faster; target 50x {verdict(theirs >= 50 * ours)}"
+    )
 
 
 def study(gold, runs, size):
     rng = random.Random(0)
-    votes = [{grade: Vote(f"assessor-{n}", grade, simulated=True) for grade in Grade} for n in range(6)]
-    scales = {True: [Grade.VERY_GOOD, Grade.GOOD] * 8 + list(Grade), False: [Grade.NOT_GOOD] * 16 + list(Grade)}
+    votes = [
+        {grade: Vote(f"assessor-{n}", grade, simulated=True) for grade in Grade} for n in range(6)
+    ]
+    scales = {
+        True: [Grade.VERY_GOOD, Grade.GOOD] * 8 + list(Grade),
+        False: [Grade.NOT_GOOD] * 16 + list(Grade),
+    }
     photos = []
     for number, good in enumerate(gold[:size]):
         pool, people = pool_tags(run[number] for run in runs.values()), rng.sample(votes, 2)
-        given = {tag: [person[rng.choice(scales[tag in good])] for person in people] for tag in pool}
-        photos.append(StudyPhoto(str(number), good[: 1 + number % 5], (), f"topic{number % 50}", "", 2, pool, given))
-    rankings = {name: {str(number): tags for number, tags in enumerate(run[:size])} for name, run in runs.items()}
+        given = {
+            tag: [person[rng.choice(scales[tag in good])] for person in people] for tag in pool
+        }
+        photos.append(
+            StudyPhoto(
+                str(number), good[: 1 + number % 5], (), f"topic{number % 50}", "", 2, pool, given
+            )
+        )
+    rankings = {
+        name: {str(number): tags for number, tags in enumerate(run[:size])}
+        for name, run in runs.items()
+    }
     return StudyData("simulated", photos, [StudyRun(*run) for run in rankings.items()], overlap=2)
 
 
@@ -116,7 +144,9 @@ def growth(gold, runs):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--photos", type=int, default=57_383)
     parser.add_argument("--all-measures", action="store_true")
     parser.add_argument("--ranx-python", default=sys.executable, help="a Python that has ranx")

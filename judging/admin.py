@@ -33,13 +33,21 @@ class StudiesSite(admin.AdminSite):
         raise PermissionDenied("This page is for the admins of a study.")
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        """Without Django's own sign-in and password pages, which would be a second, unthrottled way in."""
+        """Without Django's own sign-in and password pages, which would be a second, unthrottled way
+        in.
+        """
         studies = self.get_model_admin(Study)
         return [
             path("", self.admin_view(self.to_studies), name="index"),
             path("jsi18n/", self.admin_view(self.i18n_javascript, cacheable=True), name="jsi18n"),
-            re_path(r"^(?P<app_label>judging)/$", self.admin_view(self.to_studies), name="app_list"),
-            path("judging/study/", self.admin_view(studies.changelist_view), name="judging_study_changelist"),
+            re_path(
+                r"^(?P<app_label>judging)/$", self.admin_view(self.to_studies), name="app_list"
+            ),
+            path(
+                "judging/study/",
+                self.admin_view(studies.changelist_view),
+                name="judging_study_changelist",
+            ),
         ]
 
     def to_studies(self, request: HttpRequest, app_label: str = "") -> HttpResponse:
@@ -51,7 +59,9 @@ site.disable_action("delete_selected")
 
 
 def _action(kind: str, description: str, *, graded: bool = False) -> Any:
-    def export(studies: admin.ModelAdmin, request: HttpRequest, chosen: QuerySet[Study]) -> HttpResponse | None:  # type: ignore[type-arg]
+    def export(
+        studies: admin.ModelAdmin, request: HttpRequest, chosen: QuerySet[Study]
+    ) -> HttpResponse | None:  # type: ignore[type-arg]
         downloads = []
         for study in chosen:
             try:
@@ -63,7 +73,9 @@ def _action(kind: str, description: str, *, graded: bool = False) -> Any:
                 messages.warning(request, f"In {downloads[-1].name}: {warning}")
         if len(downloads) < 2:
             return attachment(downloads[0]) if downloads else None
-        return attachment(Download(f"{kind}.zip", zipped({file.name: file.content for file in downloads})))
+        return attachment(
+            Download(f"{kind}.zip", zipped({file.name: file.content for file in downloads}))
+        )
 
     export.__name__ = f"export_{'graded_' * graded}{kind}"
     return admin.action(description=description)(export)
@@ -91,9 +103,13 @@ class StudyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
         return studies_for(request.user, Role.ADMIN)
 
-    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
         # Django hands these to the database unchecked.
-        if not all(pk.isascii() and pk.isdigit() for pk in request.POST.getlist(ACTION_CHECKBOX_NAME)):
+        if not all(
+            pk.isascii() and pk.isdigit() for pk in request.POST.getlist(ACTION_CHECKBOX_NAME)
+        ):
             raise BadRequest("Choose studies from the list.")
         return super().changelist_view(request, extra_context)
 

@@ -39,7 +39,10 @@ def main() -> int:
         return score(arguments)
     if command in ("help", "-h", "--help") and not arguments:
         rows = "\n".join(f"  {name:<18}{purpose}" for name, purpose in COMMANDS.items())
-        print(f"usage: tagpool COMMAND ...\n\n{rows}\n\n`tagpool COMMAND --help` gives a command's options.")
+        print(
+            f"usage: tagpool COMMAND ...\n\n{rows}\n\n"
+            "`tagpool COMMAND --help` gives a command's options."
+        )
         return 0
     if command in ("version", "--version"):
         from importlib.metadata import version
@@ -64,7 +67,8 @@ def _run_django_command() -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes at
+        # exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:

@@ -23,7 +23,8 @@ FORCE_SCRIPT_NAME = PUBLIC.prefix or None
 _https = PUBLIC.scheme == "https"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https
 SECURE_HSTS_SECONDS = 180 * 24 * 3600 if _https else 0
-# These two ask for HSTS on all subdomains and in browsers' built-in lists, which is for the domain's owner to decide.
+# These two ask for HSTS on all subdomains and in browsers' built-in lists, which is for the
+# domain's owner to decide.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Browsers ignore it, with a complaint, on a plain http address in the local network.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if _https else None
@@ -90,7 +91,10 @@ TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
 AUTH_USER_MODEL = "judging.Account"
 AUTHENTICATION_BACKENDS = ["judging.server.throttling.ThrottledBackend"]
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {
+        "NAME": "django.contrib.auth.password_validation.MinimumLengthValidator",
+        "OPTIONS": {"min_length": 10},
+    },
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 LOGIN_URL = "sign_in"
@@ -99,7 +103,8 @@ LOGOUT_REDIRECT_URL = "sign_in"
 SESSION_ENGINE = "judging.server.sessions"
 SESSION_COOKIE_AGE = 90 * 24 * 3600
 
-# Static files are served from where they are installed. Their address changes with them, so browsers may keep them.
+# Static files are served from where they are installed. Their address changes with them, so
+# browsers may keep them.
 _static = hashlib.sha256(django.__version__.encode())
 for _file in sorted((Path(__file__).parent / "static").rglob("*.*")):
     _static.update(_file.read_bytes())
@@ -121,7 +126,10 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {
-        "plain": {"class": "judging.server.logs.Formatter", "format": "%(asctime)s %(levelname)s %(message)s"}
+        "plain": {
+            "class": "judging.server.logs.Formatter",
+            "format": "%(asctime)s %(levelname)s %(message)s",
+        }
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},

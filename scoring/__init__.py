@@ -1,7 +1,8 @@
-"""Score tag rankings by exact match: MRR, S@k and P@k, and HARRISON's precision, recall and accuracy.
+"""Score tag rankings by exact match: MRR, S@k and P@k, and HARRISON's precision, recall and
+accuracy.
 
-The names in `__all__` are the public API. They are imported when first used, since they need numpy and much of the
-package does not.
+The names in `__all__` are the public API. They are imported when first used, since they need numpy
+and much of the package does not.
 """
 
 from importlib import import_module

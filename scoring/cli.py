@@ -23,8 +23,10 @@ def build_parser() -> ArgumentParser:
 
     parser = ArgumentParser(
         prog="tagpool score",
-        description="Score runs against gold tags by exact match. Files may be TREC, CSV, TSV, XLSX, JSON, "
-        "JSON Lines or one line of tags per photo, plain or compressed.",
+        description=(
+            "Score runs against gold tags by exact match. Files may be TREC, CSV, TSV, XLSX, JSON, "
+            "JSON Lines or one line of tags per photo, plain or compressed."
+        ),
         allow_abbrev=False,
     )
     add = parser.add_argument
@@ -37,15 +39,49 @@ def build_parser() -> ArgumentParser:
         help="MRR, MRR@k, S@k, P@k, precision@k, recall@k or accuracy@k; may be repeated "
         "(default: MRR S@1 S@5 P@5 precision@1 recall@5 accuracy@5)",
     )
-    add("--ids", metavar="FILE", help="photo ids for files of one line per photo (default: data_list.txt beside GOLD)")
-    add("--min-grade", type=int, default=1, metavar="N", help="the lowest label that counts as good (default: 1)")
-    add("--normalize", choices=NORMALIZATIONS, help="hashtag: drop # and case; flickr: keep letters and digits")
-    add("--tag-separator", metavar="SEP", help="what separates the tags in a cell: a character, space, tab or list")
-    add("--per-photo", action="store_true", help="give each photo's scores, as a table, JSON or CSV")
+    add(
+        "--ids",
+        metavar="FILE",
+        help="photo ids for files of one line per photo (default: data_list.txt beside GOLD)",
+    )
+    add(
+        "--min-grade",
+        type=int,
+        default=1,
+        metavar="N",
+        help="the lowest label that counts as good (default: 1)",
+    )
+    add(
+        "--normalize",
+        choices=NORMALIZATIONS,
+        help="hashtag: drop # and case; flickr: keep letters and digits",
+    )
+    add(
+        "--tag-separator",
+        metavar="SEP",
+        help="what separates the tags in a cell: a character, space, tab or list",
+    )
+    add(
+        "--per-photo", action="store_true", help="give each photo's scores, as a table, JSON or CSV"
+    )
     add("--format", choices=FORMATS, default="table", help="(default: table)")
-    add("--full", action="store_true", help="with the table, also give every comparison and the methods paragraph")
-    add("--table", choices=("scores", "comparisons"), default="scores", help="which table CSV holds (default: scores)")
-    add("--figures", metavar="FOLDER", type=Path, help="also write the figures there, as SVG and PDF")
+    add(
+        "--full",
+        action="store_true",
+        help="with the table, also give every comparison and the methods paragraph",
+    )
+    add(
+        "--table",
+        choices=("scores", "comparisons"),
+        default="scores",
+        help="which table CSV holds (default: scores)",
+    )
+    add(
+        "--figures",
+        metavar="FOLDER",
+        type=Path,
+        help="also write the figures there, as SVG and PDF",
+    )
     add_comparison_arguments(parser)
     return parser
 
@@ -54,7 +90,8 @@ def main(argv: list[str]) -> int:
     """Run with the arguments after `score`, and give the exit status."""
     own_process = "numpy" not in sys.modules
     if own_process and not any("randomization" in argument for argument in argv):
-        # Starting OpenBLAS's threads is a good part of importing numpy, and only that test multiplies matrices.
+        # Starting OpenBLAS's threads is a good part of importing numpy, and only that test
+        # multiplies matrices.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collecting = gc.isenabled()
     # Imports and parsers make many objects and no garbage, so looking for it only takes time.
@@ -69,7 +106,8 @@ def main(argv: list[str]) -> int:
         print(error, file=sys.stderr)
         return 1
     except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes at
+        # exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except KeyboardInterrupt:
@@ -89,10 +127,15 @@ def _score(options: Namespace) -> Iterable[str]:
     from scoring.report.formats.layout import printable
     from scoring.report.options import comparison_options
 
-    measures, comparison = parse_measures(options.measure or FLICKR + HARRISON), comparison_options(vars(options))
+    measures, comparison = (
+        parse_measures(options.measure or FLICKR + HARRISON),
+        comparison_options(vars(options)),
+    )
     photos, hits, notes, warnings = _match_files(options, measures)
     curve_depth = 10 if options.format == "html" or options.figures else 0
-    report = compare_runs(hits, measures, options=comparison, warnings=warnings, curve_depth=curve_depth)
+    report = compare_runs(
+        hits, measures, options=comparison, warnings=warnings, curve_depth=curve_depth
+    )
     for kind, sentences in (("Note", notes), ("Warning", report.warnings)):
         for sentence in sentences:
             print(f"{kind}: {printable(sentence)}", file=sys.stderr)
@@ -108,14 +151,19 @@ def _score(options: Namespace) -> Iterable[str]:
 def _match_files(
     options: Namespace, measures: "list[Measure]"
 ) -> "tuple[list[str], dict[str, Hits], list[str], list[str]]":
-    """The gold's photos, each system's hits, and the notes and warnings. Only one file of runs is held at a time."""
+    """The gold's photos, each system's hits, and the notes and warnings.
+
+    Only one file of runs is held at a time.
+    """
     from scoring.core.matching import match_run
     from scoring.read.gold import read_gold
     from scoring.read.ids import as_ids
     from scoring.read.runs import read_runs
 
     ids = as_ids(options.ids, beside=options.gold)
-    gold = read_gold(options.gold, ids=ids, min_grade=options.min_grade, tag_separator=options.tag_separator)
+    gold = read_gold(
+        options.gold, ids=ids, min_grade=options.min_grade, tag_separator=options.tag_separator
+    )
     notes, warnings = list(gold.notes), list(gold.file_warnings)
     hits: dict[str, Hits] = {}
     for path in options.runs:
@@ -124,7 +172,9 @@ def _match_files(
                 taken, run.name = run.name, f"{run.name} ({path})"
                 if run.name in hits:
                     raise InputError("it is given more than twice. Give each run once.", file=path)
-                warnings.append(f"Two runs are named {taken}. The later one is shown as {run.name}.")
+                warnings.append(
+                    f"Two runs are named {taken}. The later one is shown as {run.name}."
+                )
             hits[run.name], found = match_run(gold, run, measures, options.normalize)
             notes += run.notes
             warnings += run.file_warnings + found
@@ -143,12 +193,15 @@ def _write_figures(report: "Report", folder: Path) -> None:
             for extension in FIGURE_FORMATS:
                 (folder / f"{name}.{extension}").write_bytes(figure_file(report, name, extension))
     except OSError as error:
-        raise InputError(f"cannot write there ({error.strerror}). Name another folder.", file=str(folder)) from None
+        raise InputError(
+            f"cannot write there ({error.strerror}). Name another folder.", file=str(folder)
+        ) from None
 
 
 def _write(parts: Iterable[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # Redirected on Windows, it would be in a code page that lacks most tags. File names may hold any bytes.
+        # Redirected on Windows, it would be in a code page that lacks most tags. File names may
+        # hold any bytes.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.stdout.writelines(parts)
     sys.stdout.flush()

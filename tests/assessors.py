@@ -1,4 +1,6 @@
-"""Generated studies for a real server, and an assessor who judges them over HTTP as the page does."""
+"""Generated studies for a real server, and an assessor who judges them over HTTP as the
+page does.
+"""
 
 import json
 import tempfile
@@ -21,7 +23,13 @@ class Assessor(Visitor):
     def given(self, assignment, tag, grade):
         """A grade, stamped and ready to be sent."""
         self.stamp = max(self.stamp + 1, int(time.time() * 1000))
-        return {"assignment": assignment["id"], "tag": tag, "grade": grade, "stamp": self.stamp, "milliseconds": 2000}
+        return {
+            "assignment": assignment["id"],
+            "tag": tag,
+            "grade": grade,
+            "stamp": self.stamp,
+            "milliseconds": 2000,
+        }
 
     def save(self, grades):
         receipt = self.post(self.api + "grades/", {"grades": grades})
@@ -29,17 +37,25 @@ class Assessor(Visitor):
         return receipt
 
     def finish(self, assignment):
-        return self.save([self.given(assignment, item["tag"], "good") for item in assignment["tags"]])
+        return self.save(
+            [self.given(assignment, item["tag"], "good") for item in assignment["tags"]]
+        )
 
 
 def served_study(server, slug, **options):
     """Make a `generated_study` in the server's installation, and return the assessors' links."""
-    code = f"from tests.assessors import *; print(json.dumps(generated_study({slug!r}, **{options!r})))"
+    code = (
+        f"from tests.assessors import *; print(json.dumps(generated_study({slug!r}, "
+        f"**{options!r})))"
+    )
     return [server.url + path for path in json.loads(server.python(code))]
 
 
 def generated_study(slug, *, photos, assessors, tags=25, judged=0.0, **settings):
-    """Photos with `tags` pooled tags each, of which the share `judged` is finished. Returns the invitations' paths."""
+    """Photos with `tags` pooled tags each, of which the share `judged` is finished.
+
+    Returns the invitations' paths.
+    """
     from judging.people.members import invite
     from judging.photos.importing import import_photos
     from judging.runs.importing import NewRun, import_runs
@@ -51,11 +67,21 @@ def generated_study(slug, *, photos, assessors, tags=25, judged=0.0, **settings)
     study = create_study(slug=slug, **settings)
     with tempfile.TemporaryDirectory() as folder:
         image = picture(Path(folder, "picture.png"))
-        context = {"owner": "owner1", "description": "A <b>generated</b> photo. " * 8, "tags": ["own", "tags"]}
-        records = [PhotoRecord(f"p{n}", image_path=image, title=f"Photo {n}", **context) for n in range(photos)]
+        context = {
+            "owner": "owner1",
+            "description": "A <b>generated</b> photo. " * 8,
+            "tags": ["own", "tags"],
+        }
+        records = [
+            PhotoRecord(f"p{n}", image_path=image, title=f"Photo {n}", **context)
+            for n in range(photos)
+        ]
         import_photos(study=study, photos=Reading(records))
     pools = {f"p{n}": [f"tag{(n * 31 + i) % 5000}" for i in range(tags)] for n in range(photos)}
-    runs = [NewRun(f"system-{i}", {key: pool[i : i + 10] for key, pool in pools.items()}) for i in range(0, tags, 10)]
+    runs = [
+        NewRun(f"system-{i}", {key: pool[i : i + 10] for key, pool in pools.items()})
+        for i in range(0, tags, 10)
+    ]
     import_runs(study=study, runs=runs)
     build_pool(study=study)
     invited = invite(study=study, names=[f"assessor-{n + 1}" for n in range(assessors)])
@@ -82,18 +108,33 @@ def _finish_first(study, count, member_ids):
     with writing(study):
         insert(
             Assignment,
-            ["study_id", "photo_id", "member_id", "tags", "handle", "state", "ahead", "created_at", "expires_at"],
-            ((study.pk, pk, member, as_json(tags), new_handle(), "done", False, now, now) for pk, member, tags in work),
+            [
+                "study_id",
+                "photo_id",
+                "member_id",
+                "tags",
+                "handle",
+                "state",
+                "ahead",
+                "created_at",
+                "expires_at",
+            ],
+            (
+                (study.pk, pk, member, as_json(tags), new_handle(), "done", False, now, now)
+                for pk, member, tags in work
+            ),
         )
         each = "json_each" if connection.vendor == "sqlite" else "jsonb_array_elements_text"
         execute(
-            f"INSERT INTO judging_judgment ({graded}, late) SELECT photo_id, member_id, tag.value, 'good', false, true,"
-            f" created_at, false FROM judging_assignment, {each}(tags) AS tag WHERE study_id = %s",
+            f"INSERT INTO judging_judgment ({graded}, late) SELECT photo_id, member_id, tag.value, "
+            f"'good', false, true, created_at, false FROM judging_assignment, {each}(tags) AS tag "
+            "WHERE study_id = %s",
             [study.pk],
         )
         execute(
-            f"INSERT INTO judging_gradechange ({graded}, adjudication, stamp) SELECT {graded}, late, 1"
-            " FROM judging_judgment WHERE member_id IN (SELECT id FROM judging_member WHERE study_id = %s)",
+            f"INSERT INTO judging_gradechange ({graded}, adjudication, stamp) SELECT {graded}, "
+            "late, 1 FROM judging_judgment WHERE member_id IN (SELECT id FROM judging_member WHERE "
+            "study_id = %s)",
             [study.pk],
         )
         workload.mark_photos_stale([pk for pk, _, _ in work])

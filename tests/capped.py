@@ -19,7 +19,9 @@ except InputError as error:
 
 
 def run_capped(function, *paths):
-    """The message with which `module:function` refuses `paths`, within 300 MB and 5 seconds of CPU time."""
+    """The message with which `module:function` refuses `paths`, within 300 MB and 5 seconds of CPU
+    time.
+    """
     if sys.platform != "linux":
         pytest.skip("the cap on memory needs Linux")
     child = subprocess.run(

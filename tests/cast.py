@@ -35,7 +35,10 @@ def picture(path, colour=(40, 110, 160), size=(64, 48)):
 def add_runs(study, runs, **options):
     """`runs` maps each system to its rankings by photo id, or to one ranking for all photos."""
     keys = list(study.photos.values_list("key", flat=True))
-    runs = [NewRun(name, r if isinstance(r, dict) else dict.fromkeys(keys, r)) for name, r in runs.items()]
+    runs = [
+        NewRun(name, r if isinstance(r, dict) else dict.fromkeys(keys, r))
+        for name, r in runs.items()
+    ]
     return import_runs(study=study, runs=runs, **options)
 
 
@@ -52,9 +55,14 @@ def signed_in(member):
 
 
 def grade(assignment, grades):
-    """Give one grade to all of an assignment's tags, or the grades in a dict by tag (None withdraws)."""
+    """Give one grade to all of an assignment's tags, or the grades in a dict by tag (None
+    withdraws).
+    """
     grades = grades if isinstance(grades, dict) else dict.fromkeys(assignment.tags, grades)
-    given = [GivenGrade(tag, value and Grade(value), next(_stamps), 1500) for tag, value in grades.items()]
+    given = [
+        GivenGrade(tag, value and Grade(value), next(_stamps), 1500)
+        for tag, value in grades.items()
+    ]
     return record_judgments(assignment=assignment, grades=given)
 
 
@@ -76,7 +84,9 @@ def command(*arguments):
 
 @pytest.fixture(autouse=True)
 def _own_storage(request, tmp_path_factory):
-    if {"db", "transactional_db"} & set(request.fixturenames) or request.node.get_closest_marker("django_db"):
+    if {"db", "transactional_db"} & set(request.fixturenames) or request.node.get_closest_marker(
+        "django_db"
+    ):
         settings = request.getfixturevalue("settings")
         settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
         settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
@@ -85,13 +95,21 @@ def _own_storage(request, tmp_path_factory):
 
 @pytest.fixture
 def make_study(db, tmp_path):
-    """Photos p1, p2, … in the topics coast (odd) and city (even), with `runs` imported and pooled."""
+    """Photos p1, p2, … in the topics coast (odd) and city (even), with `runs` imported
+    and pooled.
+    """
 
     def make(slug="shore", photos=3, runs=RUNS, pooled=True, **settings):
         study = create_study(slug=slug, **settings)
         image = picture(tmp_path / "picture.png")
         records = [
-            PhotoRecord(f"p{n}", image_path=image, title=f"Photo {n}", tags=["beach"], topic=["city", "coast"][n % 2])
+            PhotoRecord(
+                f"p{n}",
+                image_path=image,
+                title=f"Photo {n}",
+                tags=["beach"],
+                topic=["city", "coast"][n % 2],
+            )
             for n in range(1, photos + 1)
         ]
         if records:

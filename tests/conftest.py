@@ -11,10 +11,15 @@ from hypothesis import settings
 
 ROOT = Path(__file__).parent.parent
 
-# Tests never touch the user's own data. TAGPOOL_DATABASE_URL is honoured: Django makes a test database beside it.
+# Tests never touch the user's own data. TAGPOOL_DATABASE_URL is honoured: Django makes a test
+# database beside it.
 os.environ["TAGPOOL_DATA_DIR"] = tempfile.mkdtemp(prefix="tagpool-tests-")
 atexit.register(shutil.rmtree, os.environ["TAGPOOL_DATA_DIR"], ignore_errors=True)
-for name in [name for name in os.environ if name.startswith(("TAGPOOL_PUBLIC", "TAGPOOL_STORAGE", "TAGPOOL_SECRET"))]:
+for name in [
+    name
+    for name in os.environ
+    if name.startswith(("TAGPOOL_PUBLIC", "TAGPOOL_STORAGE", "TAGPOOL_SECRET"))
+]:
     del os.environ[name]
 os.environ["DJANGO_SETTINGS_MODULE"] = "judging.settings"
 django.setup()
@@ -26,7 +31,11 @@ pytest_plugins = ["tests.cast"]
 
 
 def pytest_addoption(parser):
-    parser.addoption("--require-services", action="store_true", help="fail for want of a browser, PostgreSQL or nginx")
+    parser.addoption(
+        "--require-services",
+        action="store_true",
+        help="fail for want of a browser, PostgreSQL or nginx",
+    )
 
 
 @pytest.hookimpl(wrapper=True)
@@ -40,9 +49,13 @@ def pytest_runtest_makereport(item, call):
 
 @pytest.fixture(scope="session")
 def postgres():
-    """The URL of a cluster in which tests may create databases, also while the suite itself runs on SQLite."""
+    """The URL of a cluster in which tests may create databases, also while the suite itself runs on
+    SQLite.
+    """
     url = os.environ.get("TAGPOOL_DATABASE_URL") or os.environ.get("TAGPOOL_TEST_POSTGRES")
-    return url or pytest.skip("no PostgreSQL: install it and use `make test`, or set TAGPOOL_TEST_POSTGRES")
+    return url or pytest.skip(
+        "no PostgreSQL: install it and use `make test`, or set TAGPOOL_TEST_POSTGRES"
+    )
 
 
 @pytest.fixture(scope="session")

@@ -37,7 +37,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def loopback_server(tls=None):
-    """`answers[path]` is a list, of which the last repeats: a body, a status, (status, headers) or a function."""
+    """`answers[path]` is a list, of which the last repeats: a body, a status, (status, headers) or
+    a function.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
@@ -51,7 +53,9 @@ def loopback_server(tls=None):
 
 
 def skip_waits(monkeypatch):
-    """Makes every client's pauses pass at once, and returns the list of their lengths in whole seconds."""
+    """Makes every client's pauses pass at once, and returns the list of their lengths in whole
+    seconds.
+    """
     waits = []
 
     def wait(client, seconds):

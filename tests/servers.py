@@ -1,4 +1,7 @@
-"""A real `tagpool serve` in a process of its own, and a browser-like HTTP client for it. Benchmarks use both too."""
+"""A real `tagpool serve` in a process of its own, and a browser-like HTTP client for it.
+
+Benchmarks use both too.
+"""
 
 import http.client
 import json
@@ -37,10 +40,12 @@ def with_database(url, name):
 
 
 class Server:
-    """An installation in `folder`. `with Server(folder) as server:` cleans up; it serves from `start()` on.
+    """An installation in `folder`.
 
-    With `postgres`, by default TAGPOOL_DATABASE_URL, it gets a fresh database on that cluster. `env` adds to its
-    environment, and `server.env` may be changed between starts.
+    `with Server(folder) as server:` cleans up; it serves from `start()` on.
+
+    With `postgres`, by default TAGPOOL_DATABASE_URL, it gets a fresh database on that cluster.
+    `env` adds to its environment, and `server.env` may be changed between starts.
     """
 
     #: A command that runs the ones given after it, as `nice` does.
@@ -51,7 +56,11 @@ class Server:
         self.data_dir, self.log_path = self.folder / "data", self.folder / "serve.log"
         self.data_dir.mkdir(parents=True, exist_ok=True)
         self.url = f"http://127.0.0.1:{self.port}"
-        self.env = {name: value for name, value in os.environ.items() if not name.startswith(("TAGPOOL_", "DJANGO_"))}
+        self.env = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("TAGPOOL_", "DJANGO_"))
+        }
         self.env.update(TAGPOOL_DATA_DIR=str(self.data_dir), PYTHONUNBUFFERED="1", PYTHONUTF8="1")
         self._cluster = os.environ.get("TAGPOOL_DATABASE_URL") if postgres is None else postgres
         if self._cluster:
@@ -62,7 +71,9 @@ class Server:
 
     @classmethod
     def on_test_database(cls, folder, **options):
-        """A server for the database and images that a `transactional_db` test reaches through the ORM."""
+        """A server for the database and images that a `transactional_db` test reaches through the
+        ORM.
+        """
         from django.conf import settings
         from django.db import connection
 
@@ -71,14 +82,20 @@ class Server:
         if connection.vendor == "sqlite":
             (server.data_dir / "tagpool.sqlite3").symlink_to(name)
         else:
-            server.env["TAGPOOL_DATABASE_URL"] = with_database(os.environ["TAGPOOL_DATABASE_URL"], name)
+            server.env["TAGPOOL_DATABASE_URL"] = with_database(
+                os.environ["TAGPOOL_DATABASE_URL"], name
+            )
         return server
 
     def run(self, *arguments, check=True, timeout=600):
         """Run a `tagpool` command on this installation, and return the finished process."""
         command = [*self.wrapper, sys.executable, MANAGE, *map(str, arguments)]
-        done = subprocess.run(command, env=self.env, capture_output=True, encoding="utf-8", timeout=timeout)
-        assert not (check and done.returncode), f"tagpool {arguments} failed:\n{done.stdout}{done.stderr}"
+        done = subprocess.run(
+            command, env=self.env, capture_output=True, encoding="utf-8", timeout=timeout
+        )
+        assert not (check and done.returncode), (
+            f"tagpool {arguments} failed:\n{done.stdout}{done.stderr}"
+        )
         return done
 
     def python(self, code):
@@ -97,12 +114,24 @@ class Server:
 
     def start(self, *arguments, command="serve"):
         with self.log_path.open("ab") as log:
-            line = [*self.wrapper, sys.executable, MANAGE, command, "--port", str(self.port), *arguments]
-            self.process = subprocess.Popen(line, env=self.env, stdout=log, stderr=log, stdin=subprocess.DEVNULL)
+            line = [
+                *self.wrapper,
+                sys.executable,
+                MANAGE,
+                command,
+                "--port",
+                str(self.port),
+                *arguments,
+            ]
+            self.process = subprocess.Popen(
+                line, env=self.env, stdout=log, stderr=log, stdin=subprocess.DEVNULL
+            )
         deadline = time.monotonic() + 180
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
-                with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as probe:
+                with closing(
+                    http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
+                ) as probe:
                     probe.request("GET", "/health")
                     probe.getresponse().read()
                 return self
@@ -139,13 +168,17 @@ class Server:
 
 
 class Visitor:
-    """Comes in through an invitation link, and keeps cookies and one connection, as a browser does."""
+    """Comes in through an invitation link, and keeps cookies and one connection, as a
+    browser does.
+    """
 
     def __init__(self, link):
         self.connection = http.client.HTTPConnection(urlsplit(link).netloc, timeout=120)
         self.cookies, self.csrf = {}, ""
         path = urlsplit(link).path
-        self.csrf = re.search(rb'name="csrfmiddlewaretoken" value="(\w+)"', self.request("GET", path)[1])[1].decode()
+        self.csrf = re.search(
+            rb'name="csrfmiddlewaretoken" value="(\w+)"', self.request("GET", path)[1]
+        )[1].decode()
         form = urlencode({"csrfmiddlewaretoken": self.csrf})
         status, _ = self.request("POST", path, form, "application/x-www-form-urlencoded")
         assert status == 302, f"The invitation answered {status}"
@@ -163,7 +196,9 @@ class Visitor:
             self.connection.close()
             raise
         for header in response.headers.get_all("Set-Cookie", ()):
-            self.cookies.update({name: morsel.value for name, morsel in SimpleCookie(header).items()})
+            self.cookies.update(
+                {name: morsel.value for name, morsel in SimpleCookie(header).items()}
+            )
         return response.status, content
 
     def post(self, path, data):

@@ -13,14 +13,29 @@ from scoring.read.runs import read_runs
 #: Our names for trec_eval's measures.
 TREC = {"MRR": "recip_rank", "S@1": "success_1", "S@5": "success_5", "P@5": "P_5"}
 LETTERS = {"V": Grade.VERY_GOOD, "G": Grade.GOOD, "N": Grade.NOT_GOOD, "D": Grade.DONT_KNOW}
-AWKWARD_TAGS = ["new york", "100%", "%20", "#sun", "東京", "a\u3000b", "a\xa0b", "=1+1", "<b>", "007", "%no-tags", "Q0"]
+AWKWARD_TAGS = [
+    "new york",
+    "100%",
+    "%20",
+    "#sun",
+    "東京",
+    "a\u3000b",
+    "a\xa0b",
+    "=1+1",
+    "<b>",
+    "007",
+    "%no-tags",
+    "Q0",
+]
 AWKWARD_NAMES = ["=1+1", "<b>", "50%_a&b"]
 
 
 def photo(id, grades="", **fields):
     """`grades` is like `sea:G sun:GN`: a letter per vote, by assessor-1, assessor-2 and so on."""
     votes = {
-        tag: [Vote(f"assessor-{number}", LETTERS[letter]) for number, letter in enumerate(letters, 1)]
+        tag: [
+            Vote(f"assessor-{number}", LETTERS[letter]) for number, letter in enumerate(letters, 1)
+        ]
         for tag, letters in (entry.split(":") for entry in grades.split())
     }
     return StudyPhoto(id, votes=votes, **fields)
@@ -29,7 +44,10 @@ def photo(id, grades="", **fields):
 def pooled_study(photos, runs, **settings):
     """`runs` maps a system to its rankings by photo id, each a list or a string of words."""
     runs = [
-        StudyRun(system, {id: tags.split() if isinstance(tags, str) else tags for id, tags in rankings.items()})
+        StudyRun(
+            system,
+            {id: tags.split() if isinstance(tags, str) else tags for id, tags in rankings.items()},
+        )
         for system, rankings in runs.items()
     ]
     for each in photos:
@@ -39,7 +57,9 @@ def pooled_study(photos, runs, **settings):
 
 
 def random_study(seed=0, *, photos=30, systems=("a", "b", "c"), judged=1.0, **settings):
-    """With awkward tags and ids, short and empty lists, repeats, missing photos, and photos that nobody could grade."""
+    """With awkward tags and ids, short and empty lists, repeats, missing photos, and photos that
+    nobody could grade.
+    """
     rng = random.Random(seed)
     vocabulary = AWKWARD_TAGS + [f"tag{number}" for number in range(10)]
     made = [
@@ -53,7 +73,9 @@ def random_study(seed=0, *, photos=30, systems=("a", "b", "c"), judged=1.0, **se
     ]
     runs = {
         system: {
-            p.id: rng.choices(vocabulary, k=rng.choice([0, 2, 10, 10, 10])) for p in made[1:] if rng.random() < 0.9
+            p.id: rng.choices(vocabulary, k=rng.choice([0, 2, 10, 10, 10]))
+            for p in made[1:]
+            if rng.random() < 0.9
         }
         for system in systems
     }
@@ -63,7 +85,9 @@ def random_study(seed=0, *, photos=30, systems=("a", "b", "c"), judged=1.0, **se
         share = 1 if rng.random() < judged else rng.choice([0, 0.7])
         for tag in each.pool:
             if votes := [
-                Vote(f"assessor-{n + 1}", rng.choice(scale)) for n in range(each.overlap) if rng.random() < share
+                Vote(f"assessor-{n + 1}", rng.choice(scale))
+                for n in range(each.overlap)
+                if rng.random() < share
             ]:
                 each.votes[tag] = votes
     return data
@@ -91,7 +115,9 @@ def robust03(reference, **settings):
 
 
 def trec_eval(qrels, run):
-    """pytrec_eval's per-photo values of the four measures, from the text of two files, in the order of the photos."""
+    """pytrec_eval's per-photo values of the four measures, from the text of two files, in the order
+    of the photos.
+    """
     evaluator = pytrec_eval.RelevanceEvaluator(
         pytrec_eval.parse_qrel(qrels.splitlines()), {"recip_rank", "success", "P"}
     )

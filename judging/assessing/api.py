@@ -23,7 +23,10 @@ PAGE_SIZE = 10
 ASSESSOR = OpenApiParameter(
     "Tagpool-Assessor",
     location=OpenApiParameter.HEADER,
-    description="Sent by the judging page, so that it is refused once its browser has signed in as someone else.",
+    description=(
+        "Sent by the judging page, "
+        "so that it is refused once its browser has signed in as someone else."
+    ),
 )
 
 
@@ -41,21 +44,31 @@ def _own(member: Member, handle: str) -> Assignment:
 
 
 def _operation(name: str, *parameters: Any, **shape: Any) -> Callable[[Method], Method]:
-    return extend_schema(operation_id=name, tags=["Judging"], parameters=[ASSESSOR, *parameters], **shape)
+    return extend_schema(
+        operation_id=name, tags=["Judging"], parameters=[ASSESSOR, *parameters], **shape
+    )
 
 
 class NextPhoto(APIView):
     @_operation("claim_photo", request=shapes.JudgingClaim, responses=shapes.JudgingOffer)
     def post(self, request: Request, slug: str) -> Response:
-        """Get your unfinished photo, or else claim a new one. A claim lapses after 30 idle minutes."""
+        """Get your unfinished photo, or else claim a new one.
+
+        A claim lapses after 30 idle minutes.
+        """
         member = _assessor(request, slug)
-        return Response(desk.offer(member, claim_photo(member=member, **shapes.JudgingClaim.read(request.data))))
+        return Response(
+            desk.offer(member, claim_photo(member=member, **shapes.JudgingClaim.read(request.data)))
+        )
 
 
 class Grades(APIView):
     @_operation("save_grades", request=shapes.JudgingGrades, responses=shapes.JudgingReceipt)
     def post(self, request: Request, slug: str) -> Response:
-        """Give, change or withdraw grades. The answer comes once they are committed, and repeating is safe."""
+        """Give, change or withdraw grades.
+
+        The answer comes once they are committed, and repeating is safe.
+        """
         member = _assessor(request, slug)
         sent = shapes.JudgingGrades.read(request.data)["grades"]
         by_assignment: defaultdict[str, dict[int, GivenGrade]] = defaultdict(dict)
@@ -74,9 +87,14 @@ class Grades(APIView):
 class PastAssignments(APIView):
     @_operation("list_own_assignments", shapes.JudgingCursor, responses=shapes.JudgingPage)
     def get(self, request: Request, slug: str) -> Response:
-        """Page through the photos that you have finished, passed on or left half done, from the newest back."""
+        """Page through the photos that you have finished, passed on or left half done, from the
+        newest back.
+        """
         member = _assessor(request, slug)
-        cursor, rows = shapes.JudgingCursor.read(request.query_params), desk.past_assignments(member)
+        cursor, rows = (
+            shapes.JudgingCursor.read(request.query_params),
+            desk.past_assignments(member),
+        )
         if "before" in cursor:
             rows = rows.filter(pk__lt=_own(member, cursor["before"]).pk)
         if "after" in cursor:

@@ -1,7 +1,7 @@
 """Handing photos to assessors, so that exactly `overlap` people get each.
 
-An assignment is a claim while it is held. A claim that is loaded ahead is a weak one: it goes to anyone who would
-otherwise have nothing to do. What runs for every photo is plain SQL, for speed.
+An assignment is a claim while it is held. A claim that is loaded ahead is a weak one: it goes to
+anyone who would otherwise have nothing to do. What runs for every photo is plain SQL, for speed.
 """
 
 import json
@@ -22,22 +22,37 @@ from judging.queue.claims import in_topics, lapse
 from judging.queue.workload import Workload
 
 CLAIM_LIFETIME = timedelta(minutes=30)
-#: Someone who has just finished a photo is about to look at the next, so for this long it is not taken from them.
+#: Someone who has just finished a photo is about to look at the next, so for this long it is not
+#: taken from them.
 TURNING_THE_PAGE = timedelta(seconds=15)
 State = Assignment.State
-COLUMNS = ("study_id", "member_id", "photo_id", "handle", "tags", "state", "ahead", "created_at", "expires_at")
+COLUMNS = (
+    "study_id",
+    "member_id",
+    "photo_id",
+    "handle",
+    "tags",
+    "state",
+    "ahead",
+    "created_at",
+    "expires_at",
+)
 
 
 def claim_photo(
     *, member: Member, skip: Collection[str] = (), ahead: bool = False, showing: str | None = None
 ) -> Assignment | None:
-    """The member's unfinished assignment, apart from the handles in `skip`; else a new one; None if there is none.
+    """The member's unfinished assignment, apart from the handles in `skip`; else a new one; None if
+    there is none.
 
-    With `ahead` it is wanted for later. `showing` names the assignment that the member is now looking at.
+    With `ahead` it is wanted for later. `showing` names the assignment that the member is now
+    looking at.
     """
     with writing(member.study_id) as study:
         [(topics, barred)] = select(
-            "SELECT topics, excluded OR removed OR role = 'researcher' FROM judging_member WHERE id = %s", [member.pk]
+            "SELECT topics, excluded OR removed OR role = 'researcher' FROM "
+            "judging_member WHERE id = %s",
+            [member.pk],
         )
         if study.state != Study.State.OPEN or barred:
             return None
@@ -48,7 +63,10 @@ def claim_photo(
             held = None if handle in skip or handle == showing else find_assignment(member, handle)
             if held and _resume(study, held, now, ahead=ahead and held.ahead):
                 return held
-        overdue = "SELECT 1 FROM judging_assignment WHERE study_id = %s AND state = 'held' AND expires_at <= %s LIMIT 1"
+        overdue = (
+            "SELECT 1 FROM judging_assignment WHERE study_id = %s AND state = 'held' AND "
+            "expires_at <= %s LIMIT 1"
+        )
         if select(overdue, [study.pk, as_time(now)]):
             lapse(study, study.assignments.filter(expires_at__lte=now))
         work = _next_in_queue(study, member.pk, json.loads(topics))
@@ -58,7 +76,10 @@ def claim_photo(
 
 
 def release_photo(*, assignment: Assignment, broken: bool = False) -> None:
-    """Pass the ungraded tags on to someone else, with `broken` because the image does not load. Grades stay."""
+    """Pass the ungraded tags on to someone else, with `broken` because the image does not load.
+
+    Grades stay.
+    """
     with writing(assignment.study_id) as study:
         unfinished = study.assignments.filter(pk=assignment.pk).exclude(state=State.DONE)
         unfinished.update(state=State.BROKEN if broken else State.PASSED, ahead=False)
@@ -71,7 +92,10 @@ def find_assignment(member: Member, handle: str) -> Assignment | None:
 
 def held_handles(member: Member) -> list[str]:
     """The member's claims, in the order in which to judge them."""
-    query = "SELECT handle FROM judging_assignment WHERE member_id = %s AND state = 'held' ORDER BY ahead, id"
+    query = (
+        "SELECT handle FROM judging_assignment WHERE member_id = %s AND state = "
+        "'held' ORDER BY ahead, id"
+    )
     return [handle for (handle,) in select(query, [member.pk])]
 
 
@@ -85,10 +109,16 @@ def touch(assignment: Assignment, now: datetime, *, ahead: bool = False) -> None
 
 
 def _resume(study: Study, assignment: Assignment, now: datetime, *, ahead: bool) -> bool:
-    """Renew a claim, or take a lapsed one back if its tags are still wanted. Returns whether it is now held."""
+    """Renew a claim, or take a lapsed one back if its tags are still wanted.
+
+    Returns whether it is now held.
+    """
     if assignment.state not in (State.HELD, State.LAPSED):
         return False
-    work, before = workload.load(study, [assignment.photo_id])[assignment.photo_id], assignment.state
+    work, before = (
+        workload.load(study, [assignment.photo_id])[assignment.photo_id],
+        assignment.state,
+    )
     ungraded = work.ungraded(assignment.tags, assignment.member_id)
     if not ungraded:
         # The grades came by another way: an import, or an earlier assignment of the same photo.
@@ -104,9 +134,14 @@ def _resume(study: Study, assignment: Assignment, now: datetime, *, ahead: bool)
 
 
 def _next_in_queue(study: Study, member_id: int, topics: list[str]) -> Workload | None:
-    """First photos that the member has judged before, last those that another earlier assessor could take."""
+    """First photos that the member has judged before, last those that another earlier assessor
+    could take.
+    """
     me = f"%{workload.member_list([member_id])}%"
-    query = "SELECT photo_id, stale FROM judging_photopool WHERE study_id = %s AND wanted AND spent NOT LIKE %s"
+    query = (
+        "SELECT photo_id, stale FROM judging_photopool WHERE study_id = %s AND wanted "
+        "AND spent NOT LIKE %s"
+    )
     values: list[object] = [study.pk, me]
     if topics:
         query += f" AND topic_code IN {marks(['', *topics])}"
@@ -126,7 +161,9 @@ def _next_in_queue(study: Study, member_id: int, topics: list[str]) -> Workload 
 
 
 def _take_over(study: Study, member_id: int, topics: list[str], now: datetime) -> Workload | None:
-    """End a claim that someone else has only loaded ahead, the one they would reach last, if this member can use it."""
+    """End a claim that someone else has only loaded ahead, the one they would reach last, if this
+    member can use it.
+    """
     others = study.assignments.filter(state=State.HELD).exclude(member=member_id)
     busy = Q(member__in=others.filter(ahead=False).values("member"))
     away = Q(expires_at__lte=now + CLAIM_LIFETIME - TURNING_THE_PAGE)
@@ -139,12 +176,21 @@ def _take_over(study: Study, member_id: int, topics: list[str], now: datetime) -
     return None
 
 
-def _assign(study: Study, member: Member, work: Workload, now: datetime, *, ahead: bool) -> Assignment | None:
+def _assign(
+    study: Study, member: Member, work: Workload, now: datetime, *, ahead: bool
+) -> Assignment | None:
     tags = work.offer(member.pk)
     # Someone who comes back to a photo finds it as they left it.
-    lapsed = "SELECT handle, member_id, state FROM judging_assignment WHERE photo_id = %s ORDER BY id DESC"
+    lapsed = (
+        "SELECT handle, member_id, "
+        "state FROM judging_assignment WHERE photo_id = %s ORDER BY id DESC"
+    )
     for handle, member_id, state in select(lapsed, [work.photo_id]):
-        earlier = find_assignment(member, handle) if (member_id, state) == (member.pk, State.LAPSED) else None
+        earlier = (
+            find_assignment(member, handle)
+            if (member_id, state) == (member.pk, State.LAPSED)
+            else None
+        )
         if earlier and set(work.ungraded(earlier.tags, member.pk)) == set(tags):
             _resume(study, earlier, now, ahead=ahead and len(tags) == len(earlier.tags))
             return earlier
@@ -152,6 +198,15 @@ def _assign(study: Study, member: Member, work: Workload, now: datetime, *, ahea
     work.held[member.pk].update(tags)
     workload.store([work])
     handle, times = new_handle(), [as_time(now), as_time(now + CLAIM_LIFETIME)]
-    row = [study.pk, member.pk, work.photo_id, handle, as_json(tags), State.HELD.value, ahead, *times]
+    row = [
+        study.pk,
+        member.pk,
+        work.photo_id,
+        handle,
+        as_json(tags),
+        State.HELD.value,
+        ahead,
+        *times,
+    ]
     insert(Assignment, COLUMNS, [row])
     return find_assignment(member, handle)

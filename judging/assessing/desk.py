@@ -1,4 +1,7 @@
-"""All that an assessor is told. Blindness rests on this module: it names every value that leaves for their browser."""
+"""All that an assessor is told.
+
+Blindness rests on this module: it names every value that leaves for their browser.
+"""
 
 import json
 from enum import StrEnum
@@ -17,7 +20,8 @@ from judging.queue.claims import in_topics
 from judging.web.descriptions import safe_description
 
 State = Assignment.State
-#: In a study of more photos than this, one photo hardly moves the percentage, and it is counted only now and then.
+#: In a study of more photos than this, one photo hardly moves the percentage, and it is counted
+#: only now and then.
 COUNTED_EVERY_TIME = 500
 COUNT_LIFETIME_SECONDS = 10
 
@@ -49,7 +53,8 @@ def offer(member: Member, assignment: Assignment | None) -> dict[str, Any]:
 def standing(member: Member) -> dict[str, Any]:
     """What every answer carries, so that the page keeps up without asking."""
     [(finished,)] = select(
-        "SELECT COUNT(*) FROM judging_assignment WHERE member_id = %s AND state = 'done'", [member.pk]
+        "SELECT COUNT(*) FROM judging_assignment WHERE member_id = %s AND state = 'done'",
+        [member.pk],
     )
     return {
         "judging": member.study.state,
@@ -69,22 +74,29 @@ def shown(study: Study, assignment: Assignment) -> dict[str, Any]:
         "id": assignment.handle,
         "state": assignment.state,
         "photo": _photo(study, assignment.photo_id),
-        "tags": [{"tag": tag, "grade": grades.get(tag), "stamp": stamps.get(tag, 0)} for tag in assignment.tags],
+        "tags": [
+            {"tag": tag, "grade": grades.get(tag), "stamp": stamps.get(tag, 0)}
+            for tag in assignment.tags
+        ],
     }
 
 
 def past_assignments(member: Member) -> QuerySet[Assignment]:
     """What the member has finished, passed on, or left half done, newest first."""
     graded = Exists(Judgment.objects.filter(photo=OuterRef("photo"), member=member))
-    ended = Q(state__in=[State.DONE, State.PASSED, State.BROKEN]) | Q(graded, state=State.LAPSED, ahead=False)
+    ended = Q(state__in=[State.DONE, State.PASSED, State.BROKEN]) | Q(
+        graded, state=State.LAPSED, ahead=False
+    )
     return member.assignments.filter(ended).order_by("-pk")
 
 
 def _photo(study: Study, photo_id: int) -> dict[str, Any]:
-    [(handle, image, image_url, title, owner, licence, description, page_url, tags, shown_tags)] = select(
-        "SELECT handle, image, image_url, title, owner, licence, description, page_url, tags, shown_tags"
-        " FROM judging_photo WHERE id = %s",
-        [photo_id],
+    [(handle, image, image_url, title, owner, licence, description, page_url, tags, shown_tags)] = (
+        select(
+            "SELECT handle, image, image_url, title, owner, licence, description, page_url, tags, "
+            "shown_tags FROM judging_photo WHERE id = %s",
+            [photo_id],
+        )
     )
     context = {
         "title": title,
@@ -118,7 +130,8 @@ def _percent_judged(study: Study) -> int:
     percent: int | None = cache.get(key)
     if percent is None:
         [(photos, needed, missing)] = select(
-            "SELECT COUNT(*), SUM(asked * overlap), SUM(votes_missing) FROM judging_photopool WHERE study_id = %s",
+            "SELECT COUNT(*), SUM(asked * overlap), "
+            "SUM(votes_missing) FROM judging_photopool WHERE study_id = %s",
             [study.pk],
         )
         percent = max(0, 100 * (needed - missing) // needed) if needed else 0
@@ -132,7 +145,9 @@ def _why_nothing(member: Member) -> Status:
     if study.state != Study.State.OPEN:
         return Status(study.state)
     others = study.assignments.filter(state=State.HELD).exclude(member=member)
-    seen = member.assignments.filter(photo=OuterRef("photo"), state__in=[State.DONE, State.PASSED, State.BROKEN])
+    seen = member.assignments.filter(
+        photo=OuterRef("photo"), state__in=[State.DONE, State.PASSED, State.BROKEN]
+    )
     if not member.excluded and others.filter(~Exists(seen), in_topics(member.topics)).exists():
         return Status.HELD_BY_OTHERS
     if others.exists() or study.pools.filter(wanted=True).exists():

@@ -33,20 +33,22 @@ class GivenGrade:
 def record_judgments(*, assignment: Assignment, grades: Sequence[GivenGrade]) -> list[str | None]:
     """Store the grades, and return for each the reason why it was refused, or None.
 
-    A grade whose stamp is not newer than the stored one is a repeat or was overtaken. It is accepted and changes
-    nothing.
+    A grade whose stamp is not newer than the stored one is a repeat or was overtaken. It is
+    accepted and changes nothing.
     """
     with writing(assignment.study_id) as study:
         found = select(
-            "SELECT state, excluded FROM judging_assignment a JOIN judging_member m ON m.id = member_id"
-            " WHERE a.id = %s",
+            "SELECT state, excluded FROM judging_assignment a JOIN judging_member m ON m.id = "
+            "member_id WHERE a.id = %s",
             [assignment.pk],
         )
         if not found:
             return [NOT_ASSIGNED] * len(grades)
         [(assignment.state, excluded)] = found
         stamps = latest_stamps(assignment)
-        refusals = [_refusal(study, assignment, given, stamps.get(given.tag, 0)) for given in grades]
+        refusals = [
+            _refusal(study, assignment, given, stamps.get(given.tag, 0)) for given in grades
+        ]
         fresh = []
         accepted = (given for given, refusal in zip(grades, refusals, strict=True) if not refusal)
         for given in sorted(accepted, key=lambda given: given.stamp):
@@ -63,14 +65,20 @@ def record_judgments(*, assignment: Assignment, grades: Sequence[GivenGrade]) ->
 
 def latest_stamps(assignment: Assignment) -> dict[str, int]:
     """By tag, the stamp that a new grade from this person must exceed."""
-    query = "SELECT tag, MAX(stamp) FROM judging_gradechange WHERE photo_id = %s AND member_id = %s GROUP BY tag"
+    query = (
+        "SELECT tag, MAX(stamp) FROM judging_gradechange WHERE photo_id = %s AND "
+        "member_id = %s GROUP BY tag"
+    )
     return dict(select(query, [assignment.photo_id, assignment.member_id]))
 
 
-def _refusal(study: Study, assignment: Assignment, given: GivenGrade, stored_stamp: int) -> str | None:
+def _refusal(
+    study: Study, assignment: Assignment, given: GivenGrade, stored_stamp: int
+) -> str | None:
     if given.tag not in assignment.tags:
         return "This tag is not among those you were asked to judge."
-    # A repeat of a stored grade is no refusal: its first answer may have been lost just before judging closed.
+    # A repeat of a stored grade is no refusal: its first answer may have been lost just before
+    # judging closed.
     if given.stamp <= stored_stamp:
         return None
     if study.state == Study.State.CLOSED:
@@ -89,13 +97,19 @@ def _extra_tags(study: Study, assignment: Assignment) -> set[str]:
     return {tag for tag in assignment.tags if not work.has_room(tag, assignment.member_id)}
 
 
-def _store(assignment: Assignment, fresh: Sequence[GivenGrade], late: set[str], now: datetime) -> None:
+def _store(
+    assignment: Assignment, fresh: Sequence[GivenGrade], late: set[str], now: datetime
+) -> None:
     photo_id, member_id, moment = assignment.photo_id, assignment.member_id, as_time(now)
 
     def row(given: GivenGrade) -> tuple[object, ...]:
         return photo_id, member_id, given.tag, str(given.grade or ""), False, False, moment
 
-    insert(GradeChange, [*GRADED, "adjudication", "stamp"], ((*row(given), False, given.stamp) for given in fresh))
+    insert(
+        GradeChange,
+        [*GRADED, "adjudication", "stamp"],
+        ((*row(given), False, given.stamp) for given in fresh),
+    )
     latest = {given.tag: given for given in fresh}.values()
     insert(
         Judgment,
@@ -109,20 +123,25 @@ def _store(assignment: Assignment, fresh: Sequence[GivenGrade], late: set[str], 
 
 
 def _update_claim(assignment: Assignment, work: Workload, now: datetime, *, may_hold: bool) -> None:
-    """Finish the claim, or hold it again after an undo or a lapse if nobody else has been given its tags."""
+    """Finish the claim, or hold it again after an undo or a lapse if nobody else has been given its
+    tags.
+    """
     member_id, before = assignment.member_id, assignment.state
     ungraded = work.ungraded(assignment.tags, member_id)
     if not ungraded:
         assignment.state = State.DONE
     elif before in (State.DONE, State.LAPSED):
         # Another of their claims may have some of these tags, and must not be doubled.
-        free = all(work.has_room(tag, member_id) and member_id not in work.takers(tag) for tag in ungraded)
+        free = all(
+            work.has_room(tag, member_id) and member_id not in work.takers(tag) for tag in ungraded
+        )
         assignment.state = State.HELD if free and may_hold else State.LAPSED
     touch(assignment, now)
     if assignment.state != before:
         if assignment.state == State.DONE:
             execute(
-                "UPDATE judging_assignment SET expires_at = %s WHERE member_id = %s AND state = 'held' AND ahead",
+                "UPDATE judging_assignment SET expires_at = %s WHERE member_id = %s AND "
+                "state = 'held' AND ahead",
                 [as_time(now + CLAIM_LIFETIME), member_id],
             )
         workload.load_claims({work.photo_id: work})

@@ -23,7 +23,8 @@ from scoring.core.grades import Grade
 PHOTOS_PER_PAGE = 24
 #: Named in the page, so that the browser asks for all at once rather than import by import.
 MODULES = sorted(
-    f"judging/judge/{file.name}" for file in Path(__file__).parent.parent.glob("static/judging/judge/*.js")
+    f"judging/judge/{file.name}"
+    for file in Path(__file__).parent.parent.glob("static/judging/judge/*.js")
 )
 
 
@@ -50,17 +51,26 @@ def judge(request: HttpRequest, slug: str) -> HttpResponse:
         if assignment is None:
             raise Http404
     else:
-        # The first photo comes with the page, which saves a round trip. Asking again gives the same one.
+        # The first photo comes with the page, which saves a round trip. Asking again gives the same
+        # one.
         assignment = claim_photo(member=member)
     get_token(request)
     start = {
         "assessor": member.handle,
         "csrfCookie": settings.CSRF_COOKIE_NAME,
-        "urls": {name: reverse(f"judge_{name}", args=[slug]) for name in ("next", "grades", "assignments")},
+        "urls": {
+            name: reverse(f"judge_{name}", args=[slug])
+            for name in ("next", "grades", "assignments")
+        },
         "revisiting": bool(handle),
         "offer": desk.offer(member, assignment),
     }
-    context = {"start": start, "grades": [*Grade], "modules": MODULES, "may_choose": may_choose_topics(member)}
+    context = {
+        "start": start,
+        "grades": [*Grade],
+        "modules": MODULES,
+        "may_choose": may_choose_topics(member),
+    }
     return study_page(request, member, "assessing/judge", **context)
 
 
@@ -76,7 +86,9 @@ def topics(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ASSESSOR)
     if not may_choose_topics(member):
         return redirect("judge", slug)
-    form = TopicsForm(request.POST if request.method == "POST" else None, initial={"topics": member.topics})
+    form = TopicsForm(
+        request.POST if request.method == "POST" else None, initial={"topics": member.topics}
+    )
     form.offer(study_topics(member.study))
     if form.is_valid():
         with refusal_shown(form):

@@ -20,12 +20,18 @@ MAX_STAMP = 2**53 - 1
 
 class JudgingClaim(Input):
     skip = s.ListField(
-        child=s.CharField(), max_length=MAX_SKIPPED, required=False, help_text="Assignments that you already have."
+        child=s.CharField(),
+        max_length=MAX_SKIPPED,
+        required=False,
+        help_text="Assignments that you already have.",
     )
     ahead = s.BooleanField(
-        required=False, help_text="It is for later. Until it is shown or graded, someone without work may get it."
+        required=False,
+        help_text="It is for later. Until it is shown or graded, someone without work may get it.",
     )
-    showing = s.CharField(required=False, help_text="The assignment now on your screen, which becomes firmly yours.")
+    showing = s.CharField(
+        required=False, help_text="The assignment now on your screen, which becomes firmly yours."
+    )
 
 
 class JudgingGrade(Input):
@@ -35,17 +41,33 @@ class JudgingGrade(Input):
     stamp = s.IntegerField(
         min_value=1,
         max_value=MAX_STAMP,
-        help_text="When it was given, in milliseconds by the server’s clock (see `now`), and above the tag’s present "
-        "stamp. Of your grades for one tag, the one with the highest stamp stands.",
+        help_text=(
+            "When it was given, in milliseconds by the server’s clock (see `now`), and above the "
+            "tag’s present stamp. Of your grades for one tag, the one with the highest stamp "
+            "stands."
+        ),
     )
     milliseconds = s.IntegerField(
-        min_value=0, max_value=MAX_MILLISECONDS, required=False, allow_null=True, help_text="The time taken to decide."
+        min_value=0,
+        max_value=MAX_MILLISECONDS,
+        required=False,
+        allow_null=True,
+        help_text="The time taken to decide.",
     )
 
     def run_validation(self, data: Any = empty) -> Any:
-        """Let plainly good grades through at once. Field by field, checking them would take longer than saving them."""
+        """Let plainly good grades through at once.
+
+        Field by field, checking them would take longer than saving them.
+        """
         match data:
-            case {"assignment": str(handle), "tag": str(tag), "grade": str(grade), "stamp": stamp, **rest}:
+            case {
+                "assignment": str(handle),
+                "tag": str(tag),
+                "grade": str(grade),
+                "stamp": stamp,
+                **rest,
+            }:
                 taken = rest.pop("milliseconds", None)
                 if (
                     not rest
@@ -65,12 +87,16 @@ class JudgingGrades(Input):
 
 
 class JudgingRelease(Input):
-    broken = s.BooleanField(required=False, help_text="The image does not load. The study’s admin is told.")
+    broken = s.BooleanField(
+        required=False, help_text="The image does not load. The study’s admin is told."
+    )
 
 
 class JudgingCursor(Input):
     before = s.CharField(required=False, help_text="Only those older than this assignment.")
-    after = s.CharField(required=False, help_text="Only those newer than this assignment, and the oldest first.")
+    after = s.CharField(
+        required=False, help_text="Only those newer than this assignment, and the oldest first."
+    )
 
 
 class JudgingPhoto(s.Serializer[Any]):
@@ -108,13 +134,16 @@ class JudgingStanding(s.Serializer[Any]):
 
 
 class JudgingOffer(JudgingStanding):
-    status = s.ChoiceField([status.value for status in Status], help_text="`judging`, or why there is no assignment.")
+    status = s.ChoiceField(
+        [status.value for status in Status], help_text="`judging`, or why there is no assignment."
+    )
     assignment = JudgingAssignment(allow_null=True)
 
 
 class JudgingReceipt(JudgingStanding):
     refusals = s.ListField(
-        child=s.CharField(allow_null=True), help_text="For each grade in turn: why it was refused, or null."
+        child=s.CharField(allow_null=True),
+        help_text="For each grade in turn: why it was refused, or null.",
     )
 
 

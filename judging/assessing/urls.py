@@ -13,7 +13,9 @@ study_routes = [
     path("judging/next/", api.NextPhoto.as_view(), name="judge_next"),
     path("judging/grades/", api.Grades.as_view(), name="judge_grades"),
     path("judging/assignments/", api.PastAssignments.as_view(), name="judge_assignments"),
-    path("judging/assignments/<slug:handle>/", api.OneAssignment.as_view(), name="judge_assignment"),
+    path(
+        "judging/assignments/<slug:handle>/", api.OneAssignment.as_view(), name="judge_assignment"
+    ),
     path("judging/assignments/<slug:handle>/release/", api.Release.as_view(), name="judge_release"),
 ]
 

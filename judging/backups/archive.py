@@ -28,7 +28,16 @@ ENTRY_NAME = re.compile(r"tables/\w+\.jsonl|files/images/\d+/\w[\w.-]*", re.ASCI
 #: For the manifest and for one row. A manifest of this size lists two million images.
 MAX_JSON_BYTES = 2**28
 # The standard library's zipfile answers a damaged file with any of these.
-UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError, OverflowError)
+UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    KeyError,
+    ValueError,
+    RuntimeError,
+    OSError,
+    OverflowError,
+)
 
 
 @dataclass
@@ -88,10 +97,15 @@ class Reader:
         self.manifest = self._read_manifest()
 
     def damaged(self, detail: str) -> InputError:
-        return _refusal(self.name, f"the archive is damaged: {detail}. Use another copy or an earlier backup")
+        return _refusal(
+            self.name, f"the archive is damaged: {detail}. Use another copy or an earlier backup"
+        )
 
     def newer(self, release: object) -> InputError:
-        problem = f"the archive is from a newer release of Tagpool, {quoted(str(release))}. Upgrade Tagpool first"
+        problem = (
+            f"the archive is from a newer release of Tagpool, {quoted(str(release))}. "
+            "Upgrade Tagpool first"
+        )
         return _refusal(self.name, problem)
 
     def verify(self, progress: Progress) -> None:
@@ -155,7 +169,9 @@ def reading_archive(path: Path) -> Iterator[Reader]:
         try:
             archive = zipfile.ZipFile(file)
         except UNREADABLE:
-            problem = "this is not an archive that `tagpool backup` wrote, or it is cut short or damaged"
+            problem = (
+                "this is not an archive that `tagpool backup` wrote, or it is cut short or damaged"
+            )
             raise _refusal(str(path), problem) from None
         with archive:
             yield Reader(archive, str(path))

@@ -23,12 +23,17 @@ from scoring.support.progress import Progress, silent
 
 
 def restore(*, path: Path, replace: bool = False, progress: Progress = silent) -> Summary:
-    """Check the whole archive, then make this installation what the archive holds, all or nothing."""
+    """Check the whole archive, then make this installation what the archive holds, all
+    or nothing.
+    """
     with reading_archive(path) as archive:
         archive.verify(progress)
         with up_to_date(archive, progress) as tables:
             prepare_database()
-            notes = ["Everyone has to sign in again. Passwords, invitation links and API tokens work as before."]
+            notes = [
+                "Everyone has to sign in again. "
+                "Passwords, invitation links and API tokens work as before."
+            ]
             if replacing := _is_in_use(refuse=not replace):
                 kept = settings.DATA_DIR / f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.zip"
                 back_up(path=kept, progress=progress)
@@ -41,16 +46,26 @@ def restore(*, path: Path, replace: bool = False, progress: Progress = silent) -
     if connection.vendor == "postgresql":
         # Until it has counted the new rows, it plans queries as if the tables were empty.
         execute("ANALYZE")
-    return Summary(f"Restored {contents(archive.manifest)}, as of {archive.manifest.created_at}.", notes=notes)
+    return Summary(
+        f"Restored {contents(archive.manifest)}, as of {archive.manifest.created_at}.", notes=notes
+    )
 
 
 def _is_in_use(*, refuse: bool) -> bool:
-    studies, accounts = list(Study.objects.order_by("slug").values_list("slug", flat=True)), Account.objects.count()
+    studies, accounts = (
+        list(Study.objects.order_by("slug").values_list("slug", flat=True)),
+        Account.objects.count(),
+    )
     if (studies or accounts) and refuse:
-        held = f"{counted(len(studies), 'study', 'studies')} ({some(studies)})" if studies else "no study"
+        held = (
+            f"{counted(len(studies), 'study', 'studies')} ({some(studies)})"
+            if studies
+            else "no study"
+        )
         raise InputError(
-            f"This installation has {counted(accounts, 'account')} and {held}, which a restore would replace. "
-            "Nothing was changed. Restore into an empty one, or stop the server and add --replace."
+            f"This installation has {counted(accounts, 'account')} and {held}, which a restore "
+            "would replace. Nothing was changed. Restore into an empty one, or stop the server and "
+            "add --replace."
         )
     return bool(studies or accounts)
 
@@ -63,7 +78,8 @@ def _switch(archive: Reader, tables: Reader, replacing: bool, progress: Progress
                 with default_storage.open(name) as present:
                     if sha256(present) == archive.manifest.sha256[f"files/{name}"]:
                         continue
-                # A name comes from the original's checksum, so this is a damaged or older copy of the same picture.
+                # A name comes from the original's checksum, so this is a damaged or older copy of
+                # the same picture.
                 default_storage.delete(name)
             else:
                 added.append(name)

@@ -19,14 +19,21 @@ from scoring.support.progress import Progress, silent
 
 
 def back_up(*, path: Path, replace: bool = False, progress: Progress = silent) -> Summary:
-    """Write the database as it is at one moment, and its images. `path` appears only when it is complete."""
+    """Write the database as it is at one moment, and its images.
+
+    `path` appears only when it is complete.
+    """
     if path.is_dir() or (path.exists() and not path.is_file()):
-        raise InputError("this is not a file. Give the archive’s own name, such as backup.zip.", file=str(path))
+        raise InputError(
+            "this is not a file. Give the archive’s own name, such as backup.zip.", file=str(path)
+        )
     if path.exists() and not replace:
         raise InputError("the file exists. Choose another name, or add --replace.", file=str(path))
     draft = None
     try:
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".tagpool-", suffix=".partial", delete=False) as file:
+        with tempfile.NamedTemporaryFile(
+            dir=path.parent, prefix=".tagpool-", suffix=".partial", delete=False
+        ) as file:
             draft = Path(file.name)
             manifest, lost = _write(file, progress)
             file.flush()
@@ -34,13 +41,17 @@ def back_up(*, path: Path, replace: bool = False, progress: Progress = silent) -
         draft.replace(path)
     except OSError as error:
         other = f" ({error.filename})" if draft and error.filename else ""
-        raise InputError(f"no backup was written: {error.strerror}{other}.", file=str(path)) from None
+        raise InputError(
+            f"no backup was written: {error.strerror}{other}.", file=str(path)
+        ) from None
     finally:
         if draft:
             draft.unlink(missing_ok=True)
     summary = Summary(f"Saved {contents(manifest)} to {path}.")
     if lost:
-        summary.warnings.append(f"The storage has lost {counted(len(lost), 'image')} ({some(sorted(lost))}).")
+        summary.warnings.append(
+            f"The storage has lost {counted(len(lost), 'image')} ({some(sorted(lost))})."
+        )
     if not manifest.rows["study"]:
         summary.warnings.append(
             f"There are no studies here (the data folder is {settings.DATA_DIR}). "
@@ -67,7 +78,12 @@ def _write(file: IO[bytes], progress: Progress) -> tuple[Manifest, set[str]]:
                 dump_tables(writer, progress)
                 studies, needed = list(Study.objects.values_list("pk", flat=True)), _images_in_use()
             # Whole folders, since they also hold the images that were judged and later replaced.
-            names = [n for pk in studies for n in stored_files(f"images/{pk}") if ENTRY_NAME.fullmatch(f"files/{n}")]
+            names = [
+                n
+                for pk in studies
+                for n in stored_files(f"images/{pk}")
+                if ENTRY_NAME.fullmatch(f"files/{n}")
+            ]
             for name in tracked(names, "Saving images", progress):
                 try:
                     image = default_storage.open(name)
@@ -76,7 +92,8 @@ def _write(file: IO[bytes], progress: Progress) -> tuple[Manifest, set[str]]:
                 with image:
                     writer.add_file(name, image)
         lost = needed - set(writer.manifest.files)
-        # Otherwise photos were removed after their rows were saved, and the archive would lack their images.
+        # Otherwise photos were removed after their rows were saved, and the archive would lack
+        # their images.
         if not lost or lost <= _images_in_use():
             return writer.manifest, lost
 

@@ -1,6 +1,7 @@
 """Moving rows between an archive and either database.
 
-The models come from the migrations, not from `judging.models`, since an archive may be older than this release.
+The models come from the migrations, not from `judging.models`, since an archive may be older than
+this release.
 """
 
 import tempfile
@@ -14,7 +15,14 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
-from django.db import DataError, IntegrityError, ProgrammingError, connection, connections, transaction
+from django.db import (
+    DataError,
+    IntegrityError,
+    ProgrammingError,
+    connection,
+    connections,
+    transaction,
+)
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
@@ -58,27 +66,41 @@ def _fields(model: type[Model]) -> "dict[str, Field[Any, Any]]":
 
 def dump_tables(writer: Writer, progress: Progress) -> None:
     for name, model in _models(writer.manifest.migration).items():
-        rows = tracked(_rows(model), f"Saving {model._meta.verbose_name_plural}", progress, model._base_manager.count())
+        rows = tracked(
+            _rows(model),
+            f"Saving {model._meta.verbose_name_plural}",
+            progress,
+            model._base_manager.count(),
+        )
         writer.add_table(name, list(_fields(model)), rows)
 
 
 def _rows(model: type[Model]) -> Iterator[tuple[Any, ...]]:
-    """JSON columns come as text, and times in UTC: with the zone from PostgreSQL, and without it from SQLite."""
+    """JSON columns come as text, and times in UTC: with the zone from PostgreSQL, and without it
+    from SQLite.
+    """
     columns = ", ".join(f'"{column}"' for column in _fields(model))
     with connection.chunked_cursor() as cursor:
-        cursor.execute(f'SELECT {columns} FROM "{model._meta.db_table}" ORDER BY "{model._meta.pk.column}"')
+        cursor.execute(
+            f'SELECT {columns} FROM "{model._meta.db_table}" ORDER BY "{model._meta.pk.column}"'
+        )
         while rows := cursor.fetchmany(1000):
             yield from rows
 
 
 def load_tables(reader: Reader, progress: Progress) -> None:
-    """Replace all rows by the archive's. Needs a transaction, and a database at the archive's migration."""
+    """Replace all rows by the archive's.
+
+    Needs a transaction, and a database at the archive's migration.
+    """
     manifest, models = reader.manifest, _models(reader.manifest.migration)
     expected = {name: sorted(_fields(model)) for name, model in models.items()}
     if {name: sorted(columns) for name, columns in manifest.columns.items()} != expected:
         raise reader.damaged(f"its tables are not those of the migration {manifest.migration}")
     tables = [
-        t for t in connection.introspection.table_names() if t.startswith(f"{APP}_") or t in CLEARED_WITH_THE_REST
+        t
+        for t in connection.introspection.table_names()
+        if t.startswith(f"{APP}_") or t in CLEARED_WITH_THE_REST
     ]
     for statement in connection.ops.sql_flush(no_style(), tables):
         execute(statement)
@@ -90,16 +112,27 @@ def load_tables(reader: Reader, progress: Progress) -> None:
             if model._base_manager.count() != manifest.rows[name]:
                 raise reader.damaged(f"rows of {name} are missing")
         connection.check_constraints()
-    except (IntegrityError, DataError, ProgrammingError, ValidationError, ValueError, TypeError) as error:
+    except (
+        IntegrityError,
+        DataError,
+        ProgrammingError,
+        ValidationError,
+        ValueError,
+        TypeError,
+    ) as error:
         detail = str(error).partition("\n")[0]
         raise reader.damaged(f"the database refuses its rows ({detail})") from None
     for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
         execute(statement)
 
 
-def _prepared(rows: Iterable[list[Any]], model: type[Model], columns: list[str]) -> Iterator[list[Any]]:
+def _prepared(
+    rows: Iterable[list[Any]], model: type[Model], columns: list[str]
+) -> Iterator[list[Any]]:
     fields = _fields(model)
-    times = [index for index, column in enumerate(columns) if isinstance(fields[column], DateTimeField)]
+    times = [
+        index for index, column in enumerate(columns) if isinstance(fields[column], DateTimeField)
+    ]
     adapt: Callable[[datetime], object] = connection.ops.adapt_datetimefield_value
     for row in rows:
         for index in times:
@@ -111,7 +144,10 @@ def _prepared(rows: Iterable[list[Any]], model: type[Model], columns: list[str])
 
 @contextmanager
 def up_to_date(reader: Reader, progress: Progress) -> Iterator[Reader]:
-    """The archive's tables as this release needs them. Older ones go through the migrations in a scratch database."""
+    """The archive's tables as this release needs them.
+
+    Older ones go through the migrations in a scratch database.
+    """
     known = known_migrations()
     if reader.manifest.migration not in known:
         raise reader.newer(reader.manifest.release)
@@ -140,7 +176,9 @@ def _migrate(migration: str) -> None:
 
 @contextmanager
 def _scratch_database(path: Path) -> Iterator[None]:
-    """Stand in for the real database in this thread, so that no migration can touch that by mistake."""
+    """Stand in for the real database in this thread, so that no migration can touch that by
+    mistake.
+    """
     real = connections["default"]
     config = {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": {}}
     connections["default"] = scratch = DatabaseWrapper({**real.settings_dict, **config})

@@ -63,10 +63,15 @@ def _on_conflict(key: Sequence[str], update: Sequence[str]) -> str:
     return f" ON CONFLICT ({_names(key)}) DO UPDATE SET {changes}"
 
 
-def _insert(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], ending: str = "") -> None:
+def _insert(
+    table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], ending: str = ""
+) -> None:
     for batch in batches(rows, MAX_PARAMETERS // len(columns)):
         values = ", ".join([marks(columns)] * len(batch))
-        execute(f"INSERT INTO {table} ({_names(columns)}) VALUES {values}{ending}", list(chain.from_iterable(batch)))
+        execute(
+            f"INSERT INTO {table} ({_names(columns)}) VALUES {values}{ending}",
+            list(chain.from_iterable(batch)),
+        )
 
 
 def insert(
@@ -77,8 +82,16 @@ def insert(
     key: Sequence[str] = (),
     keep: Sequence[str] = (),
 ) -> None:
-    """Insert rows. With `key`, a row that is already there is updated, except for its `keep` columns."""
-    _insert(model._meta.db_table, columns, rows, _on_conflict(key, [c for c in columns if c not in (*key, *keep)]))
+    """Insert rows.
+
+    With `key`, a row that is already there is updated, except for its `keep` columns.
+    """
+    _insert(
+        model._meta.db_table,
+        columns,
+        rows,
+        _on_conflict(key, [c for c in columns if c not in (*key, *keep)]),
+    )
 
 
 @dataclass
@@ -94,7 +107,9 @@ class Staged:
         cases = " ".join(f"WHEN {number} THEN {value:d}" for number, value in enumerate(values))
         execute(f'UPDATE {self.table} SET "{column}" = CASE "{column}" {cases} END')
 
-    def publish(self, *, key: Sequence[str] = (), keep: Sequence[str] = (), **constants: object) -> None:
+    def publish(
+        self, *, key: Sequence[str] = (), keep: Sequence[str] = (), **constants: object
+    ) -> None:
         """Move the rows to the model's table in one statement, with `constants` as further columns.
 
         With `key`, a row that is already there is updated, except for its `keep` columns.
@@ -103,24 +118,31 @@ class Staged:
         source = ", ".join([_names(self.columns), *["%s"] * len(constants)])
         # SQLite needs the WHERE to tell ON CONFLICT from a join's ON.
         execute(
-            f"INSERT INTO {self.model._meta.db_table} ({_names(columns)}) SELECT {source} FROM {self.table} WHERE true"
+            f"INSERT INTO {self.model._meta.db_table} ({_names(columns)}) SELECT {source} FROM "
+            f"{self.table} WHERE true"
             + _on_conflict(key, [c for c in columns if c not in (*key, *keep)]),
             list(constants.values()),
         )
 
 
 @contextmanager
-def staged(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[Staged]:
+def staged(
+    model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> Iterator[Staged]:
     """Write rows to a temporary table, from which a short transaction can publish them.
 
     Filling it takes no lock that anyone else waits for, and a crash leaves nothing behind.
     """
     table = f"staged_{secrets.token_hex(8)}"
-    execute(f"CREATE TEMPORARY TABLE {table} AS SELECT {_names(columns)} FROM {model._meta.db_table} LIMIT 0")
+    execute(
+        f"CREATE TEMPORARY TABLE {table} AS SELECT {_names(columns)} FROM "
+        f"{model._meta.db_table} LIMIT 0"
+    )
     try:
         _insert(table, columns, rows)
         yield Staged(model, table, columns)
     finally:
-        # If the database has failed, that is the error to report, and the table went with the connection.
+        # If the database has failed, that is the error to report, and the table went with the
+        # connection.
         with suppress(DatabaseError):
             execute(f"DROP TABLE {table}")

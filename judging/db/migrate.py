@@ -32,11 +32,17 @@ def pending_migrations() -> bool:
     """Whether the database is older than this release. One that is newer is refused."""
     executor = MigrationExecutor(connection)
     loader = executor.loader
-    known = {*loader.disk_migrations, *(key for step in loader.disk_migrations.values() for key in step.replaces)}
-    if unknown := sorted(name for app, name in loader.applied_migrations.keys() - known if app == "judging"):
+    known = {
+        *loader.disk_migrations,
+        *(key for step in loader.disk_migrations.values() for key in step.replaces),
+    }
+    if unknown := sorted(
+        name for app, name in loader.applied_migrations.keys() - known if app == "judging"
+    ):
         raise InputError(
-            f"The database is from a newer release of Tagpool (it has the migration {unknown[-1]}). "
-            "Install that release again, or restore an older backup into an empty database. Nothing was changed."
+            "The database is from a newer release of Tagpool (it has the migration "
+            f"{unknown[-1]}). Install that release again, or restore an older backup into an empty "
+            "database. Nothing was changed."
         )
     return bool(executor.migration_plan(loader.graph.leaf_nodes()))
 
@@ -53,7 +59,9 @@ def schema_lock() -> Iterator[None]:
                 execute("SELECT pg_advisory_unlock(%s)", [LOCK_KEY])
     else:
         # An empty database serves as a file lock that works on every system.
-        with closing(sqlite3.connect(f"{connection.settings_dict['NAME']}.lock", timeout=3600)) as lock:
+        with closing(
+            sqlite3.connect(f"{connection.settings_dict['NAME']}.lock", timeout=3600)
+        ) as lock:
             lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
             yield
 
@@ -63,7 +71,9 @@ def keep_sqlite_copy() -> None:
     if connection.vendor != "sqlite" or not connection.introspection.table_names():
         return
     path = Path(connection.settings_dict["NAME"])
-    copy = path.with_name(f"{path.stem}-before-migration-{timezone.now():%Y%m%d-%H%M%S-%f}{path.suffix}")
+    copy = path.with_name(
+        f"{path.stem}-before-migration-{timezone.now():%Y%m%d-%H%M%S-%f}{path.suffix}"
+    )
     draft = path.with_name(f"{path.name}.partial")
     draft.unlink(missing_ok=True)
     try:

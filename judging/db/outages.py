@@ -21,7 +21,12 @@ REMEDIES = {
     STORAGE_DOWN: "Check that it is running, and that TAGPOOL_STORAGE_URL is right.",
 }
 
-OS_CAUSES = {errno.ENOSPC: DISK_FULL, errno.EDQUOT: DISK_FULL, errno.EFBIG: DISK_FULL, errno.EROFS: DISK_FAILED}
+OS_CAUSES = {
+    errno.ENOSPC: DISK_FULL,
+    errno.EDQUOT: DISK_FULL,
+    errno.EFBIG: DISK_FULL,
+    errno.EROFS: DISK_FAILED,
+}
 SQLITE_CAUSES = {
     sqlite3.SQLITE_FULL: DISK_FULL,
     sqlite3.SQLITE_IOERR: DISK_FAILED,
@@ -44,7 +49,10 @@ class Outage:
 
 
 def outage(error: BaseException | None) -> Outage | None:
-    """The outage behind an exception, if there is one. Django and others wrap the original in their own."""
+    """The outage behind an exception, if there is one.
+
+    Django and others wrap the original in their own.
+    """
     while error is not None:
         if cause := _cause(error):
             return Outage(cause, str(error).strip().partition("\n")[0])
@@ -64,7 +72,9 @@ def _cause(error: BaseException) -> str | None:
         if error.pgcode == "53100":
             return DISK_FULL
         # Class 54 is a statement past a limit, and 25006 a write to a standby.
-        down = isinstance(error, driver.OperationalError | driver.InterfaceError) or error.pgcode in (None, "25006")
+        down = isinstance(
+            error, driver.OperationalError | driver.InterfaceError
+        ) or error.pgcode in (None, "25006")
         misuse = (error.pgcode or "").startswith("54") or isinstance(error, driver.ProgrammingError)
         return DATABASE_DOWN if down and not misuse else None
     return None

@@ -33,7 +33,10 @@ def _plan(model: type[Model], vendor: str) -> tuple[str, list[str], list[tuple[i
     conversions = [
         (index, column, convert)
         for index, column in enumerate(columns)
-        for convert in (*connection.ops.get_db_converters(column), *column.get_db_converters(connection))
+        for convert in (
+            *connection.ops.get_db_converters(column),
+            *column.get_db_converters(connection),
+        )
     ]
     listed = ", ".join(f'"{field.column}"' for field in fields)
     return f"SELECT {listed} FROM {table}", [field.attname for field in fields], conversions

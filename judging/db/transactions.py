@@ -11,7 +11,8 @@ from judging.db.rows import find
 from judging.models import Study
 from scoring.errors import InputError
 
-# SQLite's own waiting sleeps in steps of up to 100 ms. Threads that queue here start the moment their turn comes.
+# SQLite's own waiting sleeps in steps of up to 100 ms. Threads that queue here start the moment
+# their turn comes.
 _sqlite_turn = threading.Lock()
 
 
@@ -24,7 +25,10 @@ def atomic_write() -> Iterator[None]:
 
 @contextmanager
 def writing(study: Study | int) -> Iterator[Study]:
-    """A transaction that no other write to this study overlaps, on either database. Yields the study as it now is."""
+    """A transaction that no other write to this study overlaps, on either database.
+
+    Yields the study as it now is.
+    """
     with atomic_write():
         lock = "" if connection.vendor == "sqlite" else " FOR NO KEY UPDATE"
         current = find(Study, f"id = %s{lock}", [study if isinstance(study, int) else study.pk])
@@ -35,13 +39,16 @@ def writing(study: Study | int) -> Iterator[Study]:
 
 @contextmanager
 def revising(study: Study) -> Iterator[Study]:
-    """`writing`, for a change that was prepared outside the transaction from `study` as it was then.
+    """`writing`, for a change that was prepared outside the transaction from `study` as it was
+    then.
 
     Fields set on the yielded study are saved.
     """
     with writing(study) as current:
         if current.revision != study.revision:
-            raise InputError("Someone else changed the study meanwhile. Nothing was stored; please try again.")
+            raise InputError(
+                "Someone else changed the study meanwhile. Nothing was stored; please try again."
+            )
         yield current
         current.revision += 1
         current.save()
@@ -50,7 +57,10 @@ def revising(study: Study) -> Iterator[Study]:
 
 @contextmanager
 def reading() -> Iterator[None]:
-    """All queries inside see the database at one moment, and hold up no writer. Nothing may be written inside."""
+    """All queries inside see the database at one moment, and hold up no writer.
+
+    Nothing may be written inside.
+    """
     if connection.in_atomic_block:
         yield
     elif connection.vendor == "sqlite":

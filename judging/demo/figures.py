@@ -5,13 +5,29 @@ from random import Random
 
 from judging.demo.pen import Pen, curve, mix
 
-RED, WHITE, DARK, WOOD, LAMP, GLASS = "#d8433b", "#fbf8f1", "#2b2f3a", "#7a5236", "#ffd873", "#bfe4f2"
+RED, WHITE, DARK, WOOD, LAMP, GLASS = (
+    "#d8433b",
+    "#fbf8f1",
+    "#2b2f3a",
+    "#7a5236",
+    "#ffd873",
+    "#bfe4f2",
+)
 BRIGHT = ("#e8503f", "#f5a623", "#2a9d8f", "#3b7dd8", "#d9569b")
 
 
 def palm(pen: Pen, rng: Random) -> None:
     pen.shape(WOOD, *curve(-16, 0, -20, -190, 38, -340), *curve(52, -340, 4, -190, 16, 0))
-    for x, y in ((-165, 55), (-150, -35), (-70, -95), (60, -100), (150, -40), (165, 60), (-85, 100), (90, 105)):
+    for x, y in (
+        (-165, 55),
+        (-150, -35),
+        (-70, -95),
+        (60, -100),
+        (150, -40),
+        (165, 60),
+        (-85, 100),
+        (90, 105),
+    ):
         leaf = curve(0, 0, x * 0.6, y * 0.4 - 75, x, y) + curve(x, y, x * 0.45, y * 0.4 - 8, 0, 0)
         pen.at(45, -340).shape(mix("#1f7a45", "#55b35a", rng.random()), *leaf)
     for x, y in ((33, -330), (56, -328), (44, -316)):
@@ -52,7 +68,9 @@ def birds(pen: Pen, rng: Random) -> None:
     for x, y in ((-130, 20), (-40, -45), (20, 40), (100, -20), (170, 50)):
         bird = pen.at(x, y + rng.uniform(-15, 15), rng.uniform(0.7, 1.2))
         for wing in (-1, 1):
-            bird.at(0, 0, 1, wing).shape(DARK, *curve(0, 0, 16, -34, 46, -12), *curve(46, -12, 18, -20, 0, 10))
+            bird.at(0, 0, 1, wing).shape(
+                DARK, *curve(0, 0, 16, -34, 46, -12), *curve(46, -12, 18, -20, 0, 10)
+            )
 
 
 def balloon(pen: Pen, rng: Random) -> None:
@@ -62,7 +80,9 @@ def balloon(pen: Pen, rng: Random) -> None:
     for stripe, width in enumerate((1, 0.68, 0.26)):
         pen.dome(colours[stripe % 2], 0, -30, 88 * width, 84)
         sides = curve(88 * width, -31, 86 * width, 25, 22 * width, 86)
-        pen.shape(colours[stripe % 2], *sides, *curve(-22 * width, 86, -86 * width, 25, -88 * width, -31))
+        pen.shape(
+            colours[stripe % 2], *sides, *curve(-22 * width, 86, -86 * width, 25, -88 * width, -31)
+        )
     pen.box(WOOD, -18, 114, 18, 140, 4)
 
 
@@ -75,7 +95,9 @@ def tent(pen: Pen, rng: Random) -> None:
     pen.line(WOOD, 11, 95, 8, 155, -4)
     pen.line(WOOD, 11, 95, -4, 155, 8)
     for flame, size in (("#f0642d", 1), (LAMP, 0.55)):
-        pen.glowing().at(125, -2, size).shape(flame, *curve(0, 0, -48, -14, 2, -76), *curve(2, -76, 46, -14, 0, 0))
+        pen.glowing().at(125, -2, size).shape(
+            flame, *curve(0, 0, -48, -14, 2, -76), *curve(2, -76, 46, -14, 0, 0)
+        )
 
 
 def cabin(pen: Pen, rng: Random) -> None:
@@ -134,9 +156,30 @@ def bus(pen: Pen, rng: Random) -> None:
 def bicycle(pen: Pen, rng: Random) -> None:
     for x in (-68, 68):
         for spoke in range(10):
-            pen.line("#c9ccd4", 1.5, x, -46, x + 42 * cos(spoke * pi / 5), -46 + 42 * sin(spoke * pi / 5))
+            pen.line(
+                "#c9ccd4", 1.5, x, -46, x + 42 * cos(spoke * pi / 5), -46 + 42 * sin(spoke * pi / 5)
+            )
         pen.ring("#15161c", x, -46, 46, 7)
-    pen.line(rng.choice(BRIGHT), 7, -30, -112, -68, -46, -8, -44, -30, -112, 46, -114, -8, -44, 46, -114, 68, -46)
+    pen.line(
+        rng.choice(BRIGHT),
+        7,
+        -30,
+        -112,
+        -68,
+        -46,
+        -8,
+        -44,
+        -30,
+        -112,
+        46,
+        -114,
+        -8,
+        -44,
+        46,
+        -114,
+        68,
+        -46,
+    )
     pen.line("#15161c", 6, 46, -114, 40, -140, 18, -144)
     pen.line("#15161c", 10, -46, -123, -18, -123)
 
@@ -215,7 +258,13 @@ def bridge(pen: Pen, rng: Random) -> None:
 
 def fish(pen: Pen, rng: Random) -> None:
     colour = rng.choice(("#ff8a2b", "#ffd23f"))
-    for x, y, size in ((-95, -120, 0.65), (85, -70, 0.75), (-20, 20, 1.2), (105, 115, 0.6), (-110, 130, 0.7)):
+    for x, y, size in (
+        (-95, -120, 0.65),
+        (85, -70, 0.75),
+        (-20, 20, 1.2),
+        (105, 115, 0.6),
+        (-110, 130, 0.7),
+    ):
         one = pen.at(x, y, size)
         one.shape(mix(colour, RED, 0.4), -40, 0, -88, -32, -76, 0, -88, 32)
         one.shape(mix(colour, RED, 0.4), -32, -22, -18, -50, 22, -28)
@@ -242,7 +291,11 @@ def jellyfish(pen: Pen, rng: Random) -> None:
     for x, y, size in ((-45, -50, 1.1), (95, 70, 0.65)):
         one = pen.at(x, y, size)
         for arm in range(-50, 51, 20):
-            points = [value for down in range(0, 170, 6) for value in (arm + 9 * sin(down / 18 + arm), down)]
+            points = [
+                value
+                for down in range(0, 170, 6)
+                for value in (arm + 9 * sin(down / 18 + arm), down)
+            ]
             one.line("#f3b9e2", 4, *points)
         one.dome("#ee8fd0", 0, 0, 72, 76)
         one.faint(0.4).oval("white", -24, -44, 18, 11)

@@ -1,4 +1,6 @@
-"""Flat shapes in coordinates that can be moved, scaled and mirrored, under the light of a time of day."""
+"""Flat shapes in coordinates that can be moved, scaled and mirrored, under the light of a time of
+day.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +13,9 @@ Colour = str | tuple[int, ...]
 
 def mix(a: Colour, b: Colour, share: float) -> tuple[int, ...]:
     """`a` with a `share` of `b`."""
-    first, second = (ImageColor.getrgb(colour) if isinstance(colour, str) else colour for colour in (a, b))
+    first, second = (
+        ImageColor.getrgb(colour) if isinstance(colour, str) else colour for colour in (a, b)
+    )
     return tuple(round(x + (y - x) * share) for x, y in zip(first, second, strict=True))
 
 
@@ -44,22 +48,40 @@ class Pen:
     def shape(self, colour: Colour, *points: float) -> None:
         self._draw.polygon(self._points(points), self._ink(colour))
 
-    def box(self, colour: Colour, left: float, top: float, right: float, bottom: float, radius: float = 0) -> None:
-        self._draw.rounded_rectangle(self._bounds(left, top, right, bottom), radius * self.scale, self._ink(colour))
+    def box(
+        self,
+        colour: Colour,
+        left: float,
+        top: float,
+        right: float,
+        bottom: float,
+        radius: float = 0,
+    ) -> None:
+        self._draw.rounded_rectangle(
+            self._bounds(left, top, right, bottom), radius * self.scale, self._ink(colour)
+        )
 
-    def oval(self, colour: Colour, x: float, y: float, across: float, down: float | None = None) -> None:
+    def oval(
+        self, colour: Colour, x: float, y: float, across: float, down: float | None = None
+    ) -> None:
         down = down or across
-        self._draw.ellipse(self._bounds(x - across, y - down, x + across, y + down), self._ink(colour))
+        self._draw.ellipse(
+            self._bounds(x - across, y - down, x + across, y + down), self._ink(colour)
+        )
 
     def dome(self, colour: Colour, x: float, y: float, across: float, up: float) -> None:
-        self._draw.chord(self._bounds(x - across, y - up, x + across, y + up), 180, 360, self._ink(colour))
+        self._draw.chord(
+            self._bounds(x - across, y - up, x + across, y + up), 180, 360, self._ink(colour)
+        )
 
     def ring(self, colour: Colour, x: float, y: float, radius: float, width: float) -> None:
         bounds = self._bounds(x - radius, y - radius, x + radius, y + radius)
         self._draw.ellipse(bounds, None, self._ink(colour), round(width * self.scale))
 
     def line(self, colour: Colour, width: float, *points: float) -> None:
-        self._draw.line(self._points(points), self._ink(colour), max(1, round(width * self.scale)), "curve")
+        self._draw.line(
+            self._points(points), self._ink(colour), max(1, round(width * self.scale)), "curve"
+        )
         if self.opacity == 1:
             self.oval(colour, points[0], points[1], width / 2)
             self.oval(colour, points[-2], points[-1], width / 2)
@@ -75,7 +97,10 @@ class Pen:
 
     def _points(self, values: Sequence[float]) -> list[tuple[int, int]]:
         pairs = zip(values[::2], values[1::2], strict=True)
-        return [(round(self.x + x * self.scale * self.facing), round(self.y + y * self.scale)) for x, y in pairs]
+        return [
+            (round(self.x + x * self.scale * self.facing), round(self.y + y * self.scale))
+            for x, y in pairs
+        ]
 
     def _bounds(self, *corners: float) -> tuple[int, int, int, int]:
         (x0, y0), (x1, y1) = self._points(corners)

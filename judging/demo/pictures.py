@@ -1,4 +1,6 @@
-"""Draws a scene: the sky, the setting, the things in it, and a label saying that it is simulated."""
+"""Draws a scene: the sky, the setting, the things in it, and a label saying that it is
+simulated.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -36,7 +38,11 @@ def draw_scene(scene: Scene) -> Image.Image:
     image = Image.new("RGB", (WIDTH * _OVERSIZE, HEIGHT * _OVERSIZE))
     rng, light = Random(scene.seed), _LIGHTS[scene.time]
     pen = Pen(
-        ImageDraw.Draw(image), ImageDraw.Draw(image, "RGBA"), _OVERSIZE, shade=light.shade, darkness=light.darkness
+        ImageDraw.Draw(image),
+        ImageDraw.Draw(image, "RGBA"),
+        _OVERSIZE,
+        shade=light.shade,
+        darkness=light.darkness,
     )
     if rng.random() < 0.5:
         pen = pen.at(WIDTH, 0, facing=-1)
@@ -49,11 +55,15 @@ def draw_scene(scene: Scene) -> Image.Image:
     pen = replace(pen, darkness=light.darkness / 2)
     for thing, (x, y, size) in places.items():
         if thing in scene.things:
-            getattr(figures, thing)(pen.at(x + rng.uniform(-35, 35), y, size * rng.uniform(0.92, 1.08)), rng)
+            getattr(figures, thing)(
+                pen.at(x + rng.uniform(-35, 35), y, size * rng.uniform(0.92, 1.08)), rng
+            )
     image = image.reduce(_OVERSIZE)
     label = ImageDraw.Draw(image, "RGBA")
     label.rounded_rectangle((14, HEIGHT - 52, 216, HEIGHT - 14), 8, (0, 0, 0, 150))
-    label.text((115, HEIGHT - 33), "Simulated picture", "white", ImageFont.load_default(22), anchor="mm")
+    label.text(
+        (115, HEIGHT - 33), "Simulated picture", "white", ImageFont.load_default(22), anchor="mm"
+    )
     return image
 
 
@@ -62,7 +72,11 @@ def _sky(pen: Pen, rng: Random, time: str) -> None:
         for _ in range(140):
             star = pen.glowing(rng.uniform(0.4, 1))
             star.oval("white", rng.uniform(0, WIDTH), rng.uniform(0, 460), rng.uniform(0.8, 2.2))
-    y, radius, colour = {"day": (105, 46, "#fff3b0"), "sunset": (300, 72, "#fff0b8"), "night": (115, 44, WHITE)}[time]
+    y, radius, colour = {
+        "day": (105, 46, "#fff3b0"),
+        "sunset": (300, 72, "#fff0b8"),
+        "night": (115, 44, WHITE),
+    }[time]
     orb = pen.at(rng.uniform(480, 720), y)
     for halo in (2.4, 1.8, 1.35):
         orb.glowing(0.09).oval(colour, 0, 0, radius * halo)
@@ -72,7 +86,9 @@ def _sky(pen: Pen, rng: Random, time: str) -> None:
             orb.glowing().oval("#dcdcd8", x, y, size)
         return
     for x in (110, 370, 850, 1100):
-        cloud = pen.glowing().at(x + rng.uniform(-50, 50), rng.uniform(110, 270), rng.uniform(0.55, 1.1))
+        cloud = pen.glowing().at(
+            x + rng.uniform(-50, 50), rng.uniform(110, 270), rng.uniform(0.55, 1.1)
+        )
         for offset, across, up in ((-55, 48, 32), (0, 56, 62), (58, 52, 38)):
             cloud.dome("#f6fbff" if time == "day" else "#f7b2a0", offset, 0, across, up)
 
@@ -80,7 +96,11 @@ def _sky(pen: Pen, rng: Random, time: str) -> None:
 def _land(pen: Pen, rng: Random, colour: Colour, level: float, swell: float) -> None:
     """Rolling ground from `level` down."""
     phase, length = rng.uniform(0, 6), rng.uniform(130, 230)
-    edge = [value for x in range(0, WIDTH + 1, 10) for value in (x, level + swell * sin(x / length + phase))]
+    edge = [
+        value
+        for x in range(0, WIDTH + 1, 10)
+        for value in (x, level + swell * sin(x / length + phase))
+    ]
     pen.shape(colour, *edge, WIDTH, HEIGHT, 0, HEIGHT)
 
 
@@ -96,17 +116,29 @@ def _mountains(pen: Pen, rng: Random, level: float) -> None:
         size = rng.uniform(0.55, 0.65) if x == 600 else rng.uniform(0.85, 1.25)
         peak = pen.at(x + rng.uniform(-50, 50), level, size)
         peak.shape("#7d8fb0", -350, 0, 0, -300, 350, 0)
-        peak.shape("white", 0, -300, 105, -210, 55, -224, 25, -188, -18, -222, -60, -195, -105, -210)
+        peak.shape(
+            "white", 0, -300, 105, -210, 55, -224, 25, -188, -18, -222, -60, -195, -105, -210
+        )
         peak.faint(0.25).shape("#22305c", 0, -300, 350, 0, 70, 0, 10, -120, 35, -190)
 
 
 def _pines(pen: Pen, rng: Random, level: float, count: int, size: float) -> None:
     for _ in range(count):
-        pine = pen.at(rng.uniform(0, WIDTH), level + rng.uniform(0, 12), size * rng.uniform(0.7, 1.2))
+        pine = pen.at(
+            rng.uniform(0, WIDTH), level + rng.uniform(0, 12), size * rng.uniform(0.7, 1.2)
+        )
         pine.box(WOOD, -6, -30, 6, 0)
         colour = mix("#1c4f3f", "#2f7a52", rng.random())
         for tier in range(3):
-            pine.shape(colour, -48 + tier * 10, -20 - tier * 36, 48 - tier * 10, -20 - tier * 36, 0, -90 - tier * 32)
+            pine.shape(
+                colour,
+                -48 + tier * 10,
+                -20 - tier * 36,
+                48 - tier * 10,
+                -20 - tier * 36,
+                0,
+                -90 - tier * 32,
+            )
 
 
 def _beach(pen: Pen, rng: Random) -> None:
@@ -120,10 +152,30 @@ def _beach(pen: Pen, rng: Random) -> None:
 
 def _coast(pen: Pen, rng: Random) -> None:
     _water(pen, rng, 430)
-    for x, y, size in ((960, 690, 2.1), (1160, 740, 1.6), (760, 730, 1), (950, 810, 1.3), (610, 770, 0.5)):
+    for x, y, size in (
+        (960, 690, 2.1),
+        (1160, 740, 1.6),
+        (760, 730, 1),
+        (950, 810, 1.3),
+        (610, 770, 0.5),
+    ):
         rock = pen.at(x, y, size)
         rock.faint(0.6).oval("white", 0, 0, 150, 9)
-        rock.shape(mix("#5f6572", "#8b8a88", rng.random()), -130, 0, -98, -52, -55, -80, 55, -80, 105, -45, 130, 0)
+        rock.shape(
+            mix("#5f6572", "#8b8a88", rng.random()),
+            -130,
+            0,
+            -98,
+            -52,
+            -55,
+            -80,
+            55,
+            -80,
+            105,
+            -45,
+            130,
+            0,
+        )
         rock.faint(0.2).shape(DARK, 55, -80, 105, -45, 130, 0, 15, 0)
 
 
@@ -142,7 +194,9 @@ def _winter(pen: Pen, rng: Random) -> None:
     _land(pen, rng, "#e8f0f9", 585, 20)
     _land(pen, rng, "#f8fbff", 690, 24)
     for _ in range(160):
-        pen.glowing(0.8).oval("white", rng.uniform(0, WIDTH), rng.uniform(0, HEIGHT), rng.uniform(1.5, 3.5))
+        pen.glowing(0.8).oval(
+            "white", rng.uniform(0, WIDTH), rng.uniform(0, HEIGHT), rng.uniform(1.5, 3.5)
+        )
 
 
 def _window(pen: Pen, rng: Random, x: float, y: float, width: float, height: float) -> None:
@@ -167,7 +221,16 @@ def _skyline(pen: Pen, rng: Random) -> None:
 
 
 def _street(pen: Pen, rng: Random) -> None:
-    fronts = ("#e9b44c", "#d9735b", "#6fa8b8", "#efe0c4", "#8fb588", "#c98fa6", "#8790c0", "#c4583f")
+    fronts = (
+        "#e9b44c",
+        "#d9735b",
+        "#6fa8b8",
+        "#efe0c4",
+        "#8fb588",
+        "#c98fa6",
+        "#8790c0",
+        "#c4583f",
+    )
     for x, colour in zip(range(-30, WIDTH, 160), rng.sample(fronts, 8), strict=True):
         top = 380 if 400 < x < 700 else rng.choice((220, 300))
         pen.box(colour, x, top, x + 160, 580)
@@ -209,7 +272,15 @@ def _tulips(pen: Pen, rng: Random) -> None:
             tulip = pen.at(column * 42 * size + rng.uniform(-4, 4), y + rng.uniform(-5, 5), size)
             tulip.box("#2a6535", -2, 0, 2, 45)
             tulip.shape(
-                colours[row], *curve(-15, -30, -22, 6, 0, 6), *curve(0, 6, 22, 6, 15, -30), 7, -20, 0, -33, -7, -20
+                colours[row],
+                *curve(-15, -30, -22, 6, 0, 6),
+                *curve(0, 6, 22, 6, 15, -30),
+                7,
+                -20,
+                0,
+                -33,
+                -7,
+                -20,
             )
     _land(pen, rng, "#d8c59a", 748, 5)
 
@@ -234,26 +305,57 @@ def _reef(pen: Pen, rng: Random) -> None:
         for reach, height in ((-56, -75), (-28, -118), (4, -140), (32, -110), (58, -70)):
             plant.line(colour, 13, *curve(0, 0, reach, -25, reach, height * rng.uniform(0.8, 1.1)))
     for _ in range(28):
-        pen.faint(0.45).ring("white", rng.uniform(0, WIDTH), rng.uniform(20, 600), rng.uniform(4, 12), 1.5)
+        pen.faint(0.45).ring(
+            "white", rng.uniform(0, WIDTH), rng.uniform(20, 600), rng.uniform(4, 12), 1.5
+        )
 
 
 #: How each setting is drawn, and the x, y and size of each thing in it, from back to front.
-_SETTINGS: dict[str, tuple[Callable[[Pen, Random], None], dict[str, tuple[float, float, float]]]] = {
+_SETTINGS: dict[
+    str, tuple[Callable[[Pen, Random], None], dict[str, tuple[float, float, float]]]
+] = {
     "beach": (
         _beach,
-        {"birds": (880, 210, 1), "sailboat": (680, 505, 0.9), "palm": (230, 730, 1.4), "umbrella": (930, 730, 1.15)},
+        {
+            "birds": (880, 210, 1),
+            "sailboat": (680, 505, 0.9),
+            "palm": (230, 730, 1.4),
+            "umbrella": (930, 730, 1.15),
+        },
     ),
-    "coast": (_coast, {"birds": (290, 210, 1.1), "sailboat": (310, 630, 1.3), "lighthouse": (960, 535, 1.1)}),
+    "coast": (
+        _coast,
+        {"birds": (290, 210, 1.1), "sailboat": (310, 630, 1.3), "lighthouse": (960, 535, 1.1)},
+    ),
     "lake": (
         _lake,
-        {"balloon": (900, 190, 1), "sailboat": (600, 595, 0.85), "cabin": (230, 735, 1.15), "tent": (960, 750, 1.05)},
+        {
+            "balloon": (900, 190, 1),
+            "sailboat": (600, 595, 0.85),
+            "cabin": (230, 735, 1.15),
+            "tent": (960, 750, 1.05),
+        },
     ),
-    "winter": (_winter, {"birds": (850, 140, 1), "cabin": (330, 675, 1.3), "snowman": (870, 750, 1.15)}),
-    "skyline": (_skyline, {"balloon": (860, 150, 0.95), "bridge": (600, 650, 1), "sailboat": (560, 770, 0.95)}),
-    "street": (_street, {"bus": (300, 700, 1.15), "bicycle": (1030, 660, 1), "car": (720, 780, 1.15)}),
+    "winter": (
+        _winter,
+        {"birds": (850, 140, 1), "cabin": (330, 675, 1.3), "snowman": (870, 750, 1.15)},
+    ),
+    "skyline": (
+        _skyline,
+        {"balloon": (860, 150, 0.95), "bridge": (600, 650, 1), "sailboat": (560, 770, 0.95)},
+    ),
+    "street": (
+        _street,
+        {"bus": (300, 700, 1.15), "bicycle": (1030, 660, 1), "car": (720, 780, 1.15)},
+    ),
     "farm": (
         _farm,
-        {"balloon": (900, 200, 1.1), "barn": (240, 630, 1.2), "tractor": (980, 705, 1.1), "sheep": (580, 730, 1.15)},
+        {
+            "balloon": (900, 200, 1.1),
+            "barn": (240, 630, 1.2),
+            "tractor": (980, 705, 1.1),
+            "sheep": (580, 730, 1.15),
+        },
     ),
     "tulips": (
         _tulips,
@@ -266,7 +368,15 @@ _SETTINGS: dict[str, tuple[Callable[[Pen, Random], None], dict[str, tuple[float,
     ),
     "desert": (
         _desert,
-        {"balloon": (880, 190, 1.1), "tent": (620, 635, 0.85), "cactus": (210, 745, 1.3), "car": (930, 760, 1.15)},
+        {
+            "balloon": (880, 190, 1.1),
+            "tent": (620, 635, 0.85),
+            "cactus": (210, 745, 1.3),
+            "car": (930, 760, 1.15),
+        },
     ),
-    "reef": (_reef, {"jellyfish": (980, 230, 1.15), "fish": (240, 320, 1.15), "turtle": (620, 430, 1.25)}),
+    "reef": (
+        _reef,
+        {"jellyfish": (980, 230, 1.15), "fish": (240, 320, 1.15), "turtle": (620, 430, 1.25)},
+    ),
 }

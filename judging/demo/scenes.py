@@ -1,4 +1,6 @@
-"""What a simulated photo shows, how its owner tags it, and how an assessor would grade a tag for it."""
+"""What a simulated photo shows, how its owner tags it, and how an assessor would grade a tag for
+it.
+"""
 
 from dataclasses import dataclass
 from random import Random
@@ -22,7 +24,9 @@ class Setting(NamedTuple):
 
 SETTINGS = {
     "beach": Setting(
-        "coast", "on the beach", "beach sea sand", "ocean water coast summer waves", "hawaii thailand",
+        "coast", "on the beach", "beach sea sand", (
+            "ocean water coast summer waves"
+        ), "hawaii thailand",
         "palm umbrella sailboat birds", "day day sunset",
     ),
     "coast": Setting(
@@ -30,27 +34,39 @@ SETTINGS = {
         "lighthouse sailboat birds",
     ),
     "lake": Setting(
-        "mountains", "by the lake", "mountains lake", "water landscape nature forest trees snow", "canada norway",
+        "mountains", "by the lake", "mountains lake", (
+            "water landscape nature forest trees snow"
+        ), "canada norway",
         "tent cabin sailboat balloon",
     ),
     "winter": Setting(
-        "mountains", "in the snow", "snow winter mountains", "cold landscape nature trees white", "alps lapland",
+        "mountains", "in the snow", "snow winter mountains", (
+            "cold landscape nature trees white"
+        ), "alps lapland",
         "snowman cabin birds",
     ),
     "skyline": Setting(
-        "city", "on the river", "city skyline river", "buildings architecture urban water", "chicago shanghai",
+        "city", "on the river", "city skyline river", (
+            "buildings architecture urban water"
+        ), "chicago shanghai",
         "bridge sailboat balloon", "day sunset night night",
     ),
     "street": Setting(
-        "city", "in the street", "street houses", "city buildings architecture urban road", "london copenhagen",
+        "city", "in the street", "street houses", (
+            "city buildings architecture urban road"
+        ), "london copenhagen",
         "car bus bicycle",
     ),
     "farm": Setting(
-        "countryside", "in the fields", "farm countryside field", "grass green landscape rural trees fence",
+        "countryside", "in the fields", "farm countryside field", (
+            "grass green landscape rural trees fence"
+        ),
         "wales vermont", "barn sheep tractor balloon", "day day sunset",
     ),
     "tulips": Setting(
-        "countryside", "among the tulips", "tulips flowers field", "spring colourful landscape countryside nature",
+        "countryside", "among the tulips", "tulips flowers field", (
+            "spring colourful landscape countryside nature"
+        ),
         "holland oregon", "windmill bicycle balloon birds", "day day sunset",
     ),
     "desert": Setting(
@@ -58,24 +74,47 @@ SETTINGS = {
         "cactus tent car balloon",
     ),
     "reef": Setting(
-        "underwater", "on the reef", "underwater reef coral", "sea ocean water blue diving nature", "redsea australia",
+        "underwater", "on the reef", "underwater reef coral", (
+            "sea ocean water blue diving nature"
+        ), "redsea australia",
         "fish turtle jellyfish", "",
     ),
 }  # fmt: skip
 
 #: By thing or time of day: the tag that names it comes first, then those that fit.
 TAGS = {
-    "balloon": "balloon flying", "barn": "barn red", "bicycle": "bicycle bike", "birds": "birds flying",
-    "bridge": "bridge red", "bus": "bus red transport", "cabin": "cabin house", "cactus": "cactus plant",
-    "car": "car vehicle", "fish": "fish animals", "jellyfish": "jellyfish animals", "lighthouse": "lighthouse tower",
-    "palm": "palm tropical", "sailboat": "sailboat boat sailing", "sheep": "sheep animals", "snowman": "snowman hat",
+    "balloon": (
+        "balloon flying"
+    ), "barn": "barn red", "bicycle": "bicycle bike", "birds": "birds flying",
+    "bridge": "bridge red", "bus": (
+        "bus red transport"
+    ), "cabin": "cabin house", "cactus": "cactus plant",
+    "car": "car vehicle", "fish": "fish animals", "jellyfish": (
+        "jellyfish animals"
+    ), "lighthouse": "lighthouse tower",
+    "palm": "palm tropical", "sailboat": (
+        "sailboat boat sailing"
+    ), "sheep": "sheep animals", "snowman": "snowman hat",
     "tent": "tent camping campfire", "tractor": "tractor vehicle", "turtle": "turtle animals",
     "umbrella": "umbrella holiday", "windmill": "windmill mill",
-    "day": "sky clouds sun blue", "sunset": "sunset sky sun evening orange clouds", "night": "night moon stars sky",
+    "day": "sky clouds sun blue", "sunset": (
+        "sunset sky sun evening orange clouds"
+    ), "night": "night moon stars sky",
 }  # fmt: skip
 
 #: What owners add whatever the picture shows, the most common first.
-HABITS = ("travel", "canon", "2007", "nikon", "vacation", "friends", "2006", "myfavourites", "family", "explore")
+HABITS = (
+    "travel",
+    "canon",
+    "2007",
+    "nikon",
+    "vacation",
+    "friends",
+    "2006",
+    "myfavourites",
+    "family",
+    "explore",
+)
 
 
 @dataclass(frozen=True)
@@ -98,27 +137,47 @@ class Scene:
 
     @property
     def main_tags(self) -> list[str]:
-        return [*self.things, *SETTINGS[self.setting].main.split(), *({self.time} & {"sunset", "night"})]
+        return [
+            *self.things,
+            *SETTINGS[self.setting].main.split(),
+            *({self.time} & {"sunset", "night"}),
+        ]
 
     @property
     def fitting_tags(self) -> list[str]:
         named = [tag for key in (*self.things, self.time) for tag in TAGS.get(key, "").split()]
         main = self.main_tags
-        return [tag for tag in dict.fromkeys(SETTINGS[self.setting].fitting.split() + named) if tag not in main]
+        return [
+            tag
+            for tag in dict.fromkeys(SETTINGS[self.setting].fitting.split() + named)
+            if tag not in main
+        ]
 
 
 def make_scene(rng: Random, setting: str | None = None) -> Scene:
     setting = setting or rng.choice(list(SETTINGS))
     choices = SETTINGS[setting]
     time = rng.choice(choices.times.split() or [""])
-    things = [thing for thing in choices.things.split() if time != "night" or thing not in ("birds", "balloon")]
+    things = [
+        thing
+        for thing in choices.things.split()
+        if time != "night" or thing not in ("birds", "balloon")
+    ]
     chosen = rng.sample(things, min(len(things), rng.choice((1, 2, 2, 3))))
-    return Scene(setting, time, tuple(chosen), rng.choice(choices.places.split()), rng.getrandbits(32))
+    return Scene(
+        setting, time, tuple(chosen), rng.choice(choices.places.split()), rng.getrandbits(32)
+    )
 
 
 def owner_tags(scene: Scene, count: int, rng: Random) -> list[str]:
-    """`count` tags as an owner might give them: first one for the subject, then a mix of apt ones and habits."""
-    weights = dict.fromkeys(scene.fitting_tags, 1.0) | dict.fromkeys(scene.main_tags, 3.0) | {scene.place: 2.0}
+    """`count` tags as an owner might give them: first one for the subject, then a mix of apt ones
+    and habits.
+    """
+    weights = (
+        dict.fromkeys(scene.fitting_tags, 1.0)
+        | dict.fromkeys(scene.main_tags, 3.0)
+        | {scene.place: 2.0}
+    )
     weights |= {tag: 3 / rank for rank, tag in enumerate(HABITS, 1)}
     first = rng.choice(scene.main_tags)
     del weights[first]

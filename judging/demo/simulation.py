@@ -32,7 +32,9 @@ def demo_photos(scenes: Mapping[str, Scene]) -> Iterator[PhotoRecord]:
         yield PhotoRecord(
             photo_id,
             title=f"{scene.title} (simulated)",
-            description="A simulated photo, drawn for the demo. Its owner and tags are simulated too.",
+            description=(
+                "A simulated photo, drawn for the demo. Its owner and tags are simulated too."
+            ),
             owner=f"owner{number % 9 + 1}",
             tags=tags[:count],
             gold_tags=tags[count:],
@@ -43,11 +45,19 @@ def demo_photos(scenes: Mapping[str, Scene]) -> Iterator[PhotoRecord]:
 
 def demo_corpus() -> dict[str, list[str]]:
     rng = Random(2)
-    return {f"corpus-{n}": owner_tags(make_scene(rng), rng.randint(2, 8), rng) for n in range(CORPUS_PHOTOS)}
+    return {
+        f"corpus-{n}": owner_tags(make_scene(rng), rng.randint(2, 8), rng)
+        for n in range(CORPUS_PHOTOS)
+    }
 
 
-def demo_judgments(scenes: Mapping[str, Scene], pools: Mapping[str, Sequence[str]]) -> Iterator[JudgmentRecord]:
-    """Grades for three photos in four. A third of those get a second assessor, who sometimes disagrees."""
+def demo_judgments(
+    scenes: Mapping[str, Scene], pools: Mapping[str, Sequence[str]]
+) -> Iterator[JudgmentRecord]:
+    """Grades for three photos in four.
+
+    A third of those get a second assessor, who sometimes disagrees.
+    """
     for number, (photo_id, scene) in enumerate(scenes.items()):
         for turn in range((1, 2, 1, 0)[number % 4]):
             assessor = ASSESSORS[(number + turn) % len(ASSESSORS)]

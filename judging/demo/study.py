@@ -22,7 +22,10 @@ SLUG = "demo"
 
 
 def prepare_demo(*, progress: Progress = silent) -> Study:
-    """The demo study. One that is there stays as its users left it; one that was interrupted is finished."""
+    """The demo study.
+
+    One that is there stays as its users left it; one that was interrupted is finished.
+    """
     study = Study.objects.filter(slug=SLUG).first() or create_study(slug=SLUG, simulated=True)
     if not study.simulated:
         raise InputError(
@@ -41,8 +44,12 @@ def prepare_demo(*, progress: Progress = silent) -> Study:
             draw_scene(scenes[photo.id]).save(photo.image_path, quality=98, subsampling=0)
         import_photos(study=study, photos=Reading(photos), progress=progress)
 
-    result = recommend(photos, corpus=demo_corpus(), corpus_name="a simulated corpus", depth=study.depth)
-    runs = [NewRun(name, run, provenance=result.provenance[name]) for name, run in result.runs.items()]
+    result = recommend(
+        photos, corpus=demo_corpus(), corpus_name="a simulated corpus", depth=study.depth
+    )
+    runs = [
+        NewRun(name, run, provenance=result.provenance[name]) for name, run in result.runs.items()
+    ]
     import_runs(study=study, runs=runs, replace=True)
     build_pool(study=study)
     grades = demo_judgments(scenes, dict(study.pools.values_list("photo__key", "tags")))

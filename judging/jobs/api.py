@@ -1,4 +1,6 @@
-"""Background jobs: what the routes that start one share, and following, confirming and discarding them."""
+"""Background jobs: what the routes that start one share, and following, confirming and discarding
+them.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -27,9 +29,15 @@ class Summary(Output):
     headline = s.CharField()
     notes = s.ListField(child=s.CharField())
     warnings = s.ListField(child=s.CharField())
-    problems = s.ListField(child=s.CharField(), help_text="Every faulty item, such as each broken image.")
-    confirmations = s.DictField(child=s.CharField(), help_text="In review: what confirming must name, and why.")
-    table = s.ListField(child=s.ListField(child=s.CharField()), help_text="For people. The first row is the header.")
+    problems = s.ListField(
+        child=s.CharField(), help_text="Every faulty item, such as each broken image."
+    )
+    confirmations = s.DictField(
+        child=s.CharField(), help_text="In review: what confirming must name, and why."
+    )
+    table = s.ListField(
+        child=s.ListField(child=s.CharField()), help_text="For people. The first row is the header."
+    )
     data = s.DictField(help_text="For programs: the counts and results.")  # type: ignore[assignment]
 
 
@@ -37,7 +45,9 @@ class ListedJob(Output):
     id = s.CharField(source="handle")
     url = s.SerializerMethodField(help_text="The address to poll.")
     kind = s.ChoiceField(list(KINDS))
-    state = s.ChoiceField(models.Job.State.values, help_text="Poll while it is `queued` or `running`.")
+    state = s.ChoiceField(
+        models.Job.State.values, help_text="Poll while it is `queued` or `running`."
+    )
     stage = s.CharField()
     done = s.IntegerField(help_text="Steps of this stage.")
     total = s.IntegerField(allow_null=True)
@@ -46,7 +56,9 @@ class ListedJob(Output):
     created_at = s.DateTimeField()
 
     def get_url(self, job: models.Job) -> str:
-        return absolute_url(reverse("api_job", args=[job.study.slug, job.handle]), self.context["request"])
+        return absolute_url(
+            reverse("api_job", args=[job.study.slug, job.handle]), self.context["request"]
+        )
 
 
 class Job(ListedJob):
@@ -58,11 +70,15 @@ class Job(ListedJob):
 
 
 class JobOptions(Input):
-    review = flag("Store nothing yet: stop in the state `review`, with a summary of what would happen.")
+    review = flag(
+        "Store nothing yet: stop in the state `review`, with a summary of what would happen."
+    )
 
 
 class TableOptions(JobOptions):
-    tag_separator = text("What splits a cell of several tags. By default it is found by looking.", max_length=10)
+    tag_separator = text(
+        "What splits a cell of several tags. By default it is found by looking.", max_length=10
+    )
 
 
 class Confirmation(Input):
@@ -72,7 +88,9 @@ class Confirmation(Input):
 def uploads(help_text: str, *, required: bool = True) -> s.ListField:
     # An empty file is left to the readers, which list it among the broken ones.
     child = s.FileField(allow_empty_file=True)
-    return s.ListField(child=child, required=required, allow_empty=not required, help_text=help_text)
+    return s.ListField(
+        child=child, required=required, allow_empty=not required, help_text=help_text
+    )
 
 
 def job_route(kind: str, subject: str, body: type[JobOptions]) -> Callable[[Handler], Handler]:
@@ -82,7 +100,9 @@ def job_route(kind: str, subject: str, body: type[JobOptions]) -> Callable[[Hand
 def start(call: StudyCall, kind: str, files: Sequence[Any] = (), **more: Any) -> models.Job:
     """Start a job, whose options are `more` and what is left of the body."""
     review = call.body.pop("review")
-    return start_job(member=call.member, kind=kind, options=call.body | more, files=files, review=review)
+    return start_job(
+        member=call.member, kind=kind, options=call.body | more, files=files, review=review
+    )
 
 
 class Jobs(APIView):

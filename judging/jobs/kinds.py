@@ -21,17 +21,37 @@ class JobKind:
 
 
 KINDS = {
-    "import_photos": JobKind("Import photos", Role.ADMIN, "judging.jobs.setup.photos", "photos", "Import these photos"),
-    "import_runs": JobKind("Import runs", Role.RESEARCHER, "judging.jobs.setup.runs", "runs", "Import these runs"),
+    "import_photos": JobKind(
+        "Import photos", Role.ADMIN, "judging.jobs.setup.photos", "photos", "Import these photos"
+    ),
+    "import_runs": JobKind(
+        "Import runs", Role.RESEARCHER, "judging.jobs.setup.runs", "runs", "Import these runs"
+    ),
     "import_judgments": JobKind(
-        "Import judgments", Role.ADMIN, "judging.jobs.setup.judgments", "judgments", "Import these grades"
+        "Import judgments",
+        Role.ADMIN,
+        "judging.jobs.setup.judgments",
+        "judgments",
+        "Import these grades",
     ),
     "pool": JobKind("Pool", Role.ADMIN, "judging.jobs.setup.pool", "pool", "Pool these tags"),
     "recommend": JobKind(
-        "Baseline runs", Role.RESEARCHER, "judging.systems.jobs.recommend", "recommend", "Store these runs"
+        "Baseline runs",
+        Role.RESEARCHER,
+        "judging.systems.jobs.recommend",
+        "recommend",
+        "Store these runs",
     ),
-    "tune": JobKind("Tune the baselines", Role.RESEARCHER, "judging.systems.jobs.tune", "tune", "Store the tuned runs"),
-    "sample": JobKind("Draw a sample", Role.ADMIN, "judging.systems.jobs.sample", "sample", "Import this sample"),
+    "tune": JobKind(
+        "Tune the baselines",
+        Role.RESEARCHER,
+        "judging.systems.jobs.tune",
+        "tune",
+        "Store the tuned runs",
+    ),
+    "sample": JobKind(
+        "Draw a sample", Role.ADMIN, "judging.systems.jobs.sample", "sample", "Import this sample"
+    ),
 }
 
 
@@ -43,6 +63,7 @@ class JobInput:
     options: dict[str, Any]
     dry_run: bool
     progress: Progress
-    #: A scratch folder that holds the uploads and nothing else. Their names there are safe forms of the users' own.
+    #: A scratch folder that holds the uploads and nothing else. Their names there are safe forms of
+    #: the users' own.
     folder: Path
     files: list[Path] = field(default_factory=list)

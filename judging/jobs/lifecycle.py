@@ -24,7 +24,9 @@ def start_job(
 ) -> Job:
     """Queue a job. With `review`, a kind that can be confirmed runs dry first."""
     dry_run = review and bool(KINDS[kind].confirm)
-    job = Job(study=member.study, member=member, kind=kind, options=dict(options or {}), dry_run=dry_run)
+    job = Job(
+        study=member.study, member=member, kind=kind, options=dict(options or {}), dry_run=dry_run
+    )
     try:
         keep_uploads(job, files)
         with writing(member.study):
@@ -44,7 +46,9 @@ def confirm_job(*, job: Job, confirmed: Collection[str] = ()) -> Job:
             raise InputError(f"This job is not waiting for review: it is {job.state}.")
         needed = job.summary.get("confirmations", {})
         if missing := [text for option, text in needed.items() if option not in confirmed]:
-            raise InputError(f"Nothing was stored, since this was not confirmed: {'; '.join(missing)}.")
+            raise InputError(
+                f"Nothing was stored, since this was not confirmed: {'; '.join(missing)}."
+            )
         job.options.update(dict.fromkeys(needed, True))
         job.state, job.dry_run, job.updated_at = Job.State.QUEUED, False, timezone.now()
         job.stage, job.done, job.total, job.summary = "", 0, None, {}

@@ -35,14 +35,18 @@ def job_page(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
             confirm_job(job=job, confirmed=request.POST.getlist("confirmed"))
         return redirect(job)
     problems = paged(request, job.summary.get("problems", []), 200)
-    return study_page(request, member, "jobs/job", job=job, kind=kind, problems=problems, tab=kind.page)
+    return study_page(
+        request, member, "jobs/job", job=job, kind=kind, problems=problems, tab=kind.page
+    )
 
 
 @require_safe
 @never_cache
 def job_progress(request: HttpRequest, slug: str, handle: str) -> JsonResponse:
     _, job = _job_for(request, slug, handle)
-    return JsonResponse({"active": job.is_active, "stage": job.stage, "done": job.done, "total": job.total})
+    return JsonResponse(
+        {"active": job.is_active, "stage": job.stage, "done": job.done, "total": job.total}
+    )
 
 
 def start_page(
@@ -54,8 +58,15 @@ def start_page(
             options, files = form.options(), form.cleaned_data["uploads"]
             # Tuning that stores nothing has nothing to confirm.
             review = options.get("store", True)
-            return redirect(start_job(member=member, kind=kind, options=options, files=files, review=review))
+            return redirect(
+                start_job(member=member, kind=kind, options=options, files=files, review=review)
+            )
     jobs = member.study.jobs.filter(kind=kind).order_by("-pk")[:RECENT_JOBS]
     return study_page(
-        request, member, f"photos/{kind}" if kind == "sample" else f"systems/{kind}", form=form, jobs=jobs, **context
+        request,
+        member,
+        f"photos/{kind}" if kind == "sample" else f"systems/{kind}",
+        form=form,
+        jobs=jobs,
+        **context,
     )

@@ -37,18 +37,26 @@ class Abandoned(Exception):
 @task()
 def run_job(handle: str) -> None:
     jobs = Job.objects.filter(handle=handle)
-    if not jobs.filter(state=Job.State.QUEUED).update(state=Job.State.RUNNING, updated_at=timezone.now()):
+    if not jobs.filter(state=Job.State.QUEUED).update(
+        state=Job.State.RUNNING, updated_at=timezone.now()
+    ):
         return
-    job, running = jobs.select_related("study", "member").get(), jobs.filter(state=Job.State.RUNNING)
+    job, running = (
+        jobs.select_related("study", "member").get(),
+        jobs.filter(state=Job.State.RUNNING),
+    )
     try:
         with _heartbeat(running):
             summary = _work(job, _reporter(running))
     except Abandoned:
         return
     except Exception as error:
-        running.update(state=Job.State.FAILED, error=_explained(job, error), updated_at=timezone.now())
+        running.update(
+            state=Job.State.FAILED, error=_explained(job, error), updated_at=timezone.now()
+        )
     else:
-        # Also if it was given up for dead at the last moment: its work is stored, and the page should say so.
+        # Also if it was given up for dead at the last moment: its work is stored, and the page
+        # should say so.
         jobs.exclude(state=Job.State.DISCARDED).update(
             state=Job.State.REVIEW if job.dry_run else Job.State.DONE,
             summary=asdict(summary),
@@ -64,12 +72,20 @@ def _work(job: Job, progress: Progress) -> Summary:
     with tempfile.TemporaryDirectory(dir=settings.TEMP_DIR, prefix=f"job-{job.handle}-") as scratch:
         folder = Path(scratch)
         given = JobInput(
-            job.study, job.member, job.options, job.dry_run, progress, folder, lay_out_uploads(job, folder)
+            job.study,
+            job.member,
+            job.options,
+            job.dry_run,
+            progress,
+            folder,
+            lay_out_uploads(job, folder),
         )
         try:
             summary: Summary = import_string(KINDS[job.kind].work)(given)
         except InputError as error:
-            raise InputError(str(error).replace(scratch + os.sep, "").replace(scratch, "the upload")) from None
+            raise InputError(
+                str(error).replace(scratch + os.sep, "").replace(scratch, "the upload")
+            ) from None
         return summary
 
 
@@ -80,7 +96,10 @@ def _explained(job: Job, error: Exception) -> str:
     if found := outage(error):
         return f"{found.cause}. Try again later."
     if isinstance(error, OSError | DatabaseError):
-        return "The server could not store the result: its disk may be full, or its database down. Try again later."
+        return (
+            "The server could not store the result: its disk may be full, or its database down. "
+            "Try again later."
+        )
     return f"Tagpool met a fault of its own. The server’s log has the details, under {job.handle}."
 
 
@@ -89,8 +108,12 @@ def _reporter(running: QuerySet[Job]) -> Progress:
 
     def report(stage: str, done: int, total: int | None) -> None:
         nonlocal last_stage, next_time
-        if (stage != last_stage or time.monotonic() >= next_time) and not connection.in_atomic_block:
-            if not running.update(stage=stage[:100], done=done, total=total, updated_at=timezone.now()):
+        if (
+            stage != last_stage or time.monotonic() >= next_time
+        ) and not connection.in_atomic_block:
+            if not running.update(
+                stage=stage[:100], done=done, total=total, updated_at=timezone.now()
+            ):
                 raise Abandoned
             last_stage, next_time = stage, time.monotonic() + 0.5
 
@@ -99,7 +122,9 @@ def _reporter(running: QuerySet[Job]) -> Progress:
 
 @contextmanager
 def _heartbeat(running: QuerySet[Job]) -> Iterator[None]:
-    """Show life during steps that report no progress, so that no other server takes the job for dead."""
+    """Show life during steps that report no progress, so that no other server takes the job for
+    dead.
+    """
     finished = threading.Event()
 
     def beat() -> None:

@@ -16,7 +16,9 @@ def photos(job: JobInput) -> Summary:
     separator = job.options.get("tag_separator") or None
     return import_photos(
         study=job.study,
-        photos=read_photos([job.folder], root=job.folder, tag_separator=separator, progress=job.progress),
+        photos=read_photos(
+            [job.folder], root=job.folder, tag_separator=separator, progress=job.progress
+        ),
         skip_broken=bool(job.options.get("skip_broken")),
         replace_images=bool(job.options.get("replace_images")),
         dry_run=job.dry_run,
@@ -25,7 +27,9 @@ def photos(job: JobInput) -> Summary:
 
 
 def runs(job: JobInput) -> Summary:
-    """With the option `with_ids`, the last file lists the photo ids for runs that are lines of tags."""
+    """With the option `with_ids`, the last file lists the photo ids for runs that are lines of
+    tags.
+    """
     files: list[Path] = list(job.files)
     ids = files.pop() if job.options.get("with_ids") else None
     found = read_run_files(
@@ -36,7 +40,9 @@ def runs(job: JobInput) -> Summary:
         progress=job.progress,
     )
     replace = bool(job.options.get("replace"))
-    return import_runs(study=job.study, runs=found, replace=replace, dry_run=job.dry_run, progress=job.progress)
+    return import_runs(
+        study=job.study, runs=found, replace=replace, dry_run=job.dry_run, progress=job.progress
+    )
 
 
 def judgments(job: JobInput) -> Summary:

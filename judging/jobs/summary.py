@@ -17,7 +17,8 @@ class Summary:
     warnings: list[str] = field(default_factory=list)
     #: Every faulty item, such as each broken image.
     problems: list[str] = field(default_factory=list)
-    #: From a dry run: the options that the real run needs, each with the sentence that a person agrees to.
+    #: From a dry run: the options that the real run needs, each with the sentence that a person
+    #: agrees to.
     confirmations: dict[str, str] = field(default_factory=dict)
     #: For people: rows of text, of which the first is the header.
     table: list[list[str]] = field(default_factory=list)
@@ -27,13 +28,20 @@ class Summary:
     def require_confirmations(self) -> None:
         """Stop a real run that lacks an option."""
         if self.confirmations:
-            raise InputError("\n".join([*self.problems, "Nothing was stored.", *self.missing_flags()]))
+            raise InputError(
+                "\n".join([*self.problems, "Nothing was stored.", *self.missing_flags()])
+            )
 
     def missing_flags(self) -> list[str]:
-        return [f"{text}: add --{option.replace('_', '-')}." for option, text in self.confirmations.items()]
+        return [
+            f"{text}: add --{option.replace('_', '-')}."
+            for option, text in self.confirmations.items()
+        ]
 
 
-def tracked(items: Iterable[Item], stage: str, progress: Progress, total: int | None = None) -> Iterator[Item]:
+def tracked(
+    items: Iterable[Item], stage: str, progress: Progress, total: int | None = None
+) -> Iterator[Item]:
     """Yield `items`, telling `progress` about each."""
     if isinstance(items, Sized):
         total = len(items)

@@ -32,7 +32,9 @@ def keep_uploads(job: Job, files: Sequence["UploadedFile[bytes]"]) -> None:
     seen = set()
     for name in job.files:
         if name.casefold() in seen:
-            raise InputError(f"Two of the files are named {quoted(name)}. Rename one, and upload them again.")
+            raise InputError(
+                f"Two of the files are named {quoted(name)}. Rename one, and upload them again."
+            )
         seen.add(name.casefold())
     for index, file in enumerate(files):
         default_storage.save(job.upload_name(index), file)

@@ -24,7 +24,8 @@ logger = logging.getLogger(__name__)
 DEAD_AFTER = timedelta(seconds=10 * HEARTBEAT_SECONDS)
 REVIEW_LIFETIME = timedelta(days=7)
 INTERRUPTED = (
-    "The server stopped while this was running. An import is stored whole or not at all, so it is safe to start again."
+    "The server stopped while this was running. "
+    "An import is stored whole or not at all, so it is safe to start again."
 )
 
 
@@ -43,7 +44,9 @@ def run_ready_jobs() -> None:
 
 
 def tidy_up() -> None:
-    """Fail the jobs that a crash left behind, drop forgotten uploads, and finish interrupted queue updates."""
+    """Fail the jobs that a crash left behind, drop forgotten uploads, and finish interrupted queue
+    updates.
+    """
     now = timezone.now()
     dead = Q(state=Job.State.RUNNING)
     if not DBTaskResult.objects.ready().exists():
@@ -55,11 +58,17 @@ def tidy_up() -> None:
     ]
     for condition, state, error in endings:
         for job in Job.objects.filter(condition):
-            if Job.objects.filter(condition, pk=job.pk).update(state=state, error=error, updated_at=now):
+            if Job.objects.filter(condition, pk=job.pk).update(
+                state=state, error=error, updated_at=now
+            ):
                 delete_uploads(job)
                 for scratch in settings.TEMP_DIR.glob(f"job-{job.handle}-*"):
                     shutil.rmtree(scratch, ignore_errors=True)
-    if (old := DBTaskResult.objects.filter(enqueued_at__lt=now - REVIEW_LIFETIME).exclude(status="READY")).exists():
+    if (
+        old := DBTaskResult.objects.filter(enqueued_at__lt=now - REVIEW_LIFETIME).exclude(
+            status="READY"
+        )
+    ).exists():
         old.delete()
     for study in Study.objects.filter(pk__in=PhotoPool.objects.filter(stale=True).values("study")):
         settle(study)
@@ -74,7 +83,11 @@ def work_until(stop: threading.Event) -> None:
                 tidy_up()
             run_ready_jobs()
         except Exception as error:
-            logger.warning("Background work will try again: %s", error, exc_info=not isinstance(error, DatabaseError))
+            logger.warning(
+                "Background work will try again: %s",
+                error,
+                exc_info=not isinstance(error, DatabaseError),
+            )
             connection.close()
             stop.wait(3)
         stop.wait(0.25)

@@ -13,7 +13,16 @@ from judging.db.migrate import prepare_database
 from judging.jobs.summary import Summary
 from scoring.support.progress import Progress
 
-DJANGO_FLAGS = {"version", "verbosity", "settings", "pythonpath", "traceback", "no_color", "force_color", "skip_checks"}
+DJANGO_FLAGS = {
+    "version",
+    "verbosity",
+    "settings",
+    "pythonpath",
+    "traceback",
+    "no_color",
+    "force_color",
+    "skip_checks",
+}
 
 
 class TagpoolCommand(BaseCommand):
@@ -63,7 +72,9 @@ class TagpoolCommand(BaseCommand):
                 close()
                 # A log file gets a line now and then, where a terminal gets a moving bar.
                 interval = 0.1 if self.stderr.isatty() else 5
-                bars[stage] = tqdm(desc=stage, total=total, unit="", delay=1, leave=False, mininterval=interval)
+                bars[stage] = tqdm(
+                    desc=stage, total=total, unit="", delay=1, leave=False, mininterval=interval
+                )
             bars[stage].update(done - bars[stage].n)
 
         try:

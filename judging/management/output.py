@@ -11,7 +11,9 @@ from scoring.errors import InputError
 
 
 def write_files(files: Mapping[Path, bytes]) -> None:
-    """Write all beside their places first, so that a full disk leaves no cut-off file and spoils no earlier one."""
+    """Write all beside their places first, so that a full disk leaves no cut-off file and spoils no
+    earlier one.
+    """
     drafts: dict[Path, Path] = {}
     try:
         for path, content in files.items():
@@ -22,14 +24,19 @@ def write_files(files: Mapping[Path, bytes]) -> None:
                 path.write_bytes(content)
                 continue
             if path.parent.is_file():
-                raise InputError("this is a file, where a folder is needed. Give another path.", file=str(path.parent))
+                raise InputError(
+                    "this is a file, where a folder is needed. Give another path.",
+                    file=str(path.parent),
+                )
             path.parent.mkdir(parents=True, exist_ok=True)
             drafts[path] = path.with_name(f".{secrets.token_hex(8)}.part")
             drafts[path].write_bytes(content)
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}. Give another path.", file=str(path)) from None
+        raise InputError(
+            f"cannot be written: {error.strerror}. Give another path.", file=str(path)
+        ) from None
     finally:
         for draft in drafts.values():
             with suppress(OSError):
@@ -37,7 +44,9 @@ def write_files(files: Mapping[Path, bytes]) -> None:
 
 
 def write_result(output: OutputWrapper, text: str) -> None:
-    """As UTF-8 with plain line ends, whatever the platform, so that redirected output equals a download."""
+    """As UTF-8 with plain line ends, whatever the platform, so that redirected output equals a
+    download.
+    """
     if buffer := getattr(output, "buffer", None):
         output.flush()
         buffer.write(text.encode(errors="backslashreplace"))

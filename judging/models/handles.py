@@ -1,4 +1,7 @@
-"""Names for things that an assessor may see. Primary keys follow file order, so they would tell too much."""
+"""Names for things that an assessor may see.
+
+Primary keys follow file order, so they would tell too much.
+"""
 
 import secrets
 

@@ -24,7 +24,8 @@ class Job(models.Model):
     handle = models.CharField(max_length=24, unique=True, default=new_handle)
     kind = models.CharField(max_length=30)
     options = models.JSONField(default=dict)
-    #: The uploaded files' names. The n-th is kept in storage under `upload_name(n)` until the job ends.
+    #: The uploaded files' names. The n-th is kept in storage under `upload_name(n)` until the job
+    #: ends.
     files = models.JSONField(default=list)
     dry_run = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)

@@ -1,4 +1,7 @@
-"""Who is asked for what, and what they said. Nothing here depends on a run or on the pool, so it outlives both."""
+"""Who is asked for what, and what they said.
+
+Nothing here depends on a run or on the pool, so it outlives both.
+"""
 
 from django.db import models
 from django.db.models import Q
@@ -42,7 +45,8 @@ class Assignment(models.Model):
         ]
         constraints = [
             models.CheckConstraint(
-                name="assignment_state_known", condition=Q(state__in=["held", "done", "lapsed", "passed", "broken"])
+                name="assignment_state_known",
+                condition=Q(state__in=["held", "done", "lapsed", "passed", "broken"]),
             )
         ]
 
@@ -95,9 +99,12 @@ class GradeChange(Graded):
     """Every grade ever given, changed or withdrawn (an empty grade). Rows are only added."""
 
     adjudication = models.BooleanField(default=False)
-    #: The sender's clock in milliseconds, which orders one person's grades however they arrive. 0 without a sender.
+    #: The sender's clock in milliseconds, which orders one person's grades however they arrive. 0
+    #: without a sender.
     stamp = models.BigIntegerField(default=0)
 
     class Meta:
         indexes = [models.Index(name="change_photo", fields=["photo", "member"])]
-        constraints = [models.CheckConstraint(name="change_grade", condition=IS_A_GRADE | Q(grade=""))]
+        constraints = [
+            models.CheckConstraint(name="change_grade", condition=IS_A_GRADE | Q(grade=""))
+        ]

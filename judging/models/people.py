@@ -12,8 +12,9 @@ from judging.models.studies import Study
 class Account(AbstractUser):
     """Who is signed in.
 
-    An account without a password belongs to one member, and is reached through that member's link. An account with a
-    password may belong to many studies, and no link ever signs in to it. A superuser is an admin of every study.
+    An account without a password belongs to one member, and is reached through that member's link.
+    An account with a password may belong to many studies, and no link ever signs in to it. A
+    superuser is an admin of every study.
     """
 
 
@@ -27,7 +28,9 @@ class Member(models.Model):
     """A person in a study. Imported assessors and removed people have no account."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="members", db_index=False)
-    account = models.ForeignKey(Account, models.SET_NULL, null=True, blank=True, related_name="memberships")
+    account = models.ForeignKey(
+        Account, models.SET_NULL, null=True, blank=True, related_name="memberships"
+    )
     name = models.CharField(max_length=100)
     handle = models.CharField(max_length=24, unique=True, default=new_handle)
     role = models.CharField(max_length=10, choices=Role, default=Role.ASSESSOR)
@@ -47,11 +50,16 @@ class Member(models.Model):
         constraints = [
             models.UniqueConstraint(name="member_name", fields=["study", "name"]),
             models.UniqueConstraint(name="member_account", fields=["study", "account"]),
-            models.UniqueConstraint(name="member_link", fields=["link_hash"], condition=~Q(link_hash="")),
+            models.UniqueConstraint(
+                name="member_link", fields=["link_hash"], condition=~Q(link_hash="")
+            ),
             models.CheckConstraint(name="member_role", condition=Q(role__in=Role.values)),
-            models.CheckConstraint(name="member_unblinded", condition=Q(role="assessor") | Q(unblinded=True)),
             models.CheckConstraint(
-                name="member_removed", condition=Q(removed=False) | Q(account__isnull=True, link_hash="")
+                name="member_unblinded", condition=Q(role="assessor") | Q(unblinded=True)
+            ),
+            models.CheckConstraint(
+                name="member_removed",
+                condition=Q(removed=False) | Q(account__isnull=True, link_hash=""),
             ),
         ]
 

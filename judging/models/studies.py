@@ -19,9 +19,10 @@ CONTEXT_FIELDS = {
     "page_url": "Link to the photo’s page",
 }
 DEFAULT_INSTRUCTIONS = (
-    "You will see one photo at a time, with a list of suggested tags. For each tag, decide how well it describes "
-    "this photo. Use what you see and whatever is written beside the photo.\n\n"
-    "Judge each tag by itself. Any number of a photo’s tags may be good, and their order means nothing."
+    "You will see one photo at a time, with a list of suggested tags. For each tag, decide how "
+    "well it describes this photo. Use what you see and whatever is written beside the photo.\n\n"
+    "Judge each tag by itself. Any number of a photo’s tags may be good, and their order means "
+    "nothing."
 )
 
 
@@ -64,7 +65,8 @@ class Study(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     #: The photos were drawn by a program.
     simulated = models.BooleanField(default=False)
-    #: Counts changes of photos, runs, pool and rules, so that long work can tell that its input is out of date.
+    #: Counts changes of photos, runs, pool and rules, so that long work can tell that its input is
+    #: out of date.
     revision = models.PositiveIntegerField(default=0)
     pool_outdated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -73,9 +75,15 @@ class Study(models.Model):
         verbose_name_plural = "studies"
         constraints = [
             models.CheckConstraint(name="study_depth", condition=Q(depth__range=(1, MAX_DEPTH))),
-            models.CheckConstraint(name="study_overlap", condition=Q(overlap__range=(1, MAX_OVERLAP))),
-            models.CheckConstraint(name="study_overlap_share", condition=Q(overlap_share__range=(1, 100))),
-            models.CheckConstraint(name="study_state", condition=Q(state__in=["open", "paused", "closed"])),
+            models.CheckConstraint(
+                name="study_overlap", condition=Q(overlap__range=(1, MAX_OVERLAP))
+            ),
+            models.CheckConstraint(
+                name="study_overlap_share", condition=Q(overlap_share__range=(1, 100))
+            ),
+            models.CheckConstraint(
+                name="study_state", condition=Q(state__in=["open", "paused", "closed"])
+            ),
         ]
 
     def __str__(self) -> str:
@@ -94,7 +102,8 @@ class Photo(models.Model):
     title = models.TextField(blank=True)
     description = models.TextField(blank=True)
     owner = models.TextField(blank=True)
-    #: As read, before the study's normalising. `shown_tags` is empty unless assessors see another form.
+    #: As read, before the study's normalising. `shown_tags` is empty unless assessors see another
+    #: form.
     tags = models.JSONField(default=list)
     shown_tags = models.JSONField(default=list)
     gold_tags = models.JSONField(default=list)
@@ -167,11 +176,13 @@ class PhotoPool(models.Model):
     position = models.BigIntegerField()
     overlap = models.PositiveSmallIntegerField(default=1)
 
-    # The rest is derived from judgments and assignments by `services.workload`, so that finding the next photo and
-    # showing progress never read a study's judgments. A bulk change sets `stale`, and has the rows derived afterwards.
+    # The rest is derived from judgments and assignments by `services.workload`, so that finding the
+    # next photo and showing progress never read a study's judgments. A bulk change sets `stale`,
+    # and has the rows derived afterwards.
     stale = models.BooleanField(default=True)
     wanted = models.BooleanField(default=True)
-    #: Members who can add nothing here, and members who judged here before and can add more: ",3,17,".
+    #: Members who can add nothing here, and members who judged here before and can add more:
+    #: ",3,17,".
     spent = models.TextField(blank=True)
     earlier = models.TextField(blank=True)
     reserved = models.BooleanField(default=False)
@@ -187,10 +198,14 @@ class PhotoPool(models.Model):
     class Meta:
         indexes = [
             models.Index(
-                name="pool_queue", fields=["study", "reserved", "position", "topic_code"], condition=Q(wanted=True)
+                name="pool_queue",
+                fields=["study", "reserved", "position", "topic_code"],
+                condition=Q(wanted=True),
             ),
             models.Index(name="pool_stale", fields=["study", "position"], condition=Q(stale=True)),
-            models.Index(name="pool_disputed", fields=["study", "position"], condition=Q(disputed__gt=0)),
+            models.Index(
+                name="pool_disputed", fields=["study", "position"], condition=Q(disputed__gt=0)
+            ),
         ]
 
     def __str__(self) -> str:

@@ -20,13 +20,18 @@ def account_of(user: Visitor) -> Account:
 
 
 def member_for(user: Visitor, slug: str, role: Role | None) -> Member:
-    """The visitor as a member of the study, with `.study` loaded. `role` is the one needed; None admits any.
+    """The visitor as a member of the study, with `.study` loaded.
 
-    An outsider gets 404, and so cannot tell which studies exist. A member with another role gets 403.
+    `role` is the one needed; None admits any.
+
+    An outsider gets 404, and so cannot tell which studies exist. A member with another role gets
+    403.
     """
     account = account_of(user)
     study = find(Study, "slug = %s", [slug])
-    member = find(Member, "study_id = %s AND account_id = %s", [study.pk, account.pk]) if study else None
+    member = (
+        find(Member, "study_id = %s AND account_id = %s", [study.pk, account.pk]) if study else None
+    )
     if study and member:
         member.study = study
     if study and account.is_superuser and not (member and member.is_admin):
@@ -34,7 +39,9 @@ def member_for(user: Visitor, slug: str, role: Role | None) -> Member:
     if member is None:
         raise Http404("No such study.")
     if role is not None and not member.may(role):
-        raise PermissionDenied(f"Your role in this study is {member.role}, which does not allow this.")
+        raise PermissionDenied(
+            f"Your role in this study is {member.role}, which does not allow this."
+        )
     return member
 
 
@@ -48,10 +55,17 @@ def studies_for(user: Visitor, role: Role | None = None) -> QuerySet[Study]:
     studies = Study.objects.order_by("slug")
     if account.is_superuser:
         return studies
-    return studies.filter(members__account=account, members__role__in=[role, Role.ADMIN] if role else Role.values)
+    return studies.filter(
+        members__account=account, members__role__in=[role, Role.ADMIN] if role else Role.values
+    )
 
 
 def may_create_studies(user: Visitor) -> bool:
-    """Site admins may, and so may a study's admin with a password. A link reaches one study only."""
+    """Site admins may, and so may a study's admin with a password.
+
+    A link reaches one study only.
+    """
     account = account_of(user)
-    return account.is_superuser or (account.has_usable_password() and studies_for(account, Role.ADMIN).exists())
+    return account.is_superuser or (
+        account.has_usable_password() and studies_for(account, Role.ADMIN).exists()
+    )

@@ -57,7 +57,9 @@ def account(request: HttpRequest) -> HttpResponse:
             update_session_auth_hash(request, me)
             messages.success(request, f"Password saved. Sign in with it as {me.username}.")
             return redirect("home")
-    return render(request, "judging/people/account.html", {"form": form, "has_password": has_password})
+    return render(
+        request, "judging/people/account.html", {"form": form, "has_password": has_password}
+    )
 
 
 class ResetPassword(PasswordResetConfirmView):
@@ -88,7 +90,9 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
             return redirect("judge" if member.role == Role.ASSESSOR else "study", member.study.slug)
         member = invited_member(token)
     except InputError as error:
-        return error_page(404, "This link does not work", f"{error} The study’s admin can send you a new one.")
+        return error_page(
+            404, "This link does not work", f"{error} The study’s admin can send you a new one."
+        )
     others = member.study.members.exclude(pk=member.pk)
     may_add = own and member.role != Role.ASSESSOR and not others.filter(account=own).exists()
     context = {

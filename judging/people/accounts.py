@@ -19,10 +19,15 @@ SETUP_LINK_SECONDS = 24 * 3600
 
 def invited_member(token: str) -> Member:
     """Whose link this is. Looking changes nothing, since mail scanners open links."""
-    member = Member.objects.select_related("study", "account").filter(link_hash=hash_token(token)).first()
+    member = (
+        Member.objects.select_related("study", "account")
+        .filter(link_hash=hash_token(token))
+        .first()
+    )
     if member is None:
         raise InputError(
-            "This link is not valid. It may be incomplete, or have been replaced by a newer link or by a password."
+            "This link is not valid. "
+            "It may be incomplete, or have been replaced by a newer link or by a password."
         )
     if member.link_expired:
         raise InputError("This link has expired. Your grades are safe.")
@@ -32,15 +37,21 @@ def invited_member(token: str) -> Member:
 def accept_invitation(*, token: str, account: Account | None = None) -> Member:
     """Return the link's member, with the account to sign in to.
 
-    That account has no password and reaches this study alone, so whoever can make links here gains nothing
-    elsewhere. Alternatively an admin or researcher adds the study to their own `account`, which ends the link.
+    That account has no password and reaches this study alone, so whoever can make links here gains
+    nothing elsewhere. Alternatively an admin or researcher adds the study to their own `account`,
+    which ends the link.
     """
     with writing(invited_member(token).study_id) as study:
         member = invited_member(token)
         previous = member.account
         if account and account.has_usable_password():
-            if member.role == Role.ASSESSOR or study.members.filter(account=account).exclude(pk=member.pk).exists():
-                raise InputError(f"This invitation cannot be added to the account {quoted(account.username)}.")
+            if (
+                member.role == Role.ASSESSOR
+                or study.members.filter(account=account).exclude(pk=member.pk).exists()
+            ):
+                raise InputError(
+                    f"This invitation cannot be added to the account {quoted(account.username)}."
+                )
             member.account, member.link_hash, member.link_expires_at = account, "", None
         elif previous is None or previous.has_usable_password():
             member.account = Account.objects.create_user(f"link-{secrets.token_hex(12)}")
@@ -52,11 +63,17 @@ def accept_invitation(*, token: str, account: Account | None = None) -> Member:
 
 
 def may_set_password(account: Account) -> bool:
-    return not account.has_usable_password() and account.memberships.exclude(role=Role.ASSESSOR).exists()
+    return (
+        not account.has_usable_password()
+        and account.memberships.exclude(role=Role.ASSESSOR).exists()
+    )
 
 
 def set_first_password(*, account: Account, username: str, password: str) -> None:
-    """Turn the account behind an admin's or researcher's link into one with a password. The link ends."""
+    """Turn the account behind an admin's or researcher's link into one with a password.
+
+    The link ends.
+    """
     account.username = username
     account.set_password(password)
     with writing(account.memberships.get().study_id):
@@ -70,7 +87,9 @@ def setup_path() -> str | None:
     """The link for creating the site's admin account, for as long as there is none."""
     if Account.objects.filter(is_superuser=True).exists():
         return None
-    return reverse("setup", args=[signing.dumps(secrets.token_hex(4), salt=__name__).encode().hex()])
+    return reverse(
+        "setup", args=[signing.dumps(secrets.token_hex(4), salt=__name__).encode().hex()]
+    )
 
 
 def check_setup_token(token: str) -> None:
@@ -79,7 +98,9 @@ def check_setup_token(token: str) -> None:
     try:
         signing.loads(bytes.fromhex(token).decode(), salt=__name__, max_age=SETUP_LINK_SECONDS)
     except (signing.BadSignature, ValueError):
-        raise InputError("This link is incomplete, or over a day old. Restart the server for a new one.") from None
+        raise InputError(
+            "This link is incomplete, or over a day old. Restart the server for a new one."
+        ) from None
 
 
 def create_first_admin(*, token: str, username: str, password: str) -> Account:
@@ -96,7 +117,11 @@ def find_account(username: str) -> Account:
     if account := accounts.filter(username=username).first():
         return account
     known = some(accounts.values_list("username", flat=True), 10)
-    hint = f"Those with a password are {known}." if known else "`tagpool serve` prints a link for creating the first."
+    hint = (
+        f"Those with a password are {known}."
+        if known
+        else "`tagpool serve` prints a link for creating the first."
+    )
     raise InputError(f"There is no account {quoted(username)}. {hint}")
 
 
@@ -110,4 +135,6 @@ def _save(account: Account, update_fields: list[str] | None = None) -> None:
     try:
         account.save(update_fields=update_fields)
     except IntegrityError:
-        raise InputError(f"The username {quoted(account.username)} is taken. Choose another.") from None
+        raise InputError(
+            f"The username {quoted(account.username)} is taken. Choose another."
+        ) from None

@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 
 from judging import models
 from judging.models import Role
-from judging.people import members as people
+from judging.people import members
 from judging.people.forms import MAX_INVITED
 from judging.web.api.paging import Paging, narrowed, page_of, paged
 from judging.web.api.parsing import Input, text, texts
@@ -50,12 +50,17 @@ class RoleAndTopics(Input):
 
 
 class MemberChange(RoleAndTopics):
-    excluded = s.BooleanField(required=False, help_text="Leave their grades out of the results. None is lost.")
+    excluded = s.BooleanField(
+        required=False, help_text="Leave their grades out of the results. None is lost."
+    )
 
 
 class Link(Input):
     days = s.IntegerField(
-        required=False, min_value=1, max_value=people.MAX_LINK_DAYS, help_text="Until it expires. By default never."
+        required=False,
+        min_value=1,
+        max_value=members.MAX_LINK_DAYS,
+        help_text="Until it expires. By default never.",
     )
 
 
@@ -68,8 +73,10 @@ def _member(call: StudyCall, handle: str) -> models.Member:
 
 
 def _invite(call: StudyCall, **options: Any) -> list[dict[str, Any]]:
-    invited = people.invite(study=call.study, **call.body, **options)
-    return [{"member": member, "link": absolute_url(path, call.request)} for member, path in invited]
+    invited = members.invite(study=call.study, **call.body, **options)
+    return [
+        {"member": member, "link": absolute_url(path, call.request)} for member, path in invited
+    ]
 
 
 class Members(APIView):
@@ -96,12 +103,12 @@ class OneMember(APIView):
     @route("update_member", "People", Role.ADMIN, body=MemberChange, answer=Member)
     def patch(self, call: StudyCall, id: str) -> Any:
         """Change a member’s role or topics, or leave them out of the results."""
-        return people.update_member(member=_member(call, id), **call.body)
+        return members.update_member(member=_member(call, id), **call.body)
 
     @route("remove_member", "People", Role.ADMIN)
     def delete(self, call: StudyCall, id: str) -> None:
         """End a member’s access. Their judgments stay, and go on counting."""
-        people.remove_member(member=_member(call, id))
+        members.remove_member(member=_member(call, id))
 
 
 class MemberLink(APIView):
@@ -113,4 +120,4 @@ class MemberLink(APIView):
     @route("revoke_link", "People", Role.ADMIN)
     def delete(self, call: StudyCall, id: str) -> None:
         """End a member’s link, and sign out whoever came in through it."""
-        people.revoke_link(member=_member(call, id))
+        members.revoke_link(member=_member(call, id))

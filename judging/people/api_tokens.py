@@ -25,10 +25,15 @@ def may_have_tokens(account: Account) -> bool:
 def create_token(*, account: Account, label: str) -> str:
     """Return the new token, which cannot be shown again."""
     if not may_have_tokens(account):
-        raise InputError(f"{quoted(account.username)} is no admin or researcher of any study, and so needs no token.")
+        raise InputError(
+            f"{quoted(account.username)} is no admin or researcher of any study, "
+            "and so needs no token."
+        )
     token = PREFIX + new_token()
     with atomic_write():
-        account.tokens.create(label=valid_name(label, "token’s label"), token_hash=hash_token(token))
+        account.tokens.create(
+            label=valid_name(label, "token’s label"), token_hash=hash_token(token)
+        )
     return token
 
 
@@ -40,7 +45,10 @@ def revoke_token(*, token: ApiToken) -> None:
 def use_token(*, token: str) -> Account | None:
     """The account that the token signs in to, if any."""
     tokens = ApiToken.objects.filter(token_hash=hash_token(token))
-    found, now = tokens.filter(account__is_active=True).select_related("account").first(), timezone.now()
+    found, now = (
+        tokens.filter(account__is_active=True).select_related("account").first(),
+        timezone.now(),
+    )
     if found is None:
         return None
     if found.used_at is None or found.used_at < now - USE_PRECISION:

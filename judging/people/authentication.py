@@ -20,7 +20,9 @@ class TokenAuthentication(BaseAuthentication):
             return None
         if account := use_token(token=token.strip()):
             return account, None
-        raise AuthenticationFailed("This API token is incomplete or revoked. Make a new one on the API tokens page.")
+        raise AuthenticationFailed(
+            "This API token is incomplete or revoked. Make a new one on the API tokens page."
+        )
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

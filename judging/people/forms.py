@@ -66,11 +66,15 @@ class NewPasswordForm(forms.Form):
         validators=[password_validation.validate_password],
     )
     again = forms.CharField(
-        label="Password again", strip=False, widget=forms.PasswordInput({"autocomplete": "new-password"})
+        label="Password again",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 
     def clean(self) -> dict[str, Any]:
-        if "password" in self.cleaned_data and self.cleaned_data["password"] != self.cleaned_data.get("again"):
+        if "password" in self.cleaned_data and self.cleaned_data[
+            "password"
+        ] != self.cleaned_data.get("again"):
             self.add_error("again", "The two passwords differ.")
         self.cleaned_data.pop("again", None)
         return self.cleaned_data

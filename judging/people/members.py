@@ -28,10 +28,12 @@ def invite(
     days: int | None = None,
     only_new: bool = False,
 ) -> list[tuple[Member, str]]:
-    """Give each name a new link, and return the members with their links' paths, which cannot be shown again.
+    """Give each name a new link, and return the members with their links' paths, which cannot be
+    shown again.
 
-    A new name becomes an assessor unless `role` says otherwise. A known name keeps its judgments, and its role and
-    topics unless these are given; its earlier link stops working. `only_new` refuses a name that has access already.
+    A new name becomes an assessor unless `role` says otherwise. A known name keeps its judgments,
+    and its role and topics unless these are given; its earlier link stops working. `only_new`
+    refuses a name that has access already.
     """
     if days is not None and not 1 <= days <= MAX_LINK_DAYS:
         raise InputError(f"A link can last 1 to {MAX_LINK_DAYS:,} days, not {days}.")
@@ -58,8 +60,13 @@ def admit_admin(*, study: Study, account: Account) -> Member:
     with writing(study) as study:
         member = study.members.filter(account=account).first()
         if member is None:
-            base, taken = account.username[: MAX_NAME - 10], set(study.members.values_list("name", flat=True))
-            name = next(n for n in (f"{base} ({i})" if i > 1 else base for i in count(1)) if n not in taken)
+            base, taken = (
+                account.username[: MAX_NAME - 10],
+                set(study.members.values_list("name", flat=True)),
+            )
+            name = next(
+                n for n in (f"{base} ({i})" if i > 1 else base for i in count(1)) if n not in taken
+            )
             member = Member(study=study, account=account, name=name, joined_at=timezone.now())
         _set_role_and_topics(member, Role.ADMIN, None)
         member.save()
@@ -67,9 +74,16 @@ def admit_admin(*, study: Study, account: Account) -> Member:
 
 
 def update_member(
-    *, member: Member, role: str | None = None, topics: Sequence[str] | None = None, excluded: bool | None = None
+    *,
+    member: Member,
+    role: str | None = None,
+    topics: Sequence[str] | None = None,
+    excluded: bool | None = None,
 ) -> Member:
-    """Change what is given. Leaving someone out keeps their judgments, and asks others for those tags."""
+    """Change what is given.
+
+    Leaving someone out keeps their judgments, and asks others for those tags.
+    """
     with writing(member.study_id) as study:
         member = study.members.get(pk=member.pk)
         _set_role_and_topics(member, role, None if topics is None else known_topics(study, topics))
@@ -145,4 +159,6 @@ def _drop_other_topics(member: Member) -> None:
 def _keep_an_admin(leaving: Member) -> None:
     admins = leaving.study.members.filter(role=Role.ADMIN, account__isnull=False)
     if leaving.pk and list(admins.values_list("pk", flat=True)) == [leaving.pk]:
-        raise InputError(f"{quoted(leaving.name)} is the study’s only admin. Make someone else an admin first.")
+        raise InputError(
+            f"{quoted(leaving.name)} is the study’s only admin. Make someone else an admin first."
+        )

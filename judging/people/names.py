@@ -10,5 +10,7 @@ def valid_name(name: str, kind: str = "name") -> str:
     """A person's or a system's name, trimmed."""
     name = clean(name)
     if not name or len(name) > MAX_NAME or any(c < " " or "\ud800" <= c <= "\udfff" for c in name):
-        raise InputError(f"{quoted(name)} cannot be a {kind}. Use 1 to {MAX_NAME} characters, on one line.")
+        raise InputError(
+            f"{quoted(name)} cannot be a {kind}. Use 1 to {MAX_NAME} characters, on one line."
+        )
     return name

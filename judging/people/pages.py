@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import never_cache
 
 from judging.models import Member, Role
-from judging.people import members as people
+from judging.people import members
 from judging.people.access import account_of, member_for
 from judging.people.accounts import reset_path
 from judging.people.forms import InviteForm, LinkForm, MemberForm
@@ -21,10 +21,12 @@ from judging.web.pages import paged, refusal_shown, study_page
 def member_list(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ADMIN)
     study = member.study
-    form = InviteForm(request.POST or None, topics=people.study_topics(study))
+    form = InviteForm(request.POST or None, topics=members.study_topics(study))
     if form.is_valid():
         with refusal_shown(form):
-            return _links(request, member, people.invite(study=study, only_new=True, **form.cleaned_data))
+            return _links(
+                request, member, members.invite(study=study, only_new=True, **form.cleaned_data)
+            )
     page = paged(request, study.members.select_related("account").order_by("removed", "name"))
     return study_page(request, member, "people/list", form=form, page=page, gaps=topic_gaps(study))
 
@@ -36,7 +38,7 @@ def person(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
     action = request.POST.get("action")
     form = MemberForm(
         request.POST if action == "save" else None,
-        topics=people.study_topics(member.study),
+        topics=members.study_topics(member.study),
         initial={"role": person.role, "topics": person.topics},
     )
     link_form = LinkForm(request.POST if action == "link" else None)
@@ -44,35 +46,50 @@ def person(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
     may_reset = account_of(request.user).is_superuser and person.has_password
     with refusal_shown(request):
         if link_form.is_valid():
-            links = people.invite(study=member.study, names=[person.name], **link_form.cleaned_data)
+            links = members.invite(
+                study=member.study, names=[person.name], **link_form.cleaned_data
+            )
             return _links(request, member, links)
         if action == "reset" and may_reset and person.account:
             return _links(request, member, [(person, reset_path(person.account))], reset=True)
         if done := _change(person, action, form):
             messages.success(request, done)
-            return redirect("home") if person == member and action != "save" else redirect("people", slug)
-    context = {"form": form, "link_form": link_form, "may_reset": may_reset, "grades": person.judgment_set.count()}
+            return (
+                redirect("home")
+                if person == member and action != "save"
+                else redirect("people", slug)
+            )
+    context = {
+        "form": form,
+        "link_form": link_form,
+        "may_reset": may_reset,
+        "grades": person.judgment_set.count(),
+    }
     return study_page(request, member, "people/person", person=person, **context)
 
 
 def _change(person: Member, action: str | None, form: MemberForm) -> str | None:
     """Carry out the action, and say what was done."""
     if form.is_valid():
-        people.update_member(member=person, **form.cleaned_data)
+        members.update_member(member=person, **form.cleaned_data)
         return f"Saved the role and topics of {person}."
     if action in ("exclude", "include"):
-        people.update_member(member=person, excluded=action == "exclude")
-        return f"The grades of {person} " + ("are left out of the results." if action == "exclude" else "count again.")
+        members.update_member(member=person, excluded=action == "exclude")
+        return f"The grades of {person} " + (
+            "are left out of the results." if action == "exclude" else "count again."
+        )
     if action == "revoke":
-        people.revoke_link(member=person)
+        members.revoke_link(member=person)
         return f"The link of {person} no longer works."
     if action == "remove":
-        people.remove_member(member=person)
+        members.remove_member(member=person)
         return f"{person} is removed. Their judgments are kept."
     return None
 
 
-def _links(request: HttpRequest, member: Member, paths: list[tuple[Member, str]], reset: bool = False) -> HttpResponse:
+def _links(
+    request: HttpRequest, member: Member, paths: list[tuple[Member, str]], reset: bool = False
+) -> HttpResponse:
     # Shown in the answer to the form, since a redirect would have to store the links somewhere.
     links = [(person, absolute_url(path, request)) for person, path in paths]
     local = urlsplit(links[0][1]).hostname in ("127.0.0.1", "localhost", "::1")

@@ -17,7 +17,9 @@ from judging.web.pages import paged, refusal_shown
 
 
 class TokenForm(forms.Form):
-    label = forms.CharField(max_length=100, help_text="Where it will be used, so that you know which one to revoke.")
+    label = forms.CharField(
+        max_length=100, help_text="Where it will be used, so that you know which one to revoke."
+    )
 
 
 @never_cache

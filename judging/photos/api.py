@@ -11,9 +11,17 @@ from rest_framework import serializers as s
 from rest_framework.views import APIView
 
 from judging import models
-from judging.jobs.api import MAYBE_FILES, WITH_FILES, Summary, TableOptions, job_route, start, uploads
+from judging.jobs.api import (
+    MAYBE_FILES,
+    WITH_FILES,
+    Summary,
+    TableOptions,
+    job_route,
+    start,
+    uploads,
+)
 from judging.models import Role
-from judging.photos import pages as images
+from judging.photos import pages
 from judging.photos.removal import remove_photos
 from judging.photos.stored_images import dismiss_broken_reports
 from judging.queue.claims import broken_reports
@@ -30,8 +38,12 @@ MAX_SAMPLE = 1_000_000_000
 
 class Photo(Output):
     photo_id = s.CharField(source="key")
-    image = s.SerializerMethodField(help_text="The address of its image on this server, which takes your token.")
-    image_url = s.CharField(help_text="The address that was given for its image. Never send your token there.")
+    image = s.SerializerMethodField(
+        help_text="The address of its image on this server, which takes your token."
+    )
+    image_url = s.CharField(
+        help_text="The address that was given for its image. Never send your token there."
+    )
     title = s.CharField()
     description = s.CharField(help_text="As imported. It may hold HTML, which is not made safe.")
     owner = s.CharField()
@@ -107,7 +119,7 @@ class Image(APIView):
     @route("get_image", "Photos", Role.RESEARCHER, files={(200, "image/jpeg"): OpenApiTypes.BINARY})
     def get(self, call: StudyCall, id: str) -> Any:
         """Download a photo’s display copy, from the address in its `image`."""
-        return images.image(call.request, get_object_or_404(call.study.photos, handle=id).handle)
+        return pages.image(call.request, get_object_or_404(call.study.photos, handle=id).handle)
 
 
 class BrokenImages(APIView):
@@ -128,10 +140,18 @@ class Sampling(ImageOptions):
     files = uploads("The larger set of photos. By default the study’s own.", required=False)
     size = s.IntegerField(default=SIZE, min_value=1, max_value=MAX_SAMPLE)
     train = s.IntegerField(
-        required=False, min_value=0, max_value=MAX_SAMPLE, help_text=f"Training photos. By default {TRAIN} in {SIZE}."
+        required=False,
+        min_value=0,
+        max_value=MAX_SAMPLE,
+        help_text=f"Training photos. By default {TRAIN} in {SIZE}.",
     )
     topics = texts("Draw only from these.")
-    hold_out = Number(default=0, min_value=0, max_value=1, help_text="The share of own tags that become gold tags.")
+    hold_out = Number(
+        default=0,
+        min_value=0,
+        max_value=1,
+        help_text="The share of own tags that become gold tags.",
+    )
     seed = seed()
     remove_others = flag("Remove the study’s photos that are not drawn, except any with grades.")
     replace = flag("Allow photos’ present splits to change.")

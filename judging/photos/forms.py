@@ -12,8 +12,10 @@ class PhotosForm(forms.Form):
     # An empty file is left to the readers, which list it among the broken ones.
     files = SeveralFilesField(  # type: ignore[assignment]
         label="Images, a table, Flickr responses, or a zip of them",
-        help_text="A table needs a photo_id column, and may have image, title, description, owner, tags, gold_tags, "
-        "page_url, licence, topic and split. For more than 500 files, upload a zip.",
+        help_text=(
+            "A table needs a photo_id column, and may have image, title, description, owner, tags, "
+            "gold_tags, page_url, licence, topic and split. For more than 500 files, upload a zip."
+        ),
         allow_empty_file=True,
     )
     tag_separator = tag_separator_field()
@@ -26,8 +28,10 @@ class SampleForm(FoldedForm):
         label="Photos to draw from",
         allow_empty_file=True,
         required=False,
-        help_text="Any files that the Photos page takes. Only the drawn photos are imported. Without files, the "
-        "sample is drawn from the photos that the study has.",
+        help_text=(
+            "Any files that the Photos page takes. Only the drawn photos are imported. "
+            "Without files, the sample is drawn from the photos that the study has."
+        ),
     )
     size = forms.IntegerField(label="Number of photos", initial=SIZE, min_value=1)
     train = forms.IntegerField(
@@ -41,15 +45,21 @@ class SampleForm(FoldedForm):
         required=False,
         min_value=0,
         max_value=99,
-        help_text="Held-out tags become gold tags, which neither assessors nor baselines see. The study then gives "
-        "exact-match scores beside the human ones.",
+        help_text=(
+            "Held-out tags become gold tags, which neither assessors nor baselines see. "
+            "The study then gives exact-match scores beside the human ones."
+        ),
     )
     remove_others = forms.BooleanField(
-        label="Remove the study’s photos that are not drawn", required=False, help_text="Photos with grades stay."
+        label="Remove the study’s photos that are not drawn",
+        required=False,
+        help_text="Photos with grades stay.",
     )
     seed = forms.IntegerField(initial=0, help_text="The same photos and seed give the same sample.")
     topics = forms.CharField(
-        required=False, widget=forms.Textarea({"rows": 3}), help_text="One topic a line. If empty, all topics."
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="One topic a line. If empty, all topics.",
     )
 
     def clean(self) -> dict[str, Any]:
@@ -60,6 +70,8 @@ class SampleForm(FoldedForm):
 
     def options(self) -> dict[str, Any]:
         options = super().options()
-        options["topics"] = [topic for line in options["topics"].splitlines() if (topic := line.strip())]
+        options["topics"] = [
+            topic for line in options["topics"].splitlines() if (topic := line.strip())
+        ]
         options["hold_out"] = (options["hold_out"] or 0) / 100
         return options

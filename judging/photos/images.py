@@ -1,4 +1,6 @@
-"""Checks an image file and makes the copy that assessors see: upright, sRGB, and without metadata."""
+"""Checks an image file and makes the copy that assessors see: upright, sRGB, and
+without metadata.
+"""
 
 import io
 import threading
@@ -17,8 +19,8 @@ MAX_PIXELS = 120_000_000
 #: The longer side of a display copy, at most.
 DISPLAY_SIDE = 2048
 
-# JPEG decodes several times faster at 1/2, 1/4 or 1/8 scale. Settling for a little less than DISPLAY_SIDE lets a
-# phone's 4,032 pixels take that route.
+# JPEG decodes several times faster at 1/2, 1/4 or 1/8 scale. Settling for a little less than
+# DISPLAY_SIDE lets a phone's 4,032 pixels take that route.
 _DRAFT_SIDE = 1800
 # Larger images take turns, so that a pool of threads needs the memory of one of them.
 _LARGE_PIXELS = 30_000_000
@@ -35,10 +37,12 @@ _UPRIGHT = {
 }
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _SRGB_NAMES = ("sRGB IEC61966-2.1", "sRGB built-in")
-_TOO_MANY_PIXELS = f"the image has more than {MAX_PIXELS // 1_000_000} megapixels. Save a smaller copy."
+_TOO_MANY_PIXELS = (
+    f"the image has more than {MAX_PIXELS // 1_000_000} megapixels. Save a smaller copy."
+)
 
-# Both are process-wide, and changing them per call would not be thread-safe. Pillow warns of large images, which are
-# checked here, and of damaged metadata, which is dropped here.
+# Both are process-wide, and changing them per call would not be thread-safe. Pillow warns of large
+# images, which are checked here, and of damaged metadata, which is dropped here.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
@@ -60,13 +64,17 @@ def display_copy(path: Path, *, name: str | None = None) -> DisplayImage:
         if not path.is_file():
             raise InputError("the image file is missing. Add it, or correct its path.")
         if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"the image is larger than {MAX_BYTES // 1_000_000:,} MB. Save a smaller copy.")
+            raise InputError(
+                f"the image is larger than {MAX_BYTES // 1_000_000:,} MB. Save a smaller copy."
+            )
         with path.open("rb") as file:
             picture = _decode(file)
     except InputError as error:
         raise InputError(error.problem, file=name or path.name) from None
     except OSError as error:
-        raise InputError(f"the image cannot be opened: {error.strerror}.", file=name or path.name) from None
+        raise InputError(
+            f"the image cannot be opened: {error.strerror}.", file=name or path.name
+        ) from None
     # Saving would carry a comment or an XMP packet over from here.
     picture.info.clear()
     output = io.BytesIO()
@@ -76,13 +84,20 @@ def display_copy(path: Path, *, name: str | None = None) -> DisplayImage:
 
 @cache
 def _formats() -> tuple[str, ...]:
-    """The decoders that may see a user's file. Pillow has many more, one of which starts Ghostscript."""
+    """The decoders that may see a user's file.
+
+    Pillow has many more, one of which starts Ghostscript.
+    """
     Image.init()
     with suppress(ImportError):
         import pillow_heif
 
         pillow_heif.register_heif_opener()
-    return tuple(name for name in ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "HEIF", "TIFF", "BMP") if name in Image.OPEN)
+    return tuple(
+        name
+        for name in ("JPEG", "PNG", "WEBP", "GIF", "AVIF", "HEIF", "TIFF", "BMP")
+        if name in Image.OPEN
+    )
 
 
 def _decode(file: BinaryIO) -> Image.Image:
@@ -99,13 +114,20 @@ def _decode(file: BinaryIO) -> Image.Image:
     except Image.DecompressionBombError:
         raise InputError(_TOO_MANY_PIXELS) from None
     except MemoryError:
-        raise InputError("there is not enough memory to read the image. Save a smaller copy.") from None
+        raise InputError(
+            "there is not enough memory to read the image. Save a smaller copy."
+        ) from None
     except UnidentifiedImageError:
         if start[4:8] == b"ftyp" and start[8:] in _HEIC_BRANDS and "HEIF" not in _formats():
             raise InputError(
-                'HEIC images need the optional extra "heic". Install "tagpool[heic]", or save the image as JPEG.'
+                'HEIC images need the optional extra "heic". '
+                'Install "tagpool[heic]", or save the image as JPEG.'
             ) from None
-        cause = "this is not a JPEG, PNG, WebP, GIF, AVIF, HEIC, TIFF or BMP image" if start else "the file is empty"
+        cause = (
+            "this is not a JPEG, PNG, WebP, GIF, AVIF, HEIC, TIFF or BMP image"
+            if start
+            else "the file is empty"
+        )
         raise InputError(f"{cause}. Save the picture again as JPEG or PNG.") from None
     except Exception as error:  # Pillow's decoders raise many types on damaged data.
         raise InputError("the image is damaged or cut off. Copy or download it again.") from error
@@ -122,7 +144,9 @@ def _prepare(image: Image.Image) -> Image.Image:
     picture.thumbnail((DISPLAY_SIDE, DISPLAY_SIDE))
     if picture.mode in ("RGBA", "LA"):
         colours = _srgb(picture.convert(picture.mode[:-1]), profile)
-        picture = Image.composite(colours, Image.new("RGB", picture.size, "white"), picture.getchannel("A"))
+        picture = Image.composite(
+            colours, Image.new("RGB", picture.size, "white"), picture.getchannel("A")
+        )
     else:
         picture = _srgb(picture, profile)
     return picture if turn is None else picture.transpose(turn)
@@ -153,12 +177,17 @@ def _eight_bit_grey(image: Image.Image) -> Image.Image:
     values = image if image.mode == "F" else image.convert("I")
     brightest = values.getextrema()[1]
     assert not isinstance(brightest, tuple)
-    # Programs also store values of 0 to 1 or 0 to 255 in deep files; on the full scale those would be all black.
+    # Programs also store values of 0 to 1 or 0 to 255 in deep files; on the full scale those would
+    # be all black.
     white = next((top for top in (1, 255, 65535) if brightest <= top), brightest)
     grey = values.point(lambda value: value * (255 / white) + 0.5).convert("L")
     if (clear := image.info.get("transparency")) is not None:
         grey.info.clear()
-        grey.putalpha(ImageMath.lambda_eval(lambda a: (a["values"] != clear) * 255, values=values).convert("L"))
+        grey.putalpha(
+            ImageMath.lambda_eval(lambda a: (a["values"] != clear) * 255, values=values).convert(
+                "L"
+            )
+        )
     return grey
 
 
@@ -168,7 +197,7 @@ def _srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:
         with suppress(OSError, ValueError, TypeError, ImageCms.PyCMSError):
             source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
             if source.profile.profile_description not in _SRGB_NAMES:
-                return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), picture.mode, "RGB").apply(
-                    picture
-                )
+                return ImageCms.buildTransform(
+                    source, ImageCms.createProfile("sRGB"), picture.mode, "RGB"
+                ).apply(picture)
     return picture if picture.mode == "RGB" else picture.convert("RGB")

@@ -50,28 +50,43 @@ def import_photos(
     images = _Images()
     try:
         _read_images(study, photos.records, known, images, store=not dry_run, progress=progress)
-        held_out = {record.id for record in photos.records if _undoes_hold_out(record, known.get(record.id))}
-        records = (replace(r, tags=None, shown_tags=None) if r.id in held_out else r for r in photos.records)
-        rows = [_merged(record, known.get(record.id), images.values.get(record.id)) for record in records]
+        held_out = {
+            record.id for record in photos.records if _undoes_hold_out(record, known.get(record.id))
+        }
+        records = (
+            replace(r, tags=None, shown_tags=None) if r.id in held_out else r
+            for r in photos.records
+        )
+        rows = [
+            _merged(record, known.get(record.id), images.values.get(record.id))
+            for record in records
+        ]
         changed = [row for row in rows if row != known.get(row["key"])]
         updated = [(known[row["key"]], row) for row in changed if "id" in row]
         swapped = [old for old, new in updated if old["handle"] != new["handle"]]
-        summary = _summary(photos, rows, len(changed) - len(updated), len(updated), images.problems, dry_run)
+        summary = _summary(
+            photos, rows, len(changed) - len(updated), len(updated), images.problems, dry_run
+        )
         if held_out:
             summary.warnings.append(
-                f"Kept the present tags of {counted(len(held_out), 'photo')} ({some(sorted(held_out))}), since the "
-                "file would bring back tags that are held out as gold. To change them, give gold_tags too."
+                f"Kept the present tags of {counted(len(held_out), 'photo')} "
+                f"({some(sorted(held_out))}), since the file would bring back tags that are held "
+                "out as gold. To change them, give gold_tags too."
             )
         drops = study.own_tags == Study.OwnTags.DROP and study.pools.exists()
         if recut := drops and any(old["tags"] != new["tags"] for old, new in updated):
             summary.warnings.append(
-                "The study drops photos’ own tags from the runs, so new tags change rankings and scores. Pool again."
+                "The study drops photos’ own tags from the runs, "
+                "so new tags change rankings and scores. Pool again."
             )
         if not skip_broken and images.problems:
-            summary.confirmations["skip_broken"] = f"Go on without {counted(len(images.problems), 'image')}"
+            summary.confirmations["skip_broken"] = (
+                f"Go on without {counted(len(images.problems), 'image')}"
+            )
         if not replace_images and (judged := _judged_with_image(study, swapped)):
             summary.confirmations["replace_images"] = (
-                f"Replace the image of {counted(len(judged), 'judged photo')} ({some(judged)}) and keep the grades"
+                f"Replace the image of {counted(len(judged), 'judged photo')} "
+                f"({some(judged)}) and keep the grades"
             )
         if dry_run or not (changed or summary.confirmations):
             return summary
@@ -79,7 +94,9 @@ def import_photos(
 
         values = ([as_json(row[c]) if c in LISTS else row[c] for c in COLUMNS] for row in changed)
         with (
-            staged(Photo, COLUMNS, tracked(values, "Storing photos", progress, len(changed))) as table,
+            staged(
+                Photo, COLUMNS, tracked(values, "Storing photos", progress, len(changed))
+            ) as table,
             revising(study) as current,
         ):
             table.publish(key=["study_id", "key"], study_id=study.pk)
@@ -87,7 +104,9 @@ def import_photos(
                 current.pool_outdated = True
                 current.runs.update(pooled=False)
             images_changed([old["id"] for old in swapped])
-            workload.mark_photos_stale(old["id"] for old, new in updated if old["topic"] != new["topic"])
+            workload.mark_photos_stale(
+                old["id"] for old, new in updated if old["topic"] != new["topic"]
+            )
     except BaseException:
         delete_unused_images(study, images.stored)
         raise
@@ -97,7 +116,13 @@ def import_photos(
 
 
 def _read_images(
-    study: Study, records: list[PhotoRecord], known: dict[str, Row], images: _Images, *, store: bool, progress: Progress
+    study: Study,
+    records: list[PhotoRecord],
+    known: dict[str, Row],
+    images: _Images,
+    *,
+    store: bool,
+    progress: Progress,
 ) -> None:
     copies = {row["image_digest"]: row["image"] for row in known.values() if row["image"]}
 
@@ -124,9 +149,13 @@ def _read_images(
     workers = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
     try:
         results = workers.map(read, [path for _, path in local])
-        for (record, path), result in zip(tracked(local, "Checking images", progress), results, strict=True):
+        for (record, path), result in zip(
+            tracked(local, "Checking images", progress), results, strict=True
+        ):
             if isinstance(result, str):
-                images.problems.append(f"{record.place or quoted(record.id)}: image {quoted(path.name, 100)}: {result}")
+                images.problems.append(
+                    f"{record.place or quoted(record.id)}: image {quoted(path.name, 100)}: {result}"
+                )
             else:
                 images.values[record.id] = result
     finally:
@@ -135,14 +164,24 @@ def _read_images(
 
 def _merged(record: PhotoRecord, old: Row | None, image: Row | None) -> Row:
     """The photo after the import: what the file says, and otherwise what was there."""
-    row: Row = dict(old) if old else {"key": record.id, **dict.fromkeys(TEXTS + IMAGE, ""), **{c: [] for c in LISTS}}
+    row: Row = (
+        dict(old)
+        if old
+        else {"key": record.id, **dict.fromkeys(TEXTS + IMAGE, ""), **{c: [] for c in LISTS}}
+    )
     if record.tags is not None and record.tags != row["tags"]:
         row["shown_tags"] = []
-    row.update((name, value) for name in TEXTS + LISTS if (value := getattr(record, name)) is not None)
+    row.update(
+        (name, value) for name in TEXTS + LISTS if (value := getattr(record, name)) is not None
+    )
     if image and image["image_digest"] != row["image_digest"]:
         row.update(image)
     # A Flickr response imported after its image file gives the address of the same picture.
-    elif record.image_url and record.image_url != row["image_url"] and not (row["image"] and not row["image_url"]):
+    elif (
+        record.image_url
+        and record.image_url != row["image_url"]
+        and not (row["image"] and not row["image_url"])
+    ):
         row.update(image="", image_digest="", image_url=record.image_url)
     if not old or any(row[name] != old[name] for name in IMAGE):
         row["handle"] = new_handle()
@@ -158,12 +197,21 @@ def _undoes_hold_out(record: PhotoRecord, old: Row | None) -> bool:
 def _judged_with_image(study: Study, photos: list[Row]) -> list[str]:
     if not photos:
         return []
-    judged = set(GradeChange.objects.filter(photo__study=study).values_list("photo", flat=True).distinct())
-    return [row["key"] for row in photos if row["id"] in judged and (row["image"] or row["image_url"])]
+    judged = set(
+        GradeChange.objects.filter(photo__study=study).values_list("photo", flat=True).distinct()
+    )
+    return [
+        row["key"] for row in photos if row["id"] in judged and (row["image"] or row["image_url"])
+    ]
 
 
 def _summary(
-    photos: Reading[PhotoRecord], rows: list[Row], added: int, updated: int, problems: list[str], dry_run: bool
+    photos: Reading[PhotoRecord],
+    rows: list[Row],
+    added: int,
+    updated: int,
+    problems: list[str],
+    dry_run: bool,
 ) -> Summary:
     unchanged = len(rows) - added - updated
     summary = Summary(
@@ -180,9 +228,12 @@ def _summary(
             "A photo without one can be scored, but is not offered to assessors."
         )
     if kept := sum(
-        bool(r.image_url and row["image"] and not row["image_url"]) for r, row in zip(photos.records, rows, strict=True)
+        bool(r.image_url and row["image"] and not row["image_url"])
+        for r, row in zip(photos.records, rows, strict=True)
     ):
-        summary.notes.append(f"Kept the local image of {counted(kept, 'photo')} for which an address was given.")
+        summary.notes.append(
+            f"Kept the local image of {counted(kept, 'photo')} for which an address was given."
+        )
     if dry_run:
         summary.table = [["Id", "Image", "Title", "Tags", "Gold tags", "Topic", "Split"]] + [
             [

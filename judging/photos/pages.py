@@ -27,11 +27,17 @@ def photo_list(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with refusal_shown(form):
             files = form.cleaned_data.pop("files")
-            return redirect(start_job(member=member, kind="import_photos", options=form.cleaned_data, files=files))
+            return redirect(
+                start_job(
+                    member=member, kind="import_photos", options=form.cleaned_data, files=files
+                )
+            )
     photos = member.study.photos.defer("description").order_by("pk")
     imageless = photos.filter(HAS_NO_IMAGE).count()
     if search := query_text(request, "search"):
-        photos = photos.filter(Q(key__icontains=search) | Q(title__icontains=search) | Q(topic__icontains=search))
+        photos = photos.filter(
+            Q(key__icontains=search) | Q(title__icontains=search) | Q(topic__icontains=search)
+        )
     return study_page(
         request,
         member,
@@ -58,10 +64,14 @@ def remove(request: HttpRequest, slug: str) -> HttpResponse:
 def broken_images(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ADMIN)
     if request.method == "POST":
-        dismiss_broken_reports(study=member.study, photos=member.study.photos.filter(handle__in=_handles(request)))
+        dismiss_broken_reports(
+            study=member.study, photos=member.study.photos.filter(handle__in=_handles(request))
+        )
         messages.success(request, "The photo will be offered again.")
         return redirect("broken_images", slug)
-    return study_page(request, member, "photos/broken", page=paged(request, broken_reports(member.study)))
+    return study_page(
+        request, member, "photos/broken", page=paged(request, broken_reports(member.study))
+    )
 
 
 def _handles(request: HttpRequest) -> list[str]:
@@ -70,7 +80,9 @@ def _handles(request: HttpRequest) -> list[str]:
 
 @require_safe
 def image(request: HttpRequest, handle: str) -> FileResponse:
-    photo = get_object_or_404(Photo.objects.exclude(image="").select_related("study"), handle=handle)
+    photo = get_object_or_404(
+        Photo.objects.exclude(image="").select_related("study"), handle=handle
+    )
     member = member_for(request.user, photo.study.slug, None)
     if not member.may(Role.RESEARCHER) and not photo.assignments.filter(member=member).exists():
         raise Http404
@@ -85,4 +97,6 @@ def image(request: HttpRequest, handle: str) -> FileResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def sample(request: HttpRequest, slug: str) -> HttpResponse:
-    return start_page(request, member_for(request.user, slug, KINDS["sample"].role), "sample", SampleForm)
+    return start_page(
+        request, member_for(request.user, slug, KINDS["sample"].role), "sample", SampleForm
+    )

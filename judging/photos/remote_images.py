@@ -1,4 +1,7 @@
-"""Local copies of images that were given as addresses. Only a command may ask for this, never a page or the API."""
+"""Local copies of images that were given as addresses.
+
+Only a command may ask for this, never a page or the API.
+"""
 
 import hashlib
 import random
@@ -25,27 +28,41 @@ def copy_remote_images(
     allow_private: bool = False,
     progress: Progress = silent,
 ) -> Summary:
-    """Each copy is stored as it arrives, so that another run goes on with the photos that still lack one."""
+    """Each copy is stored as it arrives, so that another run goes on with the photos that still
+    lack one.
+    """
     remote = study.photos.exclude(image_url="")
     earlier = remote.exclude(image="").count()
     waiting: defaultdict[str, dict[int, str]] = defaultdict(dict)
-    for pk, key, url in remote.filter(image="").order_by("pk").values_list("pk", "key", "image_url"):
+    for pk, key, url in (
+        remote.filter(image="").order_by("pk").values_list("pk", "key", "image_url")
+    ):
         waiting[url][pk] = key
     copied = 0
     failures: list[dict[str, str]] = []
     # In a fixed order, the same few bad addresses could get their host given up on in every run.
     urls = random.sample(list(waiting), len(waiting))
-    results = fetch_images(urls, _convert, megabytes=megabytes, seconds=seconds, allow_private=allow_private)
+    results = fetch_images(
+        urls, _convert, megabytes=megabytes, seconds=seconds, allow_private=allow_private
+    )
     for url, result in tracked(results, "Fetching images", progress, len(waiting)):
         if isinstance(result, FetchError):
-            failures += [{"photo_id": key, "url": url, "problem": str(result)} for key in waiting[url].values()]
+            failures += [
+                {"photo_id": key, "url": url, "problem": str(result)}
+                for key in waiting[url].values()
+            ]
         else:
             copied += _store(study, list(waiting[url]), url, *result)
     failures.sort(key=lambda failure: failure["photo_id"])
     return Summary(
         f"{counted(copied, 'image')} copied, {len(failures):,} failed, {earlier:,} copied before.",
-        notes=[] if waiting or earlier else ["No photo of this study has its image at a web address."],
-        problems=[f"photo {quoted(f['photo_id'])}, {quoted(f['url'], 200)}: {f['problem']}" for f in failures],
+        notes=[]
+        if waiting or earlier
+        else ["No photo of this study has its image at a web address."],
+        problems=[
+            f"photo {quoted(f['photo_id'])}, {quoted(f['url'], 200)}: {f['problem']}"
+            for f in failures
+        ],
         data={"copied": copied, "copied_before": earlier, "failed": failures},
     )
 

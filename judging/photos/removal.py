@@ -30,5 +30,13 @@ def remove_photos(*, study: Study, photos: QuerySet[Photo]) -> Summary:
         current.save()
     delete_unused_images(study, [name for name in doomed.values() if name])
     workload.settle(study)
-    warnings = [f"{counted(kept, 'photo')} stayed, having grades or being judged right now."] if kept else []
-    return Summary(f"{counted(len(doomed), 'photo')} removed.", warnings=warnings, data={"removed": len(doomed)})
+    warnings = (
+        [f"{counted(kept, 'photo')} stayed, having grades or being judged right now."]
+        if kept
+        else []
+    )
+    return Summary(
+        f"{counted(len(doomed), 'photo')} removed.",
+        warnings=warnings,
+        data={"removed": len(doomed)},
+    )

@@ -14,9 +14,14 @@ from judging.queue import workload
 
 
 def images_changed(photo_ids: Sequence[int]) -> None:
-    """Offer the photos again to those who could not load them. Needs `writing`, and `settle` afterwards."""
+    """Offer the photos again to those who could not load them.
+
+    Needs `writing`, and `settle` afterwards.
+    """
     for batch in batches(photo_ids, 900):
-        Assignment.objects.filter(photo__in=batch, state=Assignment.State.BROKEN).update(state=Assignment.State.LAPSED)
+        Assignment.objects.filter(photo__in=batch, state=Assignment.State.BROKEN).update(
+            state=Assignment.State.LAPSED
+        )
     workload.mark_photos_stale(photo_ids)
 
 
@@ -27,7 +32,10 @@ def dismiss_broken_reports(*, study: Study, photos: QuerySet[Photo]) -> None:
 
 
 def store_image(study: Study, digest: str, copy: DisplayImage) -> str:
-    """Put a display copy in storage, and return its name. The name tells nothing of the original's."""
+    """Put a display copy in storage, and return its name.
+
+    The name tells nothing of the original's.
+    """
     name = f"images/{study.pk}/{digest[:32]}.{copy.extension.lstrip('.')}"
     return default_storage.save(name, ContentFile(copy.data))
 

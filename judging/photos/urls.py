@@ -15,7 +15,11 @@ study_routes = [
     path("photos/remove/", api.RemovePhotos.as_view(), name="api_remove_photos"),
     path("images/<slug:id>/", api.Image.as_view(), name="api_image"),
     path("broken-images/", api.BrokenImages.as_view(), name="api_broken_images"),
-    path("broken-images/dismiss/", api.DismissBrokenImages.as_view(), name="api_dismiss_broken_images"),
+    path(
+        "broken-images/dismiss/",
+        api.DismissBrokenImages.as_view(),
+        name="api_dismiss_broken_images",
+    ),
     path("sample/", api.Sample.as_view(), name="api_sample"),
 ]
 

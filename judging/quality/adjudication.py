@@ -25,7 +25,9 @@ class Dispute:
 
 def disputed_photos(study: Study) -> QuerySet[Photo]:
     return (
-        Photo.objects.filter(pool__study=study, pool__disputed__gt=0).select_related("pool").order_by("pool__position")
+        Photo.objects.filter(pool__study=study, pool__disputed__gt=0)
+        .select_related("pool")
+        .order_by("pool__position")
     )
 
 
@@ -40,12 +42,16 @@ def disputes_of(photos: Sequence[Photo]) -> list[Dispute]:
     counted = Judgment.objects.filter(photo__in=photos, member__excluded=False).order_by("member")
     for pk, tag, name, grade in counted.values_list("photo", "tag", "member__name", "grade"):
         votes[pk, tag].append((name, Grade(grade)))
-    rulings = {(a.photo_id, a.tag): a for a in Adjudication.objects.filter(photo__in=photos).select_related("member")}
+    rulings = {
+        (a.photo_id, a.tag): a
+        for a in Adjudication.objects.filter(photo__in=photos).select_related("member")
+    }
     return [
         Dispute(photo, tag, votes[photo.pk, tag], rulings.get((photo.pk, tag)))
         for photo in photos
         for tag in [*photo.pool.tags, *photo.pool.retired]
-        if (photo.pk, tag) in rulings or resolve(grade for _, grade in votes[photo.pk, tag]) is Outcome.DISPUTED
+        if (photo.pk, tag) in rulings
+        or resolve(grade for _, grade in votes[photo.pk, tag]) is Outcome.DISPUTED
     ]
 
 
@@ -59,7 +65,13 @@ def adjudicate(*, member: Member, photo: Photo, tag: str, grade: Grade | None) -
         if present.values_list("grade", flat=True).first() == grade:
             return
         present.delete()
-        given = {"photo": photo, "tag": tag, "member": member, "grade": str(grade or ""), "judged_at": timezone.now()}
+        given = {
+            "photo": photo,
+            "tag": tag,
+            "member": member,
+            "grade": str(grade or ""),
+            "judged_at": timezone.now(),
+        }
         if grade:
             Adjudication.objects.create(**given)
         GradeChange.objects.create(**given, adjudication=True)
@@ -68,4 +80,8 @@ def adjudicate(*, member: Member, photo: Photo, tag: str, grade: Grade | None) -
 
 def grade_history(study: Study) -> QuerySet[GradeChange]:
     """Every grade given, changed or withdrawn, the newest first."""
-    return GradeChange.objects.filter(member__study=study).select_related("member", "photo").order_by("-pk")
+    return (
+        GradeChange.objects.filter(member__study=study)
+        .select_related("member", "photo")
+        .order_by("-pk")
+    )

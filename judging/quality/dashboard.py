@@ -45,11 +45,17 @@ class AssessorWork:
 
 
 def current_pace(study: Study, grades_left: int) -> Pace | None:
-    """All assessors' grades per hour, from the period's first grade until now. None if too few were given."""
+    """All assessors' grades per hour, from the period's first grade until now.
+
+    None if too few were given.
+    """
     now = timezone.now()
     given = Judgment.objects.filter(member__study=study, imported=False)
     found = given.aggregate(
-        **{f"{name}_count": Count("pk", filter=Q(judged_at__gte=now - span)) for name, span in PACE_PERIODS.items()},
+        **{
+            f"{name}_count": Count("pk", filter=Q(judged_at__gte=now - span))
+            for name, span in PACE_PERIODS.items()
+        },
         **{
             f"{name}_first": Min("judged_at", filter=Q(judged_at__gte=now - span))
             for name, span in PACE_PERIODS.items()
@@ -65,7 +71,9 @@ def current_pace(study: Study, grades_left: int) -> Pace | None:
 def judging_members(study: Study) -> QuerySet[Member]:
     """Assessors, and whoever else has given a grade."""
     voted = Judgment.objects.filter(member__study=study).values("member")
-    return study.members.filter(Q(role=Role.ASSESSOR, removed=False) | Q(pk__in=voted)).order_by("name")
+    return study.members.filter(Q(role=Role.ASSESSOR, removed=False) | Q(pk__in=voted)).order_by(
+        "name"
+    )
 
 
 def assessor_work(members: Sequence[Member]) -> list[AssessorWork]:
@@ -73,10 +81,14 @@ def assessor_work(members: Sequence[Member]) -> list[AssessorWork]:
     judgments = Judgment.objects.filter(member__in=members)
     for pk, grade, count in judgments.values_list("member", "grade").annotate(Count("pk")):
         work[pk].grades[grade] = count
-    for pk, photos, last in judgments.values_list("member").annotate(Count("photo", distinct=True), Max("judged_at")):
+    for pk, photos, last in judgments.values_list("member").annotate(
+        Count("photo", distinct=True), Max("judged_at")
+    ):
         work[pk].photos, work[pk].last_judged_at = photos, last
     times: defaultdict[int, list[int]] = defaultdict(list)
-    for pk, milliseconds in judgments.filter(milliseconds__isnull=False).values_list("member", "milliseconds"):
+    for pk, milliseconds in judgments.filter(milliseconds__isnull=False).values_list(
+        "member", "milliseconds"
+    ):
         times[pk].append(milliseconds or 0)
     for pk, taken in times.items():
         work[pk].median_seconds = statistics.median(taken) / 1000
@@ -86,5 +98,9 @@ def assessor_work(members: Sequence[Member]) -> list[AssessorWork]:
 def agreement(study: Study) -> Agreement:
     """Among the assessors who count."""
     by_photo = Judgment.objects.filter(photo__study=study).values("photo")
-    shared = by_photo.alias(first=Min("member"), last=Max("member")).filter(first__lt=F("last")).values("photo")
+    shared = (
+        by_photo.alias(first=Min("member"), last=Max("member"))
+        .filter(first__lt=F("last"))
+        .values("photo")
+    )
     return study_agreement(study_data(study, with_runs=False, only=shared).photos)

@@ -6,7 +6,10 @@ from judging.models.judgments import GRADES
 class JudgmentsForm(forms.Form):
     file = forms.FileField(
         label="Judgments file",
-        help_text="Qrels, or a table with photo_id, tag and grade (very good, good, not good, don’t know).",
+        help_text=(
+            "Qrels, or a table with photo_id, tag and grade (very good, good, not good, "
+            "don’t know)."
+        ),
         allow_empty_file=True,
     )
     assessor = forms.CharField(

@@ -36,24 +36,37 @@ def import_judgments(
     dry_run: bool = False,
     progress: Progress = silent,
 ) -> Summary:
-    """Store grades as imported, all or nothing. They update earlier imports, but never a grade given in the study.
+    """Store grades as imported, all or nothing.
 
-    Where nobody is named, a differing grade may be a correction or a second person's, so it needs `replace`.
+    They update earlier imports, but never a grade given in the study.
+
+    Where nobody is named, a differing grade may be a correction or a second person's, so it needs
+    `replace`.
     """
     study.refresh_from_db()
     summary = Summary(notes=list(judgments.notes), warnings=list(judgments.warnings))
     records = _matched(study, judgments.records, source, assessor, summary, progress)
     stored = _stored(study)
-    differing = {key for key in records.keys() & stored.keys() if stored[key][0] != records[key].grade}
+    differing = {
+        key for key in records.keys() & stored.keys() if stored[key][0] != records[key].grade
+    }
     protected = {key for key in differing if not stored[key][1]}
-    fresh = {key: r for key, r in records.items() if key not in stored or (key in differing and key not in protected)}
+    fresh = {
+        key: r
+        for key, r in records.items()
+        if key not in stored or (key in differing and key not in protected)
+    }
     _describe(study, summary, records, fresh, differing, protected, dry_run)
-    if not replace and (unnamed := sum(key[2] == DEFAULT_ASSESSOR for key in differing - protected)):
+    if not replace and (
+        unnamed := sum(key[2] == DEFAULT_ASSESSOR for key in differing - protected)
+    ):
         summary.problems.append(
             f"{source} names no assessor, and differs from an earlier import without one. "
             "If these are another person’s grades, give that person’s name (--assessor)."
         )
-        summary.confirmations["replace"] = f"Replace {counted(unnamed, 'grade')} of the earlier import"
+        summary.confirmations["replace"] = (
+            f"Replace {counted(unnamed, 'grade')} of the earlier import"
+        )
     left_out = _reconcile_people(study, fresh.values(), summary)
     if fresh and not dry_run:
         summary.require_confirmations()
@@ -63,27 +76,44 @@ def import_judgments(
 
 
 def _matched(
-    study: Study, records: list[JudgmentRecord], source: str, assessor: str | None, summary: Summary, progress: Progress
+    study: Study,
+    records: list[JudgmentRecord],
+    source: str,
+    assessor: str | None,
+    summary: Summary,
+    progress: Progress,
 ) -> dict[Key, JudgmentRecord]:
     """The records for the study's photos, with their tags normalised and their assessors named."""
     photo_ids: dict[str, int] = dict(study.photos.order_by("pk").values_list("key", "pk"))
     if not photo_ids:
-        raise InputError("The study has no photos yet. Import its photos first, then the judgments.")
+        raise InputError(
+            "The study has no photos yet. Import its photos first, then the judgments."
+        )
     normalize = normalizer(study.normalize)
-    names = {name: valid_name(assessor or name or DEFAULT_ASSESSOR) for name in {r.assessor for r in records}}
+    names = {
+        name: valid_name(assessor or name or DEFAULT_ASSESSOR)
+        for name in {r.assessor for r in records}
+    }
     matched: dict[Key, JudgmentRecord] = {}
     foreign: Counter[str] = Counter()
     for record in tracked(records, "Checking judgments", progress):
         if record.photo_id not in photo_ids:
             foreign[record.photo_id] += 1
             continue
-        record = dataclasses.replace(record, tag=normalize(record.tag), assessor=names[record.assessor])
-        key = (photo_ids[record.photo_id], record.tag, None if record.adjudication else record.assessor)
+        record = dataclasses.replace(
+            record, tag=normalize(record.tag), assessor=names[record.assessor]
+        )
+        key = (
+            photo_ids[record.photo_id],
+            record.tag,
+            None if record.adjudication else record.assessor,
+        )
         if (first := matched.setdefault(key, record)).grade != record.grade:
             raise InputError(
-                f"{quoted(record.assessor or '')} grades {quoted(record.tag)} on photo {quoted(record.photo_id)} as "
-                f"{record.grade.label} here and as {first.grade.label} on line {first.line}. "
-                "Keep one of the two, or name their assessors apart. Nothing was imported.",
+                f"{quoted(record.assessor or '')} grades {quoted(record.tag)} on photo "
+                f"{quoted(record.photo_id)} as {record.grade.label} here and as "
+                f"{first.grade.label} on line {first.line}. Keep one of the two, or name their "
+                "assessors apart. Nothing was imported.",
                 file=source,
                 line=record.line,
             )
@@ -95,8 +125,8 @@ def _matched(
         )
     if foreign:
         summary.warnings.append(
-            f"{source}: left out {counted(foreign.total(), 'grade')} for {counted(len(foreign), 'photo')} "
-            f"that the study does not have ({some(foreign)})."
+            f"{source}: left out {counted(foreign.total(), 'grade')} for "
+            f"{counted(len(foreign), 'photo')} that the study does not have ({some(foreign)})."
         )
     return matched
 
@@ -105,7 +135,9 @@ def _stored(study: Study) -> dict[Key, tuple[str, bool]]:
     """Each present grade, and whether it was imported."""
     stored: dict[Key, tuple[str, bool]] = {}
     for model in (Judgment, Adjudication):
-        rows = model.objects.filter(photo__study=study).values_list("photo", "tag", "member__name", "grade", "imported")
+        rows = model.objects.filter(photo__study=study).values_list(
+            "photo", "tag", "member__name", "grade", "imported"
+        )
         for pk, tag, name, grade, imported in rows:
             stored[pk, tag, name if model is Judgment else None] = (grade, imported)
     return stored
@@ -122,63 +154,102 @@ def _describe(
 ) -> None:
     changed = len(differing - protected)
     added, unchanged = len(fresh) - changed, len(records) - len(fresh)
-    pools = {pk: {*tags, *retired} for pk, tags, retired in study.pools.values_list("pk", "tags", "retired")}
+    pools = {
+        pk: {*tags, *retired}
+        for pk, tags, retired in study.pools.values_list("pk", "tags", "retired")
+    }
     unpooled = sum(tag not in pools.get(pk, ()) for pk, tag, _ in records)
     summary.headline = (
         f"{counted(len(records), 'grade')} {'found' if dry_run else 'imported'}: "
         f"{added:,} new, {changed:,} changed, {unchanged:,} unchanged."
     )
-    summary.data = {"grades": len(records), "added": added, "changed": changed, "unchanged": unchanged}
+    summary.data = {
+        "grades": len(records),
+        "added": added,
+        "changed": changed,
+        "unchanged": unchanged,
+    }
     summary.data["unpooled"] = unpooled
     mix = Counter((record.assessor or "", record.grade) for record in records.values())
     summary.table = [["Assessor", *(grade.label.capitalize() for grade in Grade)]] + [
-        [name, *(f"{mix[name, grade]:,}" for grade in Grade)] for name in sorted({name for name, _ in mix})
+        [name, *(f"{mix[name, grade]:,}" for grade in Grade)]
+        for name in sorted({name for name, _ in mix})
     ]
     if unpooled:
         summary.notes.append(
-            f"Outside the pool: {counted(unpooled, 'grade')}. They are kept, and count once their tags are pooled."
+            f"Outside the pool: {counted(unpooled, 'grade')}. "
+            "They are kept, and count once their tags are pooled."
         )
     if changed:
-        summary.warnings.append(f"This changes {counted(changed, 'grade')} imported earlier under the same name.")
+        summary.warnings.append(
+            f"This changes {counted(changed, 'grade')} imported earlier under the same name."
+        )
     if protected:
         examples = some(sorted(f"{records[key].photo_id}: {key[1]}" for key in protected))
         summary.warnings.append(
-            f"Kept {counted(len(protected), 'grade')} given in this study, where the file differs ({examples})."
+            f"Kept {counted(len(protected), 'grade')} given in this study, "
+            f"where the file differs ({examples})."
         )
 
 
-def _reconcile_people(study: Study, records: Collection[JudgmentRecord], summary: Summary) -> set[str]:
-    """Warn of names that the study knows already, and return the names to leave out of the results."""
-    names, marked = {r.assessor or "" for r in records}, {r.assessor or "" for r in records if r.excluded}
+def _reconcile_people(
+    study: Study, records: Collection[JudgmentRecord], summary: Summary
+) -> set[str]:
+    """Warn of names that the study knows already, and return the names to leave out of
+    the results.
+    """
+    names, marked = (
+        {r.assessor or "" for r in records},
+        {r.assessor or "" for r in records if r.excluded},
+    )
     known = [member for member in study.members.order_by("name") if member.name in names]
     # A file does not overrule the admin on someone whose grades count in this study.
-    counting = {m.name for m in known if m.name in marked and not m.excluded and m.judgment_set.exists()}
+    counting = {
+        m.name for m in known if m.name in marked and not m.excluded and m.judgment_set.exists()
+    }
     cautions = {
-        "These grades become those of {}, invited to this study. If they are someone else’s, use another name.": [
+        "These grades become those of {}, invited to this study. "
+        "If they are someone else’s, use another name.": [
             member.name for member in known if member.has_access
         ],
-        "The file leaves {} out of the results, but here their grades count. To leave them out, see People.": counting,
+        "The file leaves {} out of the results, but here their grades count. "
+        "To leave them out, see People.": counting,
         "The grades of {} are stored, but left out of the results.": (marked - counting)
         | {member.name for member in known if member.excluded},
     }
-    summary.warnings += [text.format(some(sorted(people), 10)) for text, people in cautions.items() if people]
+    summary.warnings += [
+        text.format(some(sorted(people), 10)) for text, people in cautions.items() if people
+    ]
     return marked - counting
 
 
-def _store(study: Study, records: dict[Key, JudgmentRecord], left_out: set[str], progress: Progress) -> None:
+def _store(
+    study: Study, records: dict[Key, JudgmentRecord], left_out: set[str], progress: Progress
+) -> None:
     now = timezone.now()
     people = {record.assessor or "": record for record in records.values()}
-    # Members are created only when the grades are published. Until then a row holds its member's number in `people`.
+    # Members are created only when the grades are published. Until then a row holds its member's
+    # number in `people`.
     numbers = {name: number for number, name in enumerate(people)}
 
     def rows(*, adjudication: bool) -> Iterator[tuple[object, ...]]:
         chosen = [(pk, r) for (pk, _, _), r in records.items() if r.adjudication == adjudication]
         for pk, r in tracked(chosen, "Storing judgments", progress):
-            row = (pk, numbers[r.assessor or ""], r.tag, str(r.grade), True, r.simulated, as_time(r.judged_at or now))
+            row = (
+                pk,
+                numbers[r.assessor or ""],
+                r.tag,
+                str(r.grade),
+                True,
+                r.simulated,
+                as_time(r.judged_at or now),
+            )
             yield row if adjudication else (*row, r.late, r.milliseconds)
 
     with ExitStack() as stack:
-        votes = stack.enter_context(staged(Judgment, [*GRADED, "late", "milliseconds"], rows(adjudication=False)))
+        votes = stack.enter_context(
+            staged(Judgment, [*GRADED, "late", "milliseconds"], rows(adjudication=False))
+        )
         rulings = stack.enter_context(staged(Adjudication, GRADED, rows(adjudication=True)))
         with revising(study) as current:
             member_ids = []
@@ -190,13 +261,16 @@ def _store(study: Study, records: dict[Key, JudgmentRecord], left_out: set[str],
                 if member.excluded:
                     lapse(current, member.assignments.all())
                 member_ids.append(member.pk)
-            for table, key in ((votes, ["photo_id", "member_id", "tag"]), (rulings, ["photo_id", "tag"])):
+            for table, key in (
+                (votes, ["photo_id", "member_id", "tag"]),
+                (rulings, ["photo_id", "tag"]),
+            ):
                 table.renumber("member_id", member_ids)
                 # Someone may have graded the same tag in the study since the file was checked.
                 same = " AND ".join(f"given.{column} = {table.table}.{column}" for column in key)
                 execute(
-                    f"DELETE FROM {table.table} WHERE EXISTS "
-                    f"(SELECT 1 FROM {table.model._meta.db_table} given WHERE {same} AND NOT given.imported)"
+                    f"DELETE FROM {table.table} WHERE EXISTS (SELECT 1 FROM "
+                    f"{table.model._meta.db_table} given WHERE {same} AND NOT given.imported)"
                 )
                 table.publish(key=key)
                 history = dataclasses.replace(table, model=GradeChange, columns=GRADED[:-1])

@@ -1,4 +1,7 @@
-"""Everyone's grades: listing and importing them, their history, and adjudication. Assessors use `judging`."""
+"""Everyone's grades: listing and importing them, their history, and adjudication.
+
+Assessors use `judging`.
+"""
 
 from itertools import groupby
 from typing import Any
@@ -34,7 +37,9 @@ class Graded(Output):
 
 
 class Judgment(Graded):
-    excluded = s.BooleanField(source="member.excluded", help_text="Its assessor is left out of the results.")
+    excluded = s.BooleanField(
+        source="member.excluded", help_text="Its assessor is left out of the results."
+    )
     late = s.BooleanField(help_text="It came after the claim had lapsed, and is an extra vote.")
     milliseconds = s.IntegerField(allow_null=True)
 
@@ -54,7 +59,9 @@ class GradeFilter(Paging):
 
 
 class JudgmentImport(JobOptions):
-    files = s.FileField(allow_empty_file=True, help_text="One file: qrels, or a table with photo_id, tag and grade.")
+    files = s.FileField(
+        allow_empty_file=True, help_text="One file: qrels, or a table with photo_id, tag and grade."
+    )
     assessor = text("Who gave all these grades, if the file does not say.", max_length=MAX_NAME)
 
     def validate_files(self, file: Any) -> list[Any]:
@@ -97,7 +104,9 @@ class Judgments(APIView):
     @route("list_judgments", SUBJECT, Role.RESEARCHER, query=GradeFilter, answer=page_of(Judgment))
     def get(self, call: StudyCall) -> Any:
         """List each person’s present vote on each tag."""
-        judgments = models.Judgment.objects.filter(member__study=call.study).select_related("member", "photo")
+        judgments = models.Judgment.objects.filter(member__study=call.study).select_related(
+            "member", "photo"
+        )
         return paged(call, narrowed(call, judgments.order_by("pk"), **COLUMNS))
 
     @job_route("import_judgments", SUBJECT, JudgmentImport)
@@ -107,10 +116,14 @@ class Judgments(APIView):
 
 
 class History(APIView):
-    @route("list_grade_changes", SUBJECT, Role.ADMIN, query=GradeFilter, answer=page_of(GradeChange))
+    @route(
+        "list_grade_changes", SUBJECT, Role.ADMIN, query=GradeFilter, answer=page_of(GradeChange)
+    )
     def get(self, call: StudyCall) -> Any:
         """List every grade ever given, changed or withdrawn, the oldest first."""
-        return paged(call, narrowed(call, adjudication.grade_history(call.study).reverse(), **COLUMNS))
+        return paged(
+            call, narrowed(call, adjudication.grade_history(call.study).reverse(), **COLUMNS)
+        )
 
 
 class Disputes(APIView):
@@ -121,10 +134,19 @@ class Disputes(APIView):
         Adjudicating shortens the list, so read all of its pages first.
         """
         settled = call.query["settled"]
-        page = paged(call, (adjudication.adjudicated_photos if settled else adjudication.disputed_photos)(call.study))
-        disputes = (d for d in adjudication.disputes_of(page["results"]) if bool(d.adjudication) == settled)
+        page = paged(
+            call,
+            (adjudication.adjudicated_photos if settled else adjudication.disputed_photos)(
+                call.study
+            ),
+        )
+        disputes = (
+            d for d in adjudication.disputes_of(page["results"]) if bool(d.adjudication) == settled
+        )
         by_photo = groupby(disputes, lambda dispute: dispute.photo)
-        return page | {"results": [{"photo": photo, "tags": list(map(_tag, tags))} for photo, tags in by_photo]}
+        return page | {
+            "results": [{"photo": photo, "tags": list(map(_tag, tags))} for photo, tags in by_photo]
+        }
 
 
 def _tag(dispute: adjudication.Dispute) -> dict[str, Any]:
@@ -140,5 +162,10 @@ class Adjudicate(APIView):
     @route("adjudicate", SUBJECT, Role.ADMIN, body=Adjudication)
     def post(self, call: StudyCall) -> None:
         """Set the grade that wins over all votes on a pooled tag."""
-        photo, grade = get_object_or_404(call.study.photos, key=call.body["photo_id"]), call.body["grade"]
-        adjudication.adjudicate(member=call.member, photo=photo, tag=call.body["tag"], grade=grade and Grade(grade))
+        photo, grade = (
+            get_object_or_404(call.study.photos, key=call.body["photo_id"]),
+            call.body["grade"],
+        )
+        adjudication.adjudicate(
+            member=call.member, photo=photo, tag=call.body["tag"], grade=grade and Grade(grade)
+        )

@@ -10,7 +10,13 @@ from judging.models import Role
 from judging.models.judgments import GRADES
 from judging.people.access import member_for
 from judging.quality import dashboard as figures
-from judging.quality.adjudication import adjudicate, adjudicated_photos, disputed_photos, disputes_of, grade_history
+from judging.quality.adjudication import (
+    adjudicate,
+    adjudicated_photos,
+    disputed_photos,
+    disputes_of,
+    grade_history,
+)
 from judging.quality.forms import JudgmentsForm, RulingForm
 from judging.queue.progress import study_progress
 from judging.web.pages import paged, query_text, refusal_shown, study_page, upload_form
@@ -34,7 +40,10 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
         agreement=agreement,
         pairs=paged(request, agreement.pairs, 20, "pairs"),
         assessors=assessors,
-        work=[(work, with_others.get(work.member.name)) for work in figures.assessor_work(list(assessors))],
+        work=[
+            (work, with_others.get(work.member.name))
+            for work in figures.assessor_work(list(assessors))
+        ],
         topics=paged(request, list(topics.items()) if any(topics) else [], 20, "topics"),
         gaps=figures.topic_gaps(study),
         broken=figures.broken_reports(study).count(),
@@ -48,7 +57,9 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
     wanted = {name: query_text(request, name) for name in ("assessor", "photo", "tag")}
     lookups = {"assessor": "member__name", "photo": "photo__key", "tag": "tag"}
     changes = changes.filter(**{lookups[name]: text for name, text in wanted.items() if text})
-    return study_page(request, member, "quality/history", page=paged(request, changes), wanted=wanted)
+    return study_page(
+        request, member, "quality/history", page=paged(request, changes), wanted=wanted
+    )
 
 
 def import_judgments(request: HttpRequest, slug: str) -> HttpResponse:
@@ -57,8 +68,14 @@ def import_judgments(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with refusal_shown(form):
             files = [form.cleaned_data.pop("file")]
-            return redirect(start_job(member=member, kind="import_judgments", options=form.cleaned_data, files=files))
-    return study_page(request, member, "quality/import", form=form, jobs=recent_jobs(member, ["import_judgments"]))
+            return redirect(
+                start_job(
+                    member=member, kind="import_judgments", options=form.cleaned_data, files=files
+                )
+            )
+    return study_page(
+        request, member, "quality/import", form=form, jobs=recent_jobs(member, ["import_judgments"])
+    )
 
 
 def queue(request: HttpRequest, slug: str) -> HttpResponse:

@@ -36,7 +36,9 @@ class Progress(Counts):
 
 class Topic(Counts):
     topic = s.CharField(help_text="Empty for the photos without one.")
-    needs_assessors = s.BooleanField(help_text="It has work left, and fewer assessors know it than each photo needs.")
+    needs_assessors = s.BooleanField(
+        help_text="It has work left, and fewer assessors know it than each photo needs."
+    )
 
 
 class Assessor(Output):
@@ -67,7 +69,9 @@ class AssessorAgreement(SharedTags):
 
 
 class Agreement(Output):
-    alpha_binary = s.FloatField(allow_null=True, help_text="Krippendorff’s, with don’t know as missing.")
+    alpha_binary = s.FloatField(
+        allow_null=True, help_text="Krippendorff’s, with don’t know as missing."
+    )
     alpha_ordinal = s.FloatField(allow_null=True)
     tags = s.IntegerField(help_text="With two or more grades.")
     note = s.CharField(help_text="Why an alpha is null.")
@@ -96,9 +100,14 @@ class Topics(APIView):
     def get(self, call: StudyCall) -> Any:
         """List the topics, with their progress."""
         counts = {topic: dict.fromkeys(Counts().fields, 0) for topic in study_topics(call.study)}
-        counts |= {topic: asdict(progress) for topic, progress in dashboard.topic_progress(call.study).items()}
+        counts |= {
+            topic: asdict(progress)
+            for topic, progress in dashboard.topic_progress(call.study).items()
+        }
         gaps = dashboard.topic_gaps(call.study)
-        return paged(call, [{"topic": t, "needs_assessors": t in gaps, **counts[t]} for t in sorted(counts)])
+        return paged(
+            call, [{"topic": t, "needs_assessors": t in gaps, **counts[t]} for t in sorted(counts)]
+        )
 
 
 class Assessors(APIView):

@@ -10,7 +10,10 @@ from judging.queue import workload
 
 
 def lapse(study: Study, assignments: QuerySet[Assignment]) -> None:
-    """End those of the claims that are held, and put their photos back in the queue. Needs `writing`."""
+    """End those of the claims that are held, and put their photos back in the queue.
+
+    Needs `writing`.
+    """
     held = assignments.filter(state=State.HELD)
     if photo_ids := set(held.values_list("photo_id", flat=True)):
         held.update(state=State.LAPSED)
@@ -24,4 +27,8 @@ def in_topics(topics: Collection[str]) -> Q:
 
 def broken_reports(study: Study) -> QuerySet[Assignment]:
     """Assessors' reports of an image that did not load, the newest first."""
-    return study.assignments.filter(state=Assignment.State.BROKEN).select_related("member", "photo").order_by("-pk")
+    return (
+        study.assignments.filter(state=Assignment.State.BROKEN)
+        .select_related("member", "photo")
+        .order_by("-pk")
+    )

@@ -7,9 +7,13 @@ from judging.queue import workload
 
 
 def spread_overlap(study: Study) -> None:
-    """Give the study's overlap to its share of the pooled photos, and 1 to the rest. Needs `writing`."""
+    """Give the study's overlap to its share of the pooled photos, and 1 to the rest.
+
+    Needs `writing`.
+    """
     pools = study.pools.all()
-    # A second random order, so that the photos judged twice are not all among the first to be judged.
+    # A second random order, so that the photos judged twice are not all among the first to be
+    # judged.
     drawn = pools.order_by(F("position") % 1_000_003, "position").values("pk")
     chosen = drawn[: -(-pools.count() * study.overlap_share // 100)]
     groups = [(pools, study.overlap)]

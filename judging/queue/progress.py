@@ -39,7 +39,9 @@ def _counts() -> dict[str, Any]:
 
 
 def _progress(row: Mapping[str, Any]) -> StudyProgress:
-    return StudyProgress(**{name.removeprefix("n_"): value for name, value in row.items() if name.startswith("n_")})
+    return StudyProgress(
+        **{name.removeprefix("n_"): value for name, value in row.items() if name.startswith("n_")}
+    )
 
 
 def study_progress(study: Study) -> StudyProgress:

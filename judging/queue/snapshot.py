@@ -19,13 +19,19 @@ CHUNK = 5000
 
 
 def ranking_cutter(study: Study) -> Callable[[Sequence[str], Container[str]], list[str]]:
-    """The study's rule from a stored ranking, and its photo's normalised tags, to the ranking that counts."""
+    """The study's rule from a stored ranking, and its photo's normalised tags, to the ranking that
+    counts.
+    """
     # The cache also makes equal tags one object, which saves most of a large study's memory.
     normalize, drop = cache(normalizer(study.normalize)), study.own_tags == Study.OwnTags.DROP
-    return lambda ranking, own: cut_ranking(ranking, study.depth, normalize=normalize, drop=own if drop else ())
+    return lambda ranking, own: cut_ranking(
+        ranking, study.depth, normalize=normalize, drop=own if drop else ()
+    )
 
 
-def study_data(study: Study, *, with_runs: bool = True, only: QuerySet[Any, Any] | None = None) -> StudyData:
+def study_data(
+    study: Study, *, with_runs: bool = True, only: QuerySet[Any, Any] | None = None
+) -> StudyData:
     """Photos come in the order of their import, and runs by name. Neither depends on the database.
 
     `only` is a query for the primary keys of the photos to read.
@@ -79,13 +85,23 @@ def study_data(study: Study, *, with_runs: bool = True, only: QuerySet[Any, Any]
         )
 
 
-def _photos(study: Study, chosen: QuerySet[Photo]) -> tuple[dict[int, StudyPhoto], dict[int, Sequence[str]]]:
+def _photos(
+    study: Study, chosen: QuerySet[Photo]
+) -> tuple[dict[int, StudyPhoto], dict[int, Sequence[str]]]:
     """By primary key: the photos, and the tags of each that are or once were pooled."""
     normalize = cache(normalizer(study.normalize))
     photos: dict[int, StudyPhoto] = {}
     pooled: dict[int, Sequence[str]] = {}
     rows = chosen.order_by("pk").values_list(
-        "pk", "key", "tags", "gold_tags", "topic", "split", "pool__overlap", "pool__tags", "pool__retired"
+        "pk",
+        "key",
+        "tags",
+        "gold_tags",
+        "topic",
+        "split",
+        "pool__overlap",
+        "pool__tags",
+        "pool__retired",
     )
     for pk, key, tags, gold, topic, split, overlap, pool, retired in rows.iterator(CHUNK):
         own, gold = (list(dict.fromkeys(map(normalize, listed))) for listed in (tags, gold))
@@ -98,7 +114,11 @@ def _photos(study: Study, chosen: QuerySet[Photo]) -> tuple[dict[int, StudyPhoto
 def _runs(study: Study, photos: dict[int, StudyPhoto]) -> list[StudyRun]:
     cut, runs = ranking_cutter(study), sorted(study.runs.all(), key=lambda run: run.system)
     rankings: dict[int, dict[str, list[str]]] = {run.pk: {} for run in runs}
-    rows = Ranking.objects.filter(run__study=study).order_by("run", "photo").values_list("run", "photo", "tags")
+    rows = (
+        Ranking.objects.filter(run__study=study)
+        .order_by("run", "photo")
+        .values_list("run", "photo", "tags")
+    )
     for run_id, pk, tags in rows.iterator(CHUNK):
         if photo := photos.get(pk):
             rankings[run_id][photo.id] = cut(tags, photo.tags)
@@ -106,16 +126,33 @@ def _runs(study: Study, photos: dict[int, StudyPhoto]) -> list[StudyRun]:
 
 
 def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
-    """Every stored vote and adjudication, counted or not: by photo in the order of import, then by tag and name."""
+    """Every stored vote and adjudication, counted or not: by photo in the order of import, then by
+    tag and name.
+    """
     with reading():
         keys: dict[int, str] = dict(study.photos.values_list("pk", "key"))
         members = study.members.in_bulk()
         columns = ("photo", "tag", "member", "grade", "imported", "simulated", "judged_at")
-        votes = Judgment.objects.filter(photo__study=study).values_list(*columns, "late", "milliseconds")
+        votes = Judgment.objects.filter(photo__study=study).values_list(
+            *columns, "late", "milliseconds"
+        )
         rulings = Adjudication.objects.filter(photo__study=study).values_list(*columns)
-        rows = [(False, *row) for row in votes.iterator(CHUNK)] + [(True, *row, False, None) for row in rulings]
+        rows = [(False, *row) for row in votes.iterator(CHUNK)] + [
+            (True, *row, False, None) for row in rulings
+        ]
     rows.sort(key=lambda row: (row[1], row[2], row[0], members[row[3]].name))
-    for adjudication, pk, tag, member_id, grade, imported, simulated, judged_at, late, milliseconds in rows:
+    for (
+        adjudication,
+        pk,
+        tag,
+        member_id,
+        grade,
+        imported,
+        simulated,
+        judged_at,
+        late,
+        milliseconds,
+    ) in rows:
         member = members[member_id]
         yield JudgmentRecord(
             photo_id=keys[pk],

@@ -1,7 +1,8 @@
 """What each photo still needs, and from whom.
 
-`Workload` is the one statement of the rules. The derived columns of `PhotoPool` are its answers, kept so that
-they can be searched. Every function that writes needs the study's `writing` transaction, except `settle`.
+`Workload` is the one statement of the rules. The derived columns of `PhotoPool` are its answers,
+kept so that they can be searched. Every function that writes needs the study's `writing`
+transaction, except `settle`.
 """
 
 import hashlib
@@ -23,7 +24,14 @@ from scoring.core.pooling import needed_tags
 from scoring.support.progress import Progress, silent
 
 BATCH = 250
-STALE: dict[str, Any] = {"stale": True, "wanted": True, "spent": "", "earlier": "", "reserved": False, "topic_code": 0}
+STALE: dict[str, Any] = {
+    "stale": True,
+    "wanted": True,
+    "spent": "",
+    "earlier": "",
+    "reserved": False,
+    "topic_code": 0,
+}
 
 
 @dataclass
@@ -42,7 +50,8 @@ class Workload:
     adjudicated: dict[str, str] = field(default_factory=dict)
     #: Member -> the tags of their live claims.
     held: defaultdict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
-    #: Members who passed the photo on or could not load it, and members who graded it here rather than by import.
+    #: Members who passed the photo on or could not load it, and members who graded it here rather
+    #: than by import.
     declined: set[int] = field(default_factory=set)
     visitors: set[int] = field(default_factory=set)
 
@@ -65,14 +74,20 @@ class Workload:
 
     def takers(self, tag: str) -> set[int]:
         """The members who have voted on the tag or hold it."""
-        return self.votes[tag].keys() | [member for member, tags in self.held.items() if tag in tags]
+        return self.votes[tag].keys() | [
+            member for member, tags in self.held.items() if tag in tags
+        ]
 
     def has_room(self, tag: str, member_id: int) -> bool:
         """Whether this member's vote would be one of the `overlap`, rather than an extra one."""
         return len(self.takers(tag) - {member_id}) < self.overlap
 
     def ungraded(self, tags: Iterable[str], member_id: int) -> list[str]:
-        return [tag for tag in tags if member_id not in self.votes[tag] and (tag, member_id) not in self.uncounted]
+        return [
+            tag
+            for tag in tags
+            if member_id not in self.votes[tag] and (tag, member_id) not in self.uncounted
+        ]
 
     def vacancies(self) -> dict[str, set[int]]:
         """The tags that one more person should be given, each with its takers."""
@@ -89,7 +104,11 @@ class Workload:
 
     def derived(self) -> dict[str, object]:
         asked, vacancies = self.asked(), self.vacancies()
-        spent = set.intersection(*vacancies.values()) | self.declined | set(self.held) if vacancies else set()
+        spent = (
+            set.intersection(*vacancies.values()) | self.declined | set(self.held)
+            if vacancies
+            else set()
+        )
         earlier = self.visitors - spent if vacancies else set()
         missing = [self.missing(tag) for tag in asked]
         return {
@@ -107,7 +126,11 @@ class Workload:
         }
 
     def disputes(self) -> list[str]:
-        return [tag for tag in self.pool if len(self.votes[tag]) > 1 and self.outcome(tag) is Outcome.DISPUTED]
+        return [
+            tag
+            for tag in self.pool
+            if len(self.votes[tag]) > 1 and self.outcome(tag) is Outcome.DISPUTED
+        ]
 
 
 def member_list(member_ids: Iterable[int]) -> str:
@@ -126,7 +149,14 @@ def load(study: Study, photo_ids: Sequence[int]) -> dict[int, Workload]:
         return {}
     among = f"photo_id IN {marks(photo_ids)}"
     loads = {
-        photo_id: Workload(photo_id, json.loads(tags), rankings and json.loads(rankings), overlap, bool(image), topic)
+        photo_id: Workload(
+            photo_id,
+            json.loads(tags),
+            rankings and json.loads(rankings),
+            overlap,
+            bool(image),
+            topic,
+        )
         for photo_id, tags, rankings, overlap, image, topic in select(
             f"SELECT photo_id, o.tags, {'rankings' if study.economy else 'NULL'}, overlap,"
             " image <> '' OR image_url <> '', topic"
@@ -162,8 +192,8 @@ def load_claims(loads: dict[int, Workload]) -> None:
         work.held.clear()
         work.declined.clear()
     for photo_id, member_id, state, tags in select(
-        f"SELECT photo_id, member_id, state, tags FROM judging_assignment WHERE photo_id IN {marks(list(loads))}"
-        " AND state IN ('held', 'passed', 'broken')",
+        "SELECT photo_id, member_id, state, tags FROM judging_assignment WHERE photo_id IN "
+        f"{marks(list(loads))} AND state IN ('held', 'passed', 'broken')",
         list(loads),
     ):
         if state == Assignment.State.HELD:
@@ -190,7 +220,10 @@ def refresh(study: Study, photo_ids: Iterable[int]) -> None:
 
 
 def mark_stale(pools: QuerySet[PhotoPool], **changes: object) -> None:
-    """For a change to many photos, followed by `settle`. Till then each looks open to anyone, and a claim checks it."""
+    """For a change to many photos, followed by `settle`.
+
+    Till then each looks open to anyone, and a claim checks it.
+    """
     pools.update(**STALE, **changes)
 
 
@@ -201,7 +234,9 @@ def mark_photos_stale(photo_ids: Iterable[int]) -> None:
 
 def refresh_stale(study: Study) -> int:
     """Refresh the first batch of stale photos in the queue's order, and return their number."""
-    photo_ids = list(study.pools.filter(stale=True).order_by("position").values_list("pk", flat=True)[:BATCH])
+    photo_ids = list(
+        study.pools.filter(stale=True).order_by("position").values_list("pk", flat=True)[:BATCH]
+    )
     refresh(study, photo_ids)
     return len(photo_ids)
 

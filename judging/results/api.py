@@ -22,7 +22,13 @@ from scoring.core.selection import UNJUDGED, select
 from scoring.report.browse import PhotoRow, browse
 from scoring.report.formats import CSV_TABLES, FORMATS
 from scoring.report.model import Report as ComputedReport
-from scoring.report.options import MAX_DRAWS, MIN_DETECT, TESTS, ComparisonOptions, comparison_options
+from scoring.report.options import (
+    MAX_DRAWS,
+    MIN_DETECT,
+    TESTS,
+    ComparisonOptions,
+    comparison_options,
+)
 
 SUBJECT = "Reports and exports"
 DEFAULT = ComparisonOptions()
@@ -42,14 +48,19 @@ class Scope(Input):
 
 
 class ReportOptions(Scope):
-    unjudged = s.ChoiceField(UNJUDGED, default="skip", help_text="What becomes of photos with unjudged tags.")
+    unjudged = s.ChoiceField(
+        UNJUDGED, default="skip", help_text="What becomes of photos with unjudged tags."
+    )
     measure = texts("By default MRR, S@1, S@5 and P@5.", max_length=20)
     baseline = text("Compare each system with this one. By default all pairs are compared.")
     test = s.ChoiceField(TESTS, default=DEFAULT.test)
     draws = s.IntegerField(default=DEFAULT.draws, min_value=1, max_value=MAX_DRAWS)
     seed = seed()
     detect = Number(
-        default=DEFAULT.detect, min_value=MIN_DETECT, max_value=1, help_text="The difference to plan photos for."
+        default=DEFAULT.detect,
+        min_value=MIN_DETECT,
+        max_value=1,
+        help_text="The difference to plan photos for.",
     )
 
 
@@ -68,7 +79,9 @@ class PhotoScoresQuery(Scope, Paging):
 
 
 class PublicationQuery(Scope):
-    unjudged = s.ChoiceField(UNJUDGED, required=False, help_text="Hold just the photos that such a report would.")
+    unjudged = s.ChoiceField(
+        UNJUDGED, required=False, help_text="Hold just the photos that such a report would."
+    )
 
 
 class ExportQuery(PublicationQuery):
@@ -95,7 +108,9 @@ class Report(Output):
     photos = s.IntegerField(help_text="That the means are taken over.")
     depth = s.IntegerField()
     provisional = s.BooleanField(help_text="Judging is not complete.")
-    systems = s.DictField(child=s.DictField(child=s.FloatField(allow_null=True)), help_text="By system and measure.")
+    systems = s.DictField(
+        child=s.DictField(child=s.FloatField(allow_null=True)), help_text="By system and measure."
+    )
     warnings = s.ListField(child=s.CharField())
     comparisons = Comparison(many=True)
     agreement = Alphas()
@@ -109,7 +124,9 @@ class RankedTag(Output):
 
 class PhotoScores(Output):
     photo_id = s.CharField(source="judged.photo.id")
-    scores = s.DictField(child=s.FloatField(allow_null=True), help_text="By system. Null until the photo is judged.")
+    scores = s.DictField(
+        child=s.FloatField(allow_null=True), help_text="By system. Null until the photo is judged."
+    )
     rankings = s.DictField(source="ranked", child=RankedTag(many=True), help_text="By system.")
 
 
@@ -143,31 +160,56 @@ def _send(download: Download) -> HttpResponse:
 
 @extend_schema(parameters=[WARNINGS])
 class StudyReport(APIView):
-    FILES = {(200, "application/json"): Report, **_files("text/plain", "text/csv", "application/x-tex", "text/html")}
+    FILES = {
+        (200, "application/json"): Report,
+        **_files("text/plain", "text/csv", "application/x-tex", "text/html"),
+    }
 
     @route("get_report", SUBJECT, Role.RESEARCHER, query=ReportQuery, files=FILES)
     def get(self, call: StudyCall) -> Any:
         """Score and compare the systems."""
-        return _send(report_download(call.study, _report(call), call.query["format"], table=call.query["table"]))
+        return _send(
+            report_download(
+                call.study, _report(call), call.query["format"], table=call.query["table"]
+            )
+        )
 
 
 @extend_schema(parameters=[WARNINGS])
 class Figure(APIView):
-    @route("get_figure", SUBJECT, Role.RESEARCHER, query=FigureQuery, files=_files("image/svg+xml", "application/pdf"))
+    @route(
+        "get_figure",
+        SUBJECT,
+        Role.RESEARCHER,
+        query=FigureQuery,
+        files=_files("image/svg+xml", "application/pdf"),
+    )
     def get(self, call: StudyCall) -> Any:
         """Draw one of the report’s figures."""
-        return _send(figure_download(call.study, _report(call), call.query["figure"], call.query["format"]))
+        return _send(
+            figure_download(call.study, _report(call), call.query["figure"], call.query["format"])
+        )
 
 
 class ReportPhotos(APIView):
-    @route("list_photo_scores", SUBJECT, Role.RESEARCHER, query=PhotoScoresQuery, answer=page_of(PhotoScores))
+    @route(
+        "list_photo_scores",
+        SUBJECT,
+        Role.RESEARCHER,
+        query=PhotoScoresQuery,
+        answer=page_of(PhotoScores),
+    )
     def get(self, call: StudyCall) -> Any:
         """List each photo’s score and graded ranking for each system, the judged photos first."""
-        rows: list[PhotoRow] = browse(select(study_data(call.study), **_scope(call)), measure=call.query["measure"])
+        rows: list[PhotoRow] = browse(
+            select(study_data(call.study), **_scope(call)), measure=call.query["measure"]
+        )
         return paged(call, rows)
 
 
-@extend_schema(parameters=[WARNINGS, OpenApiParameter("kind", location=OpenApiParameter.PATH, enum=KINDS)])
+@extend_schema(
+    parameters=[WARNINGS, OpenApiParameter("kind", location=OpenApiParameter.PATH, enum=KINDS)]
+)
 class Export(APIView):
     FILES = _files("text/plain", "text/csv", "application/zip")
 
@@ -180,7 +222,17 @@ class Export(APIView):
 
 @extend_schema(parameters=[WARNINGS])
 class Publication(APIView):
-    @route("export_publication", SUBJECT, Role.ADMIN, query=PublicationQuery, files=_files("application/zip"))
+    @route(
+        "export_publication",
+        SUBJECT,
+        Role.ADMIN,
+        query=PublicationQuery,
+        files=_files("application/zip"),
+    )
     def get(self, call: StudyCall) -> Any:
         """Download the study for publishing, with its judgments under pseudonyms."""
-        return _send(export_download(call.study, "publication", **_scope(call), unjudged=call.query.get("unjudged")))
+        return _send(
+            export_download(
+                call.study, "publication", **_scope(call), unjudged=call.query.get("unjudged")
+            )
+        )

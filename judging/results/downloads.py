@@ -39,7 +39,9 @@ def attachment(download: Download) -> HttpResponse:
     return HttpResponse(download.content, download.content_type, headers=headers)
 
 
-def send(request: HttpRequest, member: Member, form: BaseForm, make: Callable[[], Download]) -> HttpResponse:
+def send(
+    request: HttpRequest, member: Member, form: BaseForm, make: Callable[[], Download]
+) -> HttpResponse:
     """A refusal has status 400, so that no script saves the page as its file."""
     if form.is_valid():
         with refusal_shown(form):

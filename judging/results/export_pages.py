@@ -35,25 +35,40 @@ def exports(request: HttpRequest, slug: str) -> HttpResponse:
         with refusal_shown(form):
             data, unjudged = study_data(member.study), form.cleaned_data["unjudged"]
             exporter = Exporter(data, **form.scope, unjudged=unjudged)
-            offers = {"qrels": _offer(exporter.qrels), "runs": _offer(exporter.runs), "pool": _offer(exporter.pool)}
+            offers = {
+                "qrels": _offer(exporter.qrels),
+                "runs": _offer(exporter.runs),
+                "pool": _offer(exporter.pool),
+            }
             offers |= {"judgments": {}, "publication": {}}
             for kind, offer in offers.items():
                 offer["url"] = reverse("export_file", args=[slug, kind]) + form.query()
             warnings = (
-                warning for offer in offers.values() if "export" in offer for warning in offer["export"].warnings
+                warning
+                for offer in offers.values()
+                if "export" in offer
+                for warning in offer["export"].warnings
             )
             context = {
                 **offers,
                 "warnings": list(dict.fromkeys(warnings)),
-                "publishable": "export" in offers["qrels"] and bool(exporter.selection.averaged(unjudged or "skip")),
+                "publishable": "export" in offers["qrels"]
+                and bool(exporter.selection.averaged(unjudged or "skip")),
             }
-    return study_page(request, member, "results/exports", form=form, has_photos=has_photos, **context)
+    return study_page(
+        request, member, "results/exports", form=form, has_photos=has_photos, **context
+    )
 
 
 @require_safe
 def export_file(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
-    member = member_for(request.user, slug, Role.ADMIN if kind == "publication" else Role.RESEARCHER)
-    form, graded = ExportForm(member.study, request.GET), request.GET.get("graded", "") not in ("", "0", "false")
+    member = member_for(
+        request.user, slug, Role.ADMIN if kind == "publication" else Role.RESEARCHER
+    )
+    form, graded = (
+        ExportForm(member.study, request.GET),
+        request.GET.get("graded", "") not in ("", "0", "false"),
+    )
     return send(
         request,
         member,

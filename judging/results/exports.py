@@ -1,4 +1,7 @@
-"""A study's exports. Pages, admin actions, commands and the API all call here, and so give the same bytes."""
+"""A study's exports.
+
+Pages, admin actions, commands and the API all call here, and so give the same bytes.
+"""
 
 from collections.abc import Sequence
 
@@ -31,7 +34,9 @@ def build_export(
         if kind == "publication":
             credits = [Credit(*row) for row in study.photos.values_list("key", *Credit._fields[1:])]
     if kind == "publication":
-        return publication(data, records, credits, split=split, systems=systems, unjudged=unjudged or "skip")
+        return publication(
+            data, records, credits, split=split, systems=systems, unjudged=unjudged or "skip"
+        )
     exporter = Exporter(data, split=split, systems=systems, unjudged=unjudged)
     if kind == "judgments":
         return exporter.judgments(records)
@@ -50,8 +55,14 @@ def export_download(
     unjudged: str | None = None,
 ) -> Download:
     """As one file: runs and the publication come as a zip."""
-    export = build_export(study, kind, graded=graded, split=split, systems=systems, unjudged=unjudged)
+    export = build_export(
+        study, kind, graded=graded, split=split, systems=systems, unjudged=unjudged
+    )
     if kind in ("runs", "publication"):
         return Download(f"{study.slug}-{kind}.zip", zipped(export.files), export.warnings)
     [(name, pieces)] = export.files.items()
-    return Download(f"{study.slug}-{'graded-' * (graded and kind == 'qrels')}{name}", encoded(pieces), export.warnings)
+    return Download(
+        f"{study.slug}-{'graded-' * (graded and kind == 'qrels')}{name}",
+        encoded(pieces),
+        export.warnings,
+    )

@@ -1,4 +1,7 @@
-"""The choices in the address of a report, the photo browser or an export. Every one may be left out."""
+"""The choices in the address of a report, the photo browser or an export.
+
+Every one may be left out.
+"""
 
 from collections.abc import Iterable
 from typing import Any
@@ -21,7 +24,10 @@ def _choices(names: Iterable[str], blank: str | None = None) -> list[tuple[str, 
 class ScopeForm(forms.Form):
     split = forms.ChoiceField(label="Photos", required=False)
     system = forms.MultipleChoiceField(
-        label="Systems", required=False, widget=forms.CheckboxSelectMultiple, help_text="None ticked: all pooled ones."
+        label="Systems",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="None ticked: all pooled ones.",
     )
 
     def __init__(self, study: Study, query: QueryDict, *, open_on_test: bool = False) -> None:
@@ -45,8 +51,16 @@ class ScopeForm(forms.Form):
 
     def query(self, *only: str, **extra: str) -> str:
         """The choices as a query string, for links that keep them."""
-        kept = {name: value for name, value in self.cleaned_data.items() if name in (only or self.fields)}
-        chosen = {name: value for name, value in kept.items() if name == "split" or value not in (None, "", [])}
+        kept = {
+            name: value
+            for name, value in self.cleaned_data.items()
+            if name in (only or self.fields)
+        }
+        chosen = {
+            name: value
+            for name, value in kept.items()
+            if name == "split" or value not in (None, "", [])
+        }
         return "?" + urlencode(chosen | extra, doseq=True)
 
 
@@ -58,10 +72,14 @@ class ReportForm(ScopeForm):
     )
     baseline = forms.ChoiceField(label="Compare", required=False)
     test = forms.ChoiceField(
-        required=False, choices=[("t", "Paired t-test"), ("randomization", "Paired randomization test")]
+        required=False,
+        choices=[("t", "Paired t-test"), ("randomization", "Paired randomization test")],
     )
     measure = forms.CharField(
-        label="Measures", required=False, max_length=100, widget=forms.TextInput({"placeholder": " ".join(FLICKR)})
+        label="Measures",
+        required=False,
+        max_length=100,
+        widget=forms.TextInput({"placeholder": " ".join(FLICKR)}),
     )
     detect = forms.FloatField(
         label="Difference to detect",
@@ -77,11 +95,15 @@ class ReportForm(ScopeForm):
         max_value=MAX_DRAWS,
         widget=forms.NumberInput({"placeholder": _DEFAULT.draws}),
     )
-    seed = forms.IntegerField(required=False, min_value=0, widget=forms.NumberInput({"placeholder": _DEFAULT.seed}))
+    seed = forms.IntegerField(
+        required=False, min_value=0, widget=forms.NumberInput({"placeholder": _DEFAULT.seed})
+    )
 
     def __init__(self, study: Study, query: QueryDict, *, open_on_test: bool = False) -> None:
         super().__init__(study, query, open_on_test=open_on_test)
-        self.offer("baseline", [("", "All pairs"), *((name, f"Each with {name}") for name in self.systems)])
+        self.offer(
+            "baseline", [("", "All pairs"), *((name, f"Each with {name}") for name in self.systems)]
+        )
 
 
 class BrowseForm(ScopeForm):

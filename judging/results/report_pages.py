@@ -50,18 +50,28 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
         with refusal_shown(form):
             found = _report(member.study, form)
             body = render_body(found, _links(slug, found, form))
-            return study_page(request, member, "results/report", form=form, body=body, files=_files(slug, found, form))
+            return study_page(
+                request,
+                member,
+                "results/report",
+                form=form,
+                body=body,
+                files=_files(slug, found, form),
+            )
     return study_page(request, member, "results/report", form=form)
 
 
 def _links(slug: str, found: Report, form: ReportForm) -> dict[str, dict[str, str]]:
     links = {
         f"figure-{figure}": {
-            kind.upper(): reverse("report_figure", args=[slug, figure, kind]) + form.query() for kind in ("svg", "pdf")
+            kind.upper(): reverse("report_figure", args=[slug, figure, kind]) + form.query()
+            for kind in ("svg", "pdf")
         }
         for figure in ("scores", "curves", "classes")
     }
-    leaders = sorted(found.systems, key=lambda system: -(found.systems[system][found.measures[0]] or 0))
+    leaders = sorted(
+        found.systems, key=lambda system: -(found.systems[system][found.measures[0]] or 0)
+    )
     pair = dict(zip("ab", leaders, strict=False)) if len(leaders) > 1 else {}
     browser = reverse("report_photos", args=[slug]) + form.query("split", "system", **pair)
     return links | {"why": {"See each system’s tags and grades, photo by photo": browser}}
@@ -90,15 +100,26 @@ def _files(slug: str, found: Report, form: ReportForm) -> dict[str, str]:
 @require_safe
 def report_file(request: HttpRequest, slug: str, format: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.RESEARCHER)
-    study, form, table = member.study, ReportForm(member.study, request.GET), request.GET.get("table", "scores")
-    return send(request, member, form, lambda: report_download(study, _report(study, form), format, table=table))
+    study, form, table = (
+        member.study,
+        ReportForm(member.study, request.GET),
+        request.GET.get("table", "scores"),
+    )
+    return send(
+        request,
+        member,
+        form,
+        lambda: report_download(study, _report(study, form), format, table=table),
+    )
 
 
 @require_safe
 def report_figure(request: HttpRequest, slug: str, figure: str, format: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.RESEARCHER)
     study, form = member.study, ReportForm(member.study, request.GET)
-    return send(request, member, form, lambda: figure_download(study, _report(study, form), figure, format))
+    return send(
+        request, member, form, lambda: figure_download(study, _report(study, form), figure, format)
+    )
 
 
 @require_safe
@@ -115,7 +136,11 @@ def report_photos(request: HttpRequest, slug: str) -> HttpResponse:
     form = BrowseForm(member.study, request.GET)
     if form.is_valid() and form.systems:
         with refusal_shown(form):
-            a, b, measure = form.cleaned_data["a"], form.cleaned_data["b"], form.cleaned_data["measure"] or "MRR"
+            a, b, measure = (
+                form.cleaned_data["a"],
+                form.cleaned_data["b"],
+                form.cleaned_data["measure"] or "MRR",
+            )
             rows = browse(select(study_data(member.study), **form.scope), measure=measure, a=a, b=b)
             page = paged(request, rows, BROWSED_PHOTOS)
             stored = member.study.photos.filter(key__in=[row.judged.photo.id for row in page])
@@ -132,8 +157,19 @@ def report_photos(request: HttpRequest, slug: str) -> HttpResponse:
                 }
                 for row in page
             ]
-            votes = (vote for row in page for votes in row.judged.photo.votes.values() for vote in votes)
+            votes = (
+                vote for row in page for votes in row.judged.photo.votes.values() for vote in votes
+            )
             simulated = any(vote.simulated for vote in votes)
-            context = {"page": page, "cards": cards, "marks": marks, "a": a, "b": b, "measure": measure}
-            return study_page(request, member, "results/photos", form=form, simulated=simulated, **context)
+            context = {
+                "page": page,
+                "cards": cards,
+                "marks": marks,
+                "a": a,
+                "b": b,
+                "measure": measure,
+            }
+            return study_page(
+                request, member, "results/photos", form=form, simulated=simulated, **context
+            )
     return study_page(request, member, "results/photos", form=form)

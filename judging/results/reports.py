@@ -23,18 +23,29 @@ def build_report(
     options: ComparisonOptions | None = None,
 ) -> Report:
     data = study_data(study)
-    return study_report(data, split=split, systems=systems, unjudged=unjudged, measures=measures, options=options)
+    return study_report(
+        data, split=split, systems=systems, unjudged=unjudged, measures=measures, options=options
+    )
 
 
-def report_download(study: Study, report: Report, format: str, *, table: str = "scores") -> Download:
-    """`format` is one of `scoring.report.formats.FORMATS`, or `methods`. `table` picks among the CSV tables."""
+def report_download(
+    study: Study, report: Report, format: str, *, table: str = "scores"
+) -> Download:
+    """`format` is one of `scoring.report.formats.FORMATS`, or `methods`.
+
+    `table` picks among the CSV tables.
+    """
     text = render(report, format, table=table, full=True)
     stem = {"csv": table, "methods": "methods"}.get(format, "report")
-    return Download(f"{study.slug}-{stem}.{_EXTENSIONS.get(format, format)}", text.encode(), report.warnings)
+    return Download(
+        f"{study.slug}-{stem}.{_EXTENSIONS.get(format, format)}", text.encode(), report.warnings
+    )
 
 
 def figure_download(study: Study, report: Report, figure: str, format: str) -> Download:
     """`figure` is scores, curves or classes; `format` is svg or pdf."""
     from scoring.report.formats.images import figure_file
 
-    return Download(f"{study.slug}-{figure}.{format}", figure_file(report, figure, format), report.warnings)
+    return Download(
+        f"{study.slug}-{figure}.{format}", figure_file(report, figure, format), report.warnings
+    )

@@ -9,7 +9,11 @@ study_pages = [
     path("report/photos/", report_pages.report_photos, name="report_photos"),
     path("report/style.css", report_pages.report_style, name="report_style"),
     path("report/download/<slug:format>", report_pages.report_file, name="report_file"),
-    path("report/figures/<slug:figure>.<slug:format>", report_pages.report_figure, name="report_figure"),
+    path(
+        "report/figures/<slug:figure>.<slug:format>",
+        report_pages.report_figure,
+        name="report_figure",
+    ),
     path("export/", export_pages.exports, name="exports"),
     path("export/<slug:kind>", export_pages.export_file, name="export_file"),
 ]

@@ -6,7 +6,15 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 from rest_framework.views import APIView
 
-from judging.jobs.api import MAYBE_FILES, WITH_FILES, JobOptions, TableOptions, job_route, start, uploads
+from judging.jobs.api import (
+    MAYBE_FILES,
+    WITH_FILES,
+    JobOptions,
+    TableOptions,
+    job_route,
+    start,
+    uploads,
+)
 from judging.models import Role
 from judging.people.names import MAX_NAME
 from judging.runs.importing import remove_run
@@ -19,7 +27,9 @@ SUBJECT = "Runs and pool"
 
 class Run(Output):
     system = s.CharField()
-    photos = s.IntegerField(source="photo_count", help_text="How many of the study’s photos it ranks tags for.")
+    photos = s.IntegerField(
+        source="photo_count", help_text="How many of the study’s photos it ranks tags for."
+    )
     pooled = s.BooleanField()
     provenance = s.DictField(help_text="For a baseline run: its strategy, parameters and corpus.")
     created_at = s.DateTimeField()
@@ -27,8 +37,12 @@ class Run(Output):
 
 class RunImport(TableOptions):
     files = uploads("TREC runs, tables, JSON or JSON Lines.")
-    ids = s.FileField(required=False, help_text="Photo ids, for runs that are one line of tags per photo.")
-    system = text("The system’s name, for one file. Otherwise the file gives it.", max_length=MAX_NAME)
+    ids = s.FileField(
+        required=False, help_text="Photo ids, for runs that are one line of tags per photo."
+    )
+    system = text(
+        "The system’s name, for one file. Otherwise the file gives it.", max_length=MAX_NAME
+    )
     replace = flag("Replace other runs of the same systems. All judgments stay.")
 
 
@@ -65,7 +79,7 @@ class Pool(APIView):
     def post(self, call: StudyCall) -> Any:
         """Pool the runs’ top tags for judging. With `review`, see the cost first.
 
-        The summary’s `data` has the counts `photos`, `pooled`, `added`, `judged`, `to_judge` and `own_tags`, and under
-        `systems` each one’s `tags`, `unique` and `own_tags`.
+        The summary’s `data` has the counts `photos`, `pooled`, `added`, `judged`, `to_judge` and
+        `own_tags`, and under `systems` each one’s `tags`, `unique` and `own_tags`.
         """
         return start(call, "pool")

@@ -12,7 +12,12 @@ class RunsForm(forms.Form):
         allow_empty_file=True,
     )
     system = forms.CharField(
-        label="System’s name", required=False, max_length=100, help_text="For one file. Otherwise the file gives it."
+        label="System’s name",
+        required=False,
+        max_length=100,
+        help_text="For one file. Otherwise the file gives it.",
     )
-    ids = forms.FileField(label="Photo ids", required=False, help_text="For runs that are one line of tags per photo.")
+    ids = forms.FileField(
+        label="Photo ids", required=False, help_text="For runs that are one line of tags per photo."
+    )
     tag_separator = tag_separator_field()

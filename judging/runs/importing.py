@@ -40,7 +40,10 @@ def read_run_files(
 ) -> list[NewRun]:
     """The runs in files, each given as its path and the name by which its user knows it."""
     if system and len(files) > 1:
-        raise InputError("One system’s name was given for several files. Import them one at a time, or give no name.")
+        raise InputError(
+            "One system’s name was given for several files. "
+            "Import them one at a time, or give no name."
+        )
     return [
         NewRun(run.name, run, name, notes=run.notes, warnings=run.warnings)
         for path, name in tracked(files, "Reading runs", progress)
@@ -49,9 +52,17 @@ def read_run_files(
 
 
 def import_runs(
-    *, study: Study, runs: Sequence[NewRun], replace: bool = False, dry_run: bool = False, progress: Progress = silent
+    *,
+    study: Study,
+    runs: Sequence[NewRun],
+    replace: bool = False,
+    dry_run: bool = False,
+    progress: Progress = silent,
 ) -> Summary:
-    """Store runs, all or none. The same run again changes nothing; another run of a known system needs `replace`."""
+    """Store runs, all or none.
+
+    The same run again changes nothing; another run of a known system needs `replace`.
+    """
     study.refresh_from_db()
     photo_ids: dict[str, int] = dict(study.photos.order_by("pk").values_list("key", "pk"))
     if not photo_ids:
@@ -63,26 +74,37 @@ def import_runs(
     for system, run in _by_system(runs).items():
         shared = _check_photos(run, photo_ids, summary)
         old, digest = known.get(system), _digest(run)
-        values: dict[str, Any] = {"digest": digest, "photo_count": len(shared), "provenance": dict(run.provenance)}
+        values: dict[str, Any] = {
+            "digest": digest,
+            "photo_count": len(shared),
+            "provenance": dict(run.provenance),
+        }
         if old is None:
             status = "new"
         elif old.digest != digest:
             status = "replaced"
             replaced.append(system)
         else:
-            # The study may have gained photos that the same file also ranks, or tuning may have confirmed a run.
-            same = old.photo_count == len(shared) and old.provenance == (values["provenance"] or old.provenance)
+            # The study may have gained photos that the same file also ranks, or tuning may have
+            # confirmed a run.
+            same = old.photo_count == len(shared) and old.provenance == (
+                values["provenance"] or old.provenance
+            )
             status = "unchanged" if same else "updated"
             values["provenance"] = values["provenance"] or old.provenance
         if status != "unchanged":
-            pooled = bool(old and old.pooled and old.digest == digest and old.photo_count == len(shared))
+            pooled = bool(
+                old and old.pooled and old.digest == digest and old.photo_count == len(shared)
+            )
             changes.append((run, {**values, "pooled": pooled, "created_at": timezone.now()}))
         example = f"{shared[0]}: {' · '.join(run.rankings[shared[0]][:5])}"
         summary.table.append([system, f"{len(shared):,}", status, example])
         summary.data["systems"][system] = {"photos": len(shared), "status": status}
     summary.headline = f"{counted(len(runs), 'run')} {'found' if dry_run else 'imported'}."
     if replaced and not replace:
-        summary.confirmations["replace"] = f"Replace the present run of {some(replaced, 10)}; all judgments stay"
+        summary.confirmations["replace"] = (
+            f"Replace the present run of {some(replaced, 10)}; all judgments stay"
+        )
     if dry_run or not changes:
         return summary
     summary.require_confirmations()
@@ -90,7 +112,11 @@ def import_runs(
     with ExitStack() as stack:
         tables = []
         for run, values in changes:
-            rows = ((pk, as_json(list(run.rankings[key]))) for key, pk in photo_ids.items() if key in run.rankings)
+            rows = (
+                (pk, as_json(list(run.rankings[key])))
+                for key, pk in photo_ids.items()
+                if key in run.rankings
+            )
             rows_shown = tracked(rows, "Storing runs", progress, values["photo_count"])
             tables.append(stack.enter_context(staged(Ranking, ["photo_id", "tags"], rows_shown)))
         with revising(study) as current:
@@ -103,7 +129,9 @@ def import_runs(
 
 
 def remove_run(*, run: Run) -> None:
-    """Its tags stay in the pool until the study is pooled again, and their judgments stay for good."""
+    """Its tags stay in the pool until the study is pooled again, and their judgments
+    stay for good.
+    """
     run.study.refresh_from_db()
     with revising(run.study) as current:
         current.pool_outdated = True
@@ -116,8 +144,8 @@ def _by_system(runs: Sequence[NewRun]) -> dict[str, NewRun]:
         run.system = valid_name(run.system, "system’s name")
         if other := found.get(run.system):
             raise InputError(
-                f"{other.source} and {run.source} both hold a system {quoted(run.system)}. "
-                "Import them one at a time, each with a system name of its own. Nothing was imported."
+                f"{other.source} and {run.source} both hold a system {quoted(run.system)}. Import "
+                "them one at a time, each with a system name of its own. Nothing was imported."
             )
         found[run.system] = run
     return found
@@ -144,10 +172,12 @@ def _check_photos(run: NewRun, photo_ids: dict[str, int], summary: Summary) -> l
     summary.warnings += [warning for warning in run.warnings if warning not in summary.warnings]
     if missing := [key for key in photo_ids if key not in run.rankings]:
         summary.warnings.append(
-            f"{quoted(run.system)} lacks {counted(len(missing), 'photo')} ({some(missing)}), and scores 0 there."
+            f"{quoted(run.system)} lacks {counted(len(missing), 'photo')} ({some(missing)}), "
+            "and scores 0 there."
         )
     if foreign := [key for key in run.rankings if key not in photo_ids]:
         summary.warnings.append(
-            f"{source}: left out {counted(len(foreign), 'photo')} that the study does not have ({some(foreign)})."
+            f"{source}: left out {counted(len(foreign), 'photo')} that the study does not "
+            f"have ({some(foreign)})."
         )
     return shared

@@ -22,7 +22,9 @@ def run_list(request: HttpRequest, slug: str) -> HttpResponse:
             files, ids = form.cleaned_data.pop("files"), form.cleaned_data.pop("ids")
             options = {**form.cleaned_data, "with_ids": bool(ids)}
             files += [ids] if ids else []
-            return redirect(start_job(member=member, kind="import_runs", options=options, files=files))
+            return redirect(
+                start_job(member=member, kind="import_runs", options=options, files=files)
+            )
     return study_page(
         request,
         member,
@@ -40,7 +42,9 @@ def remove(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if request.method == "POST":
         with refusal_shown(request):
             remove_run(run=run)
-            messages.success(request, f"The run of {run.system} is removed. All judgments are kept.")
+            messages.success(
+                request, f"The run of {run.system} is removed. All judgments are kept."
+            )
         return redirect("runs", slug)
     return study_page(request, member, "runs/remove", run=run, tab="runs")
 

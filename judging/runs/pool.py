@@ -24,13 +24,17 @@ COUNTS = ("overlap", "asked", "judged", "complete", "disputed", "votes_missing")
 @dataclass
 class _Cost:
     counts: Counter[str] = field(default_factory=Counter)
-    #: By run: "tags", "unique" (proposed by no other run) and "own" (repeating the photo's own tags).
+    #: By run: "tags", "unique" (proposed by no other run) and "own" (repeating the photo's own
+    #: tags).
     runs: defaultdict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     spellings: set[str] = field(default_factory=set)
 
 
 def build_pool(*, study: Study, dry_run: bool = False, progress: Progress = silent) -> Summary:
-    """Make the pool the union of every run's top tags. Tags that are already judged are not asked for again."""
+    """Make the pool the union of every run's top tags.
+
+    Tags that are already judged are not asked for again.
+    """
     study.refresh_from_db()
     systems: dict[int, str] = dict(study.runs.order_by("pk").values_list("pk", "system"))
     if not systems and not study.pools.exists():
@@ -57,12 +61,17 @@ def build_pool(*, study: Study, dry_run: bool = False, progress: Progress = sile
 
 
 def _changed_pools(study: Study, cost: _Cost, progress: Progress) -> Iterator[tuple[object, ...]]:
-    """The values of `COLUMNS` for each photo whose pool changes. Every photo is added to `cost` on the way."""
+    """The values of `COLUMNS` for each photo whose pool changes.
+
+    Every photo is added to `cost` on the way.
+    """
     cut, normalize = ranking_cutter(study), normalizer(study.normalize)
     photo_ids = list(study.photos.order_by("pk").values_list("pk", flat=True))
     for batch in batches(photo_ids, 900):
         runs: defaultdict[int, dict[int, list[str]]] = defaultdict(dict)
-        for pk, run_id, ranking in Ranking.objects.filter(photo__in=batch).values_list("photo", "run", "tags"):
+        for pk, run_id, ranking in Ranking.objects.filter(photo__in=batch).values_list(
+            "photo", "run", "tags"
+        ):
             runs[pk][run_id] = ranking
         judged: defaultdict[int, set[str]] = defaultdict(set)
         for grades in (Judgment.objects.filter(member__excluded=False), Adjudication.objects.all()):
@@ -121,7 +130,8 @@ def _summary(study: Study, systems: dict[int, str], cost: _Cost, dry_run: bool) 
     to_judge = n["pooled"] - n["judged"]
     summary = Summary(
         f"The pool {'would hold' if dry_run else 'holds'} {counted(n['pooled'], 'tag')} on "
-        f"{counted(n['photos'], 'photo')}: {n['added']:,} added, {n['judged']:,} judged, {to_judge:,} to judge.",
+        f"{counted(n['photos'], 'photo')}: {n['added']:,} added, {n['judged']:,} judged, "
+        f"{to_judge:,} to judge.",
         notes=[f"Pooled tags that only repeat the photo’s own: {n['own']:,}."],
         table=[["System", "Tags", "Proposed by no other", "Repeat own tags"]],
         data={name: n[name] for name in ("photos", "pooled", "added", "judged", "study_photos")},
@@ -129,21 +139,39 @@ def _summary(study: Study, systems: dict[int, str], cost: _Cost, dry_run: bool) 
     summary.data.update(to_judge=to_judge, own_tags=n["own"], depth=study.depth, systems={})
     for run_id, system in systems.items():
         tags, unique, own = (cost.runs[run_id][name] for name in ("tags", "unique", "own"))
-        summary.table.append([system, f"{tags:,}", *(f"{part:,} ({part / (tags or 1):.0%})" for part in (unique, own))])
+        summary.table.append(
+            [
+                system,
+                f"{tags:,}",
+                *(f"{part:,} ({part / (tags or 1):.0%})" for part in (unique, own)),
+            ]
+        )
         summary.data["systems"][system] = {"tags": tags, "unique": unique, "own_tags": own}
     if study.overlap > 1 and to_judge:
-        share = "each photo" if study.overlap_share == 100 else f"{study.overlap_share}% of the photos"
+        share = (
+            "each photo" if study.overlap_share == 100 else f"{study.overlap_share}% of the photos"
+        )
         grades = round(to_judge * (1 + (study.overlap - 1) * study.overlap_share / 100))
-        summary.notes.append(f"With {study.overlap} assessors for {share}, the unjudged tags take {grades:,} grades.")
+        summary.notes.append(
+            f"With {study.overlap} assessors for {share}, the unjudged tags take {grades:,} grades."
+        )
     if study.economy:
-        summary.notes.append(f"Economy judging starts with the {n['head']:,} unjudged tags that are in some top 5.")
+        summary.notes.append(
+            f"Economy judging starts with the {n['head']:,} unjudged tags that are in some top 5."
+        )
     if n["dropped"]:
-        summary.notes.append(f"No run proposes {counted(n['dropped'], 'earlier tag')} any more. Their judgments stay.")
+        summary.notes.append(
+            f"No run proposes {counted(n['dropped'], 'earlier tag')} any more. "
+            "Their judgments stay."
+        )
     if empty := n["study_photos"] - n["photos"]:
-        summary.warnings.append(f"No run proposes a tag for {counted(empty, 'photo')}. Every system scores 0 there.")
+        summary.warnings.append(
+            f"No run proposes a tag for {counted(empty, 'photo')}. Every system scores 0 there."
+        )
     if n["imageless"]:
         summary.warnings.append(
-            f"Assessors cannot be asked for {counted(n['imageless'], 'tag')} on photos without an image."
+            f"Assessors cannot be asked for {counted(n['imageless'], 'tag')} on "
+            "photos without an image."
         )
     if not study.normalize and (warning := spelling_warning(cost.spellings)):
         summary.warnings.append(warning)

@@ -1,6 +1,7 @@
 """How large a request may be.
 
-Waitress stores a whole body before Django sees the request, so the limit is chosen as soon as the headers are in.
+Waitress stores a whole body before Django sees the request, so the limit is chosen as soon as the
+headers are in.
 """
 
 import copy
@@ -28,7 +29,8 @@ logger = logging.getLogger(__name__)
 
 #: Room for a zip of 5,000 camera photos of 20 MB each.
 MAX_UPLOAD_BYTES = 100 * 10**9
-#: For anyone who may not upload. The longest form, a study's instructions, stays below it in any script.
+#: For anyone who may not upload. The longest form, a study's instructions, stays below it in any
+#: script.
 MAX_OTHER_BYTES = 256_000
 
 
@@ -40,11 +42,17 @@ class Refusal(Error):
 
     def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:  # type: ignore[override]
         headers = [*self.response.items(), ("Content-Security-Policy", CONTENT_SECURITY_POLICY)]
-        return f"{self.response.status_code} {self.response.reason_phrase}", headers, self.response.content
+        return (
+            f"{self.response.status_code} {self.response.reason_phrase}",
+            headers,
+            self.response.content,
+        )
 
 
 class LimitingParser(HTTPRequestParser):
-    """Starts from `MAX_OTHER_BYTES`, the server's own limit, and raises it for those who may upload."""
+    """Starts from `MAX_OTHER_BYTES`, the server's own limit, and raises it for those who may
+    upload.
+    """
 
     path: str
     trouble = ""
@@ -73,7 +81,11 @@ class LimitingParser(HTTPRequestParser):
 
     def _limit(self) -> int:
         try:
-            if not (str(self.command) in ("POST", "PUT", "PATCH") and is_valid_path(self.route) and self._may_upload()):
+            if not (
+                str(self.command) in ("POST", "PUT", "PATCH")
+                and is_valid_path(self.route)
+                and self._may_upload()
+            ):
                 return MAX_OTHER_BYTES
         except DatabaseFailure:
             self.trouble = DATABASE_DOWN
@@ -101,11 +113,14 @@ class LimitingParser(HTTPRequestParser):
         return Account.objects.filter(sender, uploader, is_active=True).exists()
 
     def _refusal(self) -> HttpResponse:
-        logger.warning("Refused the body of %s %r: %s", self.command, self.path, self.trouble or "too large")
+        logger.warning(
+            "Refused the body of %s %r: %s", self.command, self.path, self.trouble or "too large"
+        )
         if self.trouble:
             return unavailable(self.route, self.trouble)
         text = (
-            f"Admins and researchers who are signed in can upload {MAX_UPLOAD_BYTES // 10**9} GB of files at a time. "
-            f"This request was allowed {self.adj.max_request_body_size - 1:,} bytes. Nothing was stored."
+            f"Admins and researchers who are signed in can upload {MAX_UPLOAD_BYTES // 10**9} GB "
+            f"of files at a time. This request was allowed {self.adj.max_request_body_size - 1:,} "
+            "bytes. Nothing was stored."
         )
         return error_response(self.route, 413, "That is too large", text)

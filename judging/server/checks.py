@@ -1,4 +1,7 @@
-"""What `tagpool check --deploy` adds to Django's checks. Django names settings; these name the variable to set."""
+"""What `tagpool check --deploy` adds to Django's checks.
+
+Django names settings; these name the variable to set.
+"""
 
 import os
 import secrets
@@ -18,7 +21,8 @@ def check_deployment(**kwargs: Any) -> list[checks.CheckMessage]:
     if settings.PUBLIC.scheme != "https":
         found.append(
             checks.Warning(
-                "TAGPOOL_PUBLIC_URL is not an https address, so passwords and links travel unencrypted.",
+                "TAGPOOL_PUBLIC_URL is not an https address, "
+                "so passwords and links travel unencrypted.",
                 hint="Put a proxy with TLS in front, and set TAGPOOL_PUBLIC_URL to its address. "
                 "That also settles Django's warnings about cookies, HSTS and redirects.",
                 id="tagpool.W001",
@@ -27,7 +31,8 @@ def check_deployment(**kwargs: Any) -> list[checks.CheckMessage]:
     if os.environ.get("TAGPOOL_STORAGE_URL") and not os.environ.get("TAGPOOL_SECRET_KEY"):
         found.append(
             checks.Warning(
-                "The storage is shared but the secret is not, so a sign-in on one machine would not count on another.",
+                "The storage is shared but the secret is not, "
+                "so a sign-in on one machine would not count on another.",
                 hint="Set TAGPOOL_SECRET_KEY to the same random text on every machine.",
                 id="tagpool.W002",
             )
@@ -49,4 +54,6 @@ def check_deployment(**kwargs: Any) -> list[checks.CheckMessage]:
 
 
 def _store_a_file() -> None:
-    default_storage.delete(default_storage.save(f"check-{secrets.token_hex(8)}", ContentFile(b"check")))
+    default_storage.delete(
+        default_storage.save(f"check-{secrets.token_hex(8)}", ContentFile(b"check"))
+    )

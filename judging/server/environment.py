@@ -24,7 +24,9 @@ def _variable(name: str) -> str:
 
 
 def data_dir() -> Path:
-    folder = Path(_variable("TAGPOOL_DATA_DIR") or platformdirs.user_data_dir("tagpool", appauthor=False))
+    folder = Path(
+        _variable("TAGPOOL_DATA_DIR") or platformdirs.user_data_dir("tagpool", appauthor=False)
+    )
     folder = folder.expanduser().resolve()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -57,12 +59,16 @@ def secret_key(folder: Path) -> str:
     except OSError as error:
         raise _unusable(folder, error) from None
     if len(key) < MIN_SECRET_LENGTH:
-        raise InputError(f"{path} is damaged. Delete it for a new one: everyone then has to sign in again.")
+        raise InputError(
+            f"{path} is damaged. Delete it for a new one: everyone then has to sign in again."
+        )
     return key
 
 
 def _create_secret(path: Path) -> None:
-    """The file appears whole and private, and of two processes that start together, both get the first one's."""
+    """The file appears whole and private, and of two processes that start together, both get the
+    first one's.
+    """
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix="secret-")
     draft = Path(name)
     try:
@@ -115,12 +121,17 @@ def public_url() -> PublicUrl:
     if "@" in text or url.query or url.fragment:
         raise refusal("cannot hold a user name, a ? or a #")
     if url.scheme not in ("http", "https") or not name:
-        raise refusal(f"is {quoted(text)}, which does not start with https:// or http:// and a host")
+        raise refusal(
+            f"is {quoted(text)}, which does not start with https:// or http:// and a host"
+        )
     if not re.fullmatch(r"[a-z0-9.-]+|[0-9a-f:]+", name) or name in ("0.0.0.0", "::"):
         raise refusal(f"has the host {quoted(name)}, which a browser cannot open")
     prefix = url.path.rstrip("/")
     if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", prefix, re.ASCII):
-        raise refusal(f"has the path {quoted(url.path)}, but its parts can hold only letters, digits and - _ . ~")
+        raise refusal(
+            f"has the path {quoted(url.path)}, but its parts can hold only letters, "
+            "digits and - _ . ~"
+        )
     name = f"[{name}]" if ":" in name else name
     usual_port = port in (None, 443 if url.scheme == "https" else 80)
     return PublicUrl(url.scheme, name, name if usual_port else f"{name}:{port}", prefix)
@@ -129,7 +140,10 @@ def public_url() -> PublicUrl:
 def database(folder: Path) -> dict[str, Any]:
     if not (url := _variable("TAGPOOL_DATABASE_URL")):
         return _sqlite(folder / "tagpool.sqlite3", folder)
-    if url.startswith("sqlite:///") and (name := unquote(url.removeprefix("sqlite:///"))) not in ("", ":memory:"):
+    if url.startswith("sqlite:///") and (name := unquote(url.removeprefix("sqlite:///"))) not in (
+        "",
+        ":memory:",
+    ):
         return _sqlite(Path(name).resolve(), folder)
     config: dict[str, Any] = {}
     if url.startswith(("postgres://", "postgresql://")):
@@ -137,11 +151,16 @@ def database(folder: Path) -> dict[str, Any]:
             config.update(dj_database_url.parse(url, conn_max_age=None, conn_health_checks=True))
     if not config.get("NAME"):
         raise InputError(
-            "TAGPOOL_DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/DATABASE, with any of / ? # @ % "
-            "in the password percent-encoded. Leave it unset for SQLite."
+            "TAGPOOL_DATABASE_URL must look like postgres://USER:PASSWORD@HOST:5432/DATABASE, "
+            "with any of / ? # @ % in the password percent-encoded. Leave it unset for SQLite."
         )
     # Without these, a database host that vanishes holds every request for a quarter of an hour.
-    patience = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
+    patience = {
+        "connect_timeout": 5,
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "tcp_user_timeout": 30_000,
+    }
     return {**config, "OPTIONS": {**patience, **config.get("OPTIONS", {})}}
 
 
@@ -163,8 +182,9 @@ def file_storage() -> dict[str, Any]:
     if not (text := _variable("TAGPOOL_STORAGE_URL")):
         return {"BACKEND": "judging.db.storage.DurableStorage"}
     refusal = InputError(
-        "TAGPOOL_STORAGE_URL must look like https://KEY:SECRET@HOST/BUCKET, with any of / ? # @ % in the secret "
-        "percent-encoded. /FOLDER and ?region=NAME may follow. Leave it unset to keep files in the data folder."
+        "TAGPOOL_STORAGE_URL must look like https://KEY:SECRET@HOST/BUCKET, with any of / ? # @ % "
+        "in the secret percent-encoded. /FOLDER and ?region=NAME may follow. Leave it unset to "
+        "keep files in the data folder."
     )
     try:
         url = urlsplit(text)
@@ -177,7 +197,9 @@ def file_storage() -> dict[str, Any]:
     if url.scheme not in ("http", "https") or not complete or query.keys() - {"region"}:
         raise refusal
     if not (find_spec("storages") and find_spec("boto3")):
-        raise InputError("TAGPOOL_STORAGE_URL needs Tagpool’s s3 extra: pip install 'django-storages[s3]'.")
+        raise InputError(
+            "TAGPOOL_STORAGE_URL needs Tagpool’s s3 extra: pip install 'django-storages[s3]'."
+        )
     from botocore.config import Config
 
     return {
@@ -196,7 +218,8 @@ def file_storage() -> dict[str, Any]:
                 connect_timeout=5,
                 retries={"total_max_attempts": 2},
                 s3={"addressing_style": "path"},
-                # Many S3-compatible servers refuse the checksums that are otherwise added to every upload.
+                # Many S3-compatible servers refuse the checksums that are otherwise added to every
+                # upload.
                 request_checksum_calculation="when_required",
             ),
         },

@@ -9,7 +9,18 @@ import ifaddr
 
 from scoring.errors import InputError, quoted
 
-VIRTUAL_ADAPTERS = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "tun", "utun", "hyper-v", "virtualbox")
+VIRTUAL_ADAPTERS = (
+    "docker",
+    "br-",
+    "veth",
+    "virbr",
+    "vmnet",
+    "vbox",
+    "tun",
+    "utun",
+    "hyper-v",
+    "virtualbox",
+)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -17,15 +28,26 @@ def listen(host: str, port: int) -> socket.socket:
         raise InputError(f"--port is {port}, but must be between 0 and 65535.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host.strip("[]"), port), family=family, dualstack_ipv6=host in ("::", "[::]"))
+        return socket.create_server(
+            (host.strip("[]"), port), family=family, dualstack_ipv6=host in ("::", "[::]")
+        )
     except (OSError, TypeError, ValueError) as error:
         code = getattr(error, "errno", None)
         if code == errno.EADDRINUSE:
-            problem = f"Port {port} is in use, perhaps by another Tagpool. Stop that, or choose another with --port."
+            problem = (
+                f"Port {port} is in use, perhaps by another Tagpool. "
+                "Stop that, or choose another with --port."
+            )
         elif code == errno.EACCES:
-            problem = f"This user may not listen on port {port}. Choose another with --port, such as 8000."
+            problem = (
+                f"This user may not listen on port {port}. "
+                "Choose another with --port, such as 8000."
+            )
         else:
-            problem = f"--host {quoted(host)} is not an address of this machine. Use 127.0.0.1, or 0.0.0.0 for all."
+            problem = (
+                f"--host {quoted(host)} is not an address of this machine. "
+                "Use 127.0.0.1, or 0.0.0.0 for all."
+            )
         raise InputError(problem) from None
 
 

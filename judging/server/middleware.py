@@ -18,15 +18,18 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 # Images may come from anywhere, since a photo can be given as a URL.
 CONTENT_SECURITY_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob: https: http:; "
-    "font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob: https: "
+    "http:; font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'"
 )
 SECRET_PATHS = ("/invite/", "/setup/", "/reset/")
 SLOW_SECONDS = 5
 
 
 def public_address(get_response: Handler) -> Handler:
-    """Treat a proxied request as made to TAGPOOL_PUBLIC_URL, whichever headers the proxy passes on."""
+    """Treat a proxied request as made to TAGPOOL_PUBLIC_URL, whichever headers the
+    proxy passes on.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         public = settings.PUBLIC
@@ -45,11 +48,17 @@ def public_address(get_response: Handler) -> Handler:
 
 
 def static_files(get_response: Handler) -> Handler:
-    """WhiteNoise, which lists all static files when it is made, and so is made when one is first asked for."""
+    """WhiteNoise, which lists all static files when it is made, and so is made when one is first
+    asked for.
+    """
     whitenoise: Callable[[], Handler] = cache(lambda: WhiteNoiseMiddleware(get_response))
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        return whitenoise()(request) if request.path_info.startswith("/static/") else get_response(request)
+        return (
+            whitenoise()(request)
+            if request.path_info.startswith("/static/")
+            else get_response(request)
+        )
 
     return middleware
 
@@ -59,7 +68,8 @@ def page_policy(get_response: Handler) -> Handler:
         start = time.monotonic()
         response = _with_policy(get_response(request))
         if request.path_info.startswith(SECRET_PATHS):
-            # Not even other applications on this host, or the proxy's log of static files, get the address.
+            # Not even other applications on this host, or the proxy's log of static files, get the
+            # address.
             response["Referrer-Policy"] = "strict-origin"
         if (seconds := time.monotonic() - start) > SLOW_SECONDS:
             logger.info("Slow request: %s %r took %.1f s", request.method, request.path, seconds)

@@ -39,8 +39,8 @@ class Channel(HTTPChannel):
     parser_class = LimitingParser
 
     def writable(self) -> bool:
-        # While a request's thread is sending, waitress would spin on the locked buffer and starve that thread. The
-        # thread wakes the loop if it cannot send everything.
+        # While a request's thread is sending, waitress would spin on the locked buffer and starve
+        # that thread. The thread wakes the loop if it cannot send everything.
         if not (wanted := super().writable()) or not self.requests:
             return bool(wanted)
         if unlocked := self.outbuf_lock.acquire(blocking=False):
@@ -50,20 +50,32 @@ class Channel(HTTPChannel):
 
 def first_start_lines() -> list[str]:
     path = setup_path()
-    return [f"Create the admin account (this link works once): {absolute_url(path)}"] if path else []
+    return (
+        [f"Create the admin account (this link works once): {absolute_url(path)}"] if path else []
+    )
 
 
-def serve(*, host: str = "127.0.0.1", port: int = 8000, lines: Callable[[], Iterable[str]] = first_start_lines) -> None:
+def serve(
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    lines: Callable[[], Iterable[str]] = first_start_lines,
+) -> None:
     """Serve until SIGTERM or Ctrl+C. Call it from the main thread, with the database prepared.
 
-    `lines` is called once the port is open and `absolute_url` knows it, and what it returns is printed.
+    `lines` is called once the port is open and `absolute_url` knows it, and what it returns is
+    printed.
     """
     with listen(host, port) as listener:
         remember_origin(origin := origin_of(listener))
         if not is_local(listener) and not settings.PUBLIC_URL:
-            # Any of the machine's names may be used. Another site that points its name here gets no cookie.
+            # Any of the machine's names may be used. Another site that points its name here gets no
+            # cookie.
             settings.ALLOWED_HOSTS = ["*"]
-            logger.warning("Open to the network without TLS. For the internet, use a proxy and TAGPOOL_PUBLIC_URL.")
+            logger.warning(
+                "Open to the network without TLS. "
+                "For the internet, use a proxy and TAGPOOL_PUBLIC_URL."
+            )
         # The system's folder is often in memory, and too small for an upload.
         tempfile.tempdir = str(settings.TEMP_DIR)
         _clear_leftovers()
@@ -72,7 +84,12 @@ def serve(*, host: str = "127.0.0.1", port: int = 8000, lines: Callable[[], Iter
         stop = threading.Event()
         _stop_on_signals(stop, server)
         listening = f" (listening on {origin})" if settings.PUBLIC_URL else ""
-        print(f"Tagpool is at {absolute_url(reverse('home'))}{listening}", *lines(), sep="\n", flush=True)
+        print(
+            f"Tagpool is at {absolute_url(reverse('home'))}{listening}",
+            *lines(),
+            sep="\n",
+            flush=True,
+        )
         connection.close()
         logger.info("Serving, with data in %s. Ctrl+C stops.", settings.DATA_DIR)
         worker = start_worker(stop)
@@ -82,7 +99,10 @@ def serve(*, host: str = "127.0.0.1", port: int = 8000, lines: Callable[[], Iter
 
 
 def _clear_leftovers() -> None:
-    """Delete what a crash left of uploads and restores. Anything recent may belong to another process."""
+    """Delete what a crash left of uploads and restores.
+
+    Anything recent may belong to another process.
+    """
     for path in settings.TEMP_DIR.iterdir():
         with suppress(OSError):
             if path.stat().st_mtime < time.time() - LEFTOVER_SECONDS:
@@ -103,7 +123,8 @@ def _create_server(listener: socket.socket, sockets: dict[int, Any]) -> Any:
         max_request_body_size=MAX_OTHER_BYTES + 1,
         # Removes the sub-path if the proxy has not.
         url_prefix=settings.PUBLIC.prefix,
-        # `throttling.client_address` decides whether to believe X-Forwarded-For. Nothing reads the others.
+        # `throttling.client_address` decides whether to believe X-Forwarded-For. Nothing reads the
+        # others.
         clear_untrusted_proxy_headers=False,
         log_socket_errors=False,
         ident="Tagpool",
@@ -129,7 +150,11 @@ def _turn(sockets: dict[int, Any], seconds: float) -> None:
 
 def _idle_channels(server: Any) -> set[Any]:
     # `request` is one that is still arriving.
-    return {c for c in server.active_channels.values() if not (c.request or c.requests or c.total_outbufs_len)}
+    return {
+        c
+        for c in server.active_channels.values()
+        if not (c.request or c.requests or c.total_outbufs_len)
+    }
 
 
 def _finish(server: Any, sockets: dict[int, Any], worker: threading.Thread) -> None:
@@ -138,7 +163,8 @@ def _finish(server: Any, sockets: dict[int, Any], worker: threading.Thread) -> N
     deadline = time.monotonic() + GRACE_SECONDS
     wasyncore.dispatcher.close(server)
     while server.active_channels and time.monotonic() < deadline:
-        # Only a connection that was idle before a turn is read in it, and so is known to have nothing waiting.
+        # Only a connection that was idle before a turn is read in it, and so is known to have
+        # nothing waiting.
         idle = _idle_channels(server)
         _turn(sockets, 0.05)
         for channel in idle & _idle_channels(server):
@@ -146,7 +172,9 @@ def _finish(server: Any, sockets: dict[int, Any], worker: threading.Thread) -> N
     server.task_dispatcher.shutdown(timeout=1)
     worker.join(max(0, deadline - time.monotonic()))
     if worker.is_alive():
-        logger.warning("Stopped during a job, which will be marked as failed. It is safe to start it again.")
+        logger.warning(
+            "Stopped during a job, which will be marked as failed. It is safe to start it again."
+        )
         # A normal exit would wait for the job's own threads.
         os._exit(0)
     logger.info("Stopped.")

@@ -10,7 +10,11 @@ from judging.db.rows import find
 
 class SessionStore(db.SessionStore):
     def _get_session_from_db(self) -> AbstractBaseSession | None:
-        session = find(self.model, "session_key = %s AND expire_date > %s", [self.session_key, as_time(timezone.now())])
+        session = find(
+            self.model,
+            "session_key = %s AND expire_date > %s",
+            [self.session_key, as_time(timezone.now())],
+        )
         if session is None:
             self._session_key = None
         return session

@@ -24,7 +24,8 @@ from scoring.errors import counted
 logger = logging.getLogger(__name__)
 
 WINDOW = timedelta(minutes=15)
-# Refused attempts do not count, so one person uses up only the first of these, and a room can still sign in.
+# Refused attempts do not count, so one person uses up only the first of these, and a room can still
+# sign in.
 PER_NAME_AND_ADDRESS = 5
 PER_NAME = 30
 PER_ADDRESS = 100
@@ -36,9 +37,15 @@ class ThrottledBackend(ModelBackend):
         return find(Account, "id = %s AND is_active", [user_id])
 
     def authenticate(
-        self, request: HttpRequest | None, username: str | None = None, password: str | None = None, **kwargs: Any
+        self,
+        request: HttpRequest | None,
+        username: str | None = None,
+        password: str | None = None,
+        **kwargs: Any,
     ) -> Any:
-        name_hash = salted_hmac(__name__, (username or "").casefold(), algorithm="sha256").hexdigest()
+        name_hash = salted_hmac(
+            __name__, (username or "").casefold(), algorithm="sha256"
+        ).hexdigest()
         address = client_address(request) if request else ""
         # Counted before the slow check of the password, or parallel guesses would all get through.
         _count_attempt(name_hash, address)
@@ -52,13 +59,22 @@ class ThrottledBackend(ModelBackend):
 
 
 def client_address(request: HttpRequest) -> str:
-    """Who is asking. X-Forwarded-For is believed only where a proxy must have written its last entry."""
+    """Who is asking.
+
+    X-Forwarded-For is believed only where a proxy must have written its last entry.
+    """
     address = _parsed(request.META.get("REMOTE_ADDR", ""))
     if settings.PUBLIC.scheme == "https" or (address and address.is_loopback):
-        address = _parsed(request.META.get("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2]) or address
+        address = (
+            _parsed(request.META.get("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2]) or address
+        )
     if isinstance(address, ipaddress.IPv6Address):
         # One connection comes with a whole /64 to choose from.
-        return str(ipaddress.IPv6Network((int(address), 64), strict=False)) if int(address) > 1 else "::1"
+        return (
+            str(ipaddress.IPv6Network((int(address), 64), strict=False))
+            if int(address) > 1
+            else "::1"
+        )
     return str(address or "")
 
 
@@ -79,7 +95,11 @@ def _count_attempt(name_hash: str, address: str) -> None:
         SignInAttempt.objects.filter(at__lte=now - WINDOW).delete()
         times = SignInAttempt.objects.order_by("-at").values_list("at", flat=True)
         limits = [(name & place, PER_NAME_AND_ADDRESS), (name, PER_NAME), (place, PER_ADDRESS)]
-        if blocking := [at for which, limit in limits for at in times.filter(which)[limit - 1 : limit]]:
+        if blocking := [
+            at for which, limit in limits for at in times.filter(which)[limit - 1 : limit]
+        ]:
             minutes = math.ceil((max(blocking) + WINDOW - now).total_seconds() / 60)
-            raise ValidationError(f"Too many failed attempts. Try again in {counted(minutes, 'minute')}.", THROTTLED)
+            raise ValidationError(
+                f"Too many failed attempts. Try again in {counted(minutes, 'minute')}.", THROTTLED
+            )
         SignInAttempt.objects.create(name_hash=name_hash, address=address, at=now)

@@ -32,7 +32,9 @@ MEANINGS = {
 
 class Settings(Input, s.ModelSerializer[models.Study]):
     shown_fields = s.ListField(
-        child=s.ChoiceField(list(CONTEXT_FIELDS)), required=False, help_text="What assessors see beside the photo."
+        child=s.ChoiceField(list(CONTEXT_FIELDS)),
+        required=False,
+        help_text="What assessors see beside the photo.",
     )
 
     class Meta:

@@ -34,10 +34,14 @@ OF_A_STUDY: list[type[Model]] = [Job, Assignment, PhotoPool, Run, Photo, Member]
 def delete_study(*, study: Study, typed_name: str) -> None:
     """Delete a study with all that is in it, and the accounts that only its links reach."""
     if typed_name.strip() != study.slug:
-        raise InputError(f"You typed {quoted(typed_name)}, not the study’s name. Nothing was deleted.")
+        raise InputError(
+            f"You typed {quoted(typed_name)}, not the study’s name. Nothing was deleted."
+        )
     with writing(study) as current:
         jobs = list(current.jobs.only("handle", "files"))
-        accounts = Account.objects.filter(memberships__study=study, password__startswith="!", is_superuser=False)
+        accounts = Account.objects.filter(
+            memberships__study=study, password__startswith="!", is_superuser=False
+        )
         account_ids = list(accounts.values_list("pk", flat=True))
         # Plain statements, since Django would first load every photo and run.
         for model in OF_A_PHOTO:

@@ -38,14 +38,18 @@ def find_study(slug: str) -> Study:
     raise InputError(f"There is no study {quoted(slug)}. {hint}")
 
 
-def create_study(*, slug: str, admin: Account | None = None, simulated: bool = False, **settings: Any) -> Study:
+def create_study(
+    *, slug: str, admin: Account | None = None, simulated: bool = False, **settings: Any
+) -> Study:
     study = Study(slug=slug, simulated=simulated)
     _apply(study, settings)
     with atomic_write():
         try:
             study.save()
         except IntegrityError:
-            raise InputError(f"There is already a study {quoted(slug)}. Choose another name.") from None
+            raise InputError(
+                f"There is already a study {quoted(slug)}. Choose another name."
+            ) from None
         if admin:
             admit_admin(study=study, account=admin)
     return study
@@ -83,8 +87,14 @@ def _apply(study: Study, settings: dict[str, Any]) -> set[str]:
         raise TypeError(f"Not settings of a study: {sorted(unknown)}")
     if "shown_fields" in settings:
         if unknown := set(settings["shown_fields"]) - CONTEXT_FIELDS.keys():
-            raise InputError(f"Assessors cannot be shown {some(unknown)}. Choose from {', '.join(CONTEXT_FIELDS)}.")
-        settings = {**settings, "shown_fields": [name for name in CONTEXT_FIELDS if name in settings["shown_fields"]]}
+            raise InputError(
+                f"Assessors cannot be shown {some(unknown)}. "
+                f"Choose from {', '.join(CONTEXT_FIELDS)}."
+            )
+        settings = {
+            **settings,
+            "shown_fields": [name for name in CONTEXT_FIELDS if name in settings["shown_fields"]],
+        }
     changed = {name for name, value in settings.items() if getattr(study, name) != value}
     for name in changed:
         setattr(study, name, settings[name])
@@ -94,10 +104,13 @@ def _apply(study: Study, settings: dict[str, Any]) -> set[str]:
         name, messages = next(iter(error.message_dict.items()))
         if name == "slug":
             raise InputError(
-                f"{quoted(study.slug)} cannot be a study’s name. Use up to 50 letters (a to z), digits, - and _."
+                f"{quoted(study.slug)} cannot be a study’s name. "
+                "Use up to 50 letters (a to z), digits, - and _."
             ) from None
         remedy = f"Give a whole number from 1 to {MOST[name]}." if name in MOST else messages[0]
-        raise InputError(f"The setting {name} cannot be {quoted(str(getattr(study, name)))}. {remedy}") from None
+        raise InputError(
+            f"The setting {name} cannot be {quoted(str(getattr(study, name)))}. {remedy}"
+        ) from None
     return changed
 
 
@@ -106,9 +119,14 @@ def _invalidating(before: Study, after: Study, changed: set[str]) -> str | None:
     if "normalize" in changed:
         return "Tag normalising cannot change: grades belong to the tags as they are spelt now"
     if after.depth < before.depth:
-        return f"The pool depth cannot go below {before.depth}: judged tags would drop out of the scores"
+        return (
+            f"The pool depth cannot go below {before.depth}: "
+            "judged tags would drop out of the scores"
+        )
     if "own_tags" in changed and after.own_tags == Study.OwnTags.DROP:
-        return "The photos’ own tags cannot be dropped now: judged tags would drop out of the scores"
+        return (
+            "The photos’ own tags cannot be dropped now: judged tags would drop out of the scores"
+        )
     return None
 
 
@@ -118,9 +136,13 @@ def _protect_grades(before: Study, after: Study, changed: set[str]) -> None:
         graded = judgments.count() + Adjudication.objects.filter(photo__study=before).count()
         # Grades imported before any pooling depend on the tags' spelling alone.
         if graded and ("normalize" in changed or before.pools.exists()):
-            raise InputError(f"{reason}. The study has {counted(graded, 'grade')}; start a new study for other rules.")
+            raise InputError(
+                f"{reason}. "
+                f"The study has {counted(graded, 'grade')}; start a new study for other rules."
+            )
     if "shown_fields" in changed and (given := judgments.filter(imported=False).count()):
         raise InputError(
-            f"What assessors see cannot change: {counted(given, 'grade')} rest on the present context, and later ones "
-            "would not be comparable. Start a new study for another context."
+            f"What assessors see cannot change: {counted(given, 'grade')} rest on the present "
+            "context, and later ones would not be comparable. Start a new study for another "
+            "context."
         )

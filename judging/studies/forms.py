@@ -17,25 +17,34 @@ class PoolingForm(forms.Form):
         initial=1,
         min_value=1,
         max_value=MAX_OVERLAP,
-        help_text="Two or more let you measure agreement. With an even number, you settle the ties.",
+        help_text=(
+            "Two or more let you measure agreement. With an even number, you settle the ties."
+        ),
     )
     normalize = forms.ChoiceField(
         label="Tag normalising",
         choices=Study.Normalize,
         required=False,
-        help_text="Whether spellings such as #Sunset and sunset count as one tag. Fixed once there are grades.",
+        help_text=(
+            "Whether spellings such as #Sunset and sunset count as one tag. "
+            "Fixed once there are grades."
+        ),
     )
     own_tags = forms.ChoiceField(
         label="Tags that the photo already has",
         choices=Study.OwnTags,
         initial=Study.OwnTags.KEEP,
-        help_text="A system that repeats the owner’s tags wins too easily, if its task is to add tags.",
+        help_text=(
+            "A system that repeats the owner’s tags wins too easily, if its task is to add tags."
+        ),
     )
 
 
 class NewStudyForm(PoolingForm):
     slug = forms.CharField(
-        label="Name", max_length=50, help_text="Letters, digits, - and _. Assessors see it, so name no system."
+        label="Name",
+        max_length=50,
+        help_text="Letters, digits, - and _. Assessors see it, so name no system.",
     )
     field_order = ["slug"]
 
@@ -59,17 +68,25 @@ class SettingsForm(PoolingForm):
     economy = forms.BooleanField(
         label="Economy judging",
         required=False,
-        help_text="Ask only for tags that can change MRR, S@1, S@5 or P@5. The qrels are then less reusable.",
+        help_text=(
+            "Ask only for tags that can change MRR, S@1, S@5 or P@5. "
+            "The qrels are then less reusable."
+        ),
     )
     assessors_choose_topics = forms.BooleanField(
-        label="Assessors choose their topics", required=False, help_text="Unless you have set theirs."
+        label="Assessors choose their topics",
+        required=False,
+        help_text="Unless you have set theirs.",
     )
     shown_fields = forms.MultipleChoiceField(
         label="Shown beside the photo",
         choices=CONTEXT_FIELDS,
         widget=forms.CheckboxSelectMultiple,
         required=False,
-        help_text="Fixed once assessors have given grades. Many licences require the owner and the licence.",
+        help_text=(
+            "Fixed once assessors have given grades. "
+            "Many licences require the owner and the licence."
+        ),
     )
     instructions = forms.CharField(
         max_length=20_000,
@@ -85,5 +102,7 @@ class SettingsForm(PoolingForm):
 class DeletionForm(forms.Form):
     name = forms.CharField(
         label="Type the study’s name to confirm",
-        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}),
+        widget=forms.TextInput(
+            {"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}
+        ),
     )

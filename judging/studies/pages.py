@@ -41,12 +41,16 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 
 def settings(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ADMIN)
-    form = SettingsForm(request.POST or None, initial={name: getattr(member.study, name) for name in SETTINGS})
+    form = SettingsForm(
+        request.POST or None, initial={name: getattr(member.study, name) for name in SETTINGS}
+    )
     if form.is_valid():
         with refusal_shown(form):
             study = update_study(study=member.study, **form.cleaned_data)
             again = study.pool_outdated and study.runs.exists()
-            messages.success(request, "Settings saved." + (" Pool the runs to apply them." if again else ""))
+            messages.success(
+                request, "Settings saved." + (" Pool the runs to apply them." if again else "")
+            )
             return redirect(study)
     return study_page(request, member, "studies/settings", form=form)
 

@@ -37,14 +37,19 @@ def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
     imageless = study.photos.filter(HAS_NO_IMAGE).count()
     pooled = progress.tags > 0 and not study.pool_outdated
     judged = pooled and progress.complete == progress.tags
-    assessors = [m for m in study.members.filter(role=Role.ASSESSOR, excluded=False) if m.has_access]
+    assessors = [
+        m for m in study.members.filter(role=Role.ASSESSOR, excluded=False) if m.has_access
+    ]
     gaps = topic_gaps(study)
     return [
         Step(
             StepName.PHOTOS,
             photos > 0,
-            (counted(photos, "photo") + (f", {imageless:,} without an image" if imageless else "")) if photos else "",
-            "Add the photos that the systems have tagged: images, a table, or saved Flickr responses.",
+            (counted(photos, "photo") + (f", {imageless:,} without an image" if imageless else ""))
+            if photos
+            else "",
+            "Add the photos that the systems have tagged: images, a table, "
+            "or saved Flickr responses.",
             "Add photos",
             "photos",
         ),
@@ -60,8 +65,11 @@ def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
         Step(
             StepName.POOL,
             pooled,
-            "" if not progress.tags else counted(progress.tags, "tag") + ("" if pooled else ", out of date"),
-            f"Merge each system’s top {study.depth} tags into one list per photo. You see the cost first.",
+            ""
+            if not progress.tags
+            else counted(progress.tags, "tag") + ("" if pooled else ", out of date"),
+            f"Merge each system’s top {study.depth} tags into one list per photo. "
+            "You see the cost first.",
             "Pool the runs",
             "pool",
         ),
@@ -71,25 +79,55 @@ def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
             counted(len(assessors), "assessor") if assessors else "",
             f"Too few assessors know {some(gaps)}. Invite more, or change their topics."
             if gaps and len(assessors) >= study.overlap
-            else f"Invite at least {counted(study.overlap, 'assessor')}. Each gets a link, and needs no password.",
+            else (
+                f"Invite at least {counted(study.overlap, 'assessor')}. "
+                "Each gets a link, and needs no password."
+            ),
             "Invite assessors",
             "people",
         ),
         _judging_step(study, progress, judged),
-        Step(StepName.REPORT, False, "", "Judging is complete.", "Read the report", "report", Role.RESEARCHER),
+        Step(
+            StepName.REPORT,
+            False,
+            "",
+            "Judging is complete.",
+            "Read the report",
+            "report",
+            Role.RESEARCHER,
+        ),
     ]
 
 
 def _judging_step(study: Study, progress: StudyProgress, judged: bool) -> Step:
-    status = f"{progress.complete:,} of {counted(progress.tags, 'tag')} complete" if progress.tags else ""
+    status = (
+        f"{progress.complete:,} of {counted(progress.tags, 'tag')} complete"
+        if progress.tags
+        else ""
+    )
     if progress.disputed:
         status += f", {progress.disputed:,} disputed"
     if progress.disputed and (judged or study.state == Study.State.CLOSED):
-        advice = f"Assessors are tied on {counted(progress.disputed, 'tag')}, which count as not good until settled."
+        advice = (
+            f"Assessors are tied on {counted(progress.disputed, 'tag')}, "
+            "which count as not good until settled."
+        )
         return Step(StepName.JUDGING, False, status, advice, "Settle the disputes", "adjudication")
     left = f"{counted(progress.grades_left, 'grade')} to go"
     if study.state != Study.State.OPEN:
         return Step(
-            StepName.JUDGING, judged, status, f"Judging is {study.state}, with {left}.", "Open judging", "settings"
+            StepName.JUDGING,
+            judged,
+            status,
+            f"Judging is {study.state}, with {left}.",
+            "Open judging",
+            "settings",
         )
-    return Step(StepName.JUDGING, judged, status, f"Judging is open, with {left}.", "Follow the judging", "dashboard")
+    return Step(
+        StepName.JUDGING,
+        judged,
+        status,
+        f"Judging is open, with {left}.",
+        "Follow the judging",
+        "dashboard",
+    )

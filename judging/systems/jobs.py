@@ -1,4 +1,7 @@
-"""The jobs that make baseline runs, tune them, and draw a sample. Options are the services' arguments, by name."""
+"""The jobs that make baseline runs, tune them, and draw a sample.
+
+Options are the services' arguments, by name.
+"""
 
 from typing import Any
 
@@ -24,7 +27,9 @@ def sample(job: JobInput) -> Summary:
     photos = None
     if job.files:
         separator = job.options.get("tag_separator") or None
-        photos = read_photos([job.folder], root=job.folder, tag_separator=separator, progress=job.progress)
+        photos = read_photos(
+            [job.folder], root=job.folder, tag_separator=separator, progress=job.progress
+        )
     return sample_photos(
         **_arguments(job, "remove_others", "replace", "skip_broken", "replace_images"),
         design=_given(job, "size", "train", "topics", "hold_out", "seed"),
@@ -37,13 +42,20 @@ def _given(job: JobInput, *names: str) -> dict[str, Any]:
 
 
 def _arguments(job: JobInput, *names: str) -> dict[str, Any]:
-    return {"study": job.study, "dry_run": job.dry_run, "progress": job.progress, **_given(job, *names)}
+    return {
+        "study": job.study,
+        "dry_run": job.dry_run,
+        "progress": job.progress,
+        **_given(job, *names),
+    }
 
 
 def _corpus(job: JobInput) -> CorpusFile | None:
     if not job.files:
         return None
     names = sorted(path.name for path in job.files)
-    name = " and ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1:,} other files"
+    name = (
+        " and ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1:,} other files"
+    )
     path = job.files[0] if len(names) == 1 else job.folder
     return CorpusFile(path, name, job.options.get("tag_separator") or None, root=job.folder)

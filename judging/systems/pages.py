@@ -13,7 +13,9 @@ from judging.systems.forms import RecommendForm, TuneForm
 @require_http_methods(["GET", "HEAD", "POST"])
 def recommend(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, KINDS["recommend"].role)
-    return start_page(request, member, "recommend", RecommendForm, has_photos=member.study.photos.exists())
+    return start_page(
+        request, member, "recommend", RecommendForm, has_photos=member.study.photos.exists()
+    )
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -44,7 +44,10 @@ def recommend_runs(
     dry_run: bool = False,
     progress: Progress = silent,
 ) -> Summary:
-    """Store one run per strategy, named `prefix` + its name. Each parameter goes to the strategies that take it."""
+    """Store one run per strategy, named `prefix` + its name.
+
+    Each parameter goes to the strategies that take it.
+    """
     chosen = with_parameters(strategies, parameters or {})
     check_names(prefix, strategies)
     photos, reading = _own_tags(study), Reading[PhotoRecord]()
@@ -55,7 +58,11 @@ def recommend_runs(
     summary.warnings[:0] = [*reading.warnings, *result.warnings]
     summary.table[0].insert(1, "Parameters")
     for row, strategy in zip(summary.table[1:], chosen, strict=True):
-        row.insert(1, " ".join(f"{key}={value:g}" for key, value in _shown(strategy.parameters).items()) or "none")
+        row.insert(
+            1,
+            " ".join(f"{key}={value:g}" for key, value in _shown(strategy.parameters).items())
+            or "none",
+        )
     return summary
 
 
@@ -77,25 +84,42 @@ def tune_runs(
     dry_run: bool = False,
     progress: Progress = silent,
 ) -> Summary:
-    """Find each strategy's best parameters on the train split. With `store`, also keep their runs for all photos."""
+    """Find each strategy's best parameters on the train split.
+
+    With `store`, also keep their runs for all photos.
+    """
     check_names(prefix, strategies)
     photos, reading = _own_tags(study), Reading[PhotoRecord]()
-    training = [] if ignore_judgments else [p for p in study_data(study, with_runs=False).photos if p.split == "train"]
+    training = (
+        []
+        if ignore_judgments
+        else [p for p in study_data(study, with_runs=False).photos if p.split == "train"]
+    )
     tuning = tune(
         photos,
         strategies,
-        judgments={p.id: {tag: int(outcome in GOOD) for tag, outcome in p.outcomes().items()} for p in training},
+        judgments={
+            p.id: {tag: int(outcome in GOOD) for tag, outcome in p.outcomes().items()}
+            for p in training
+        },
         grid=grid,
         measures=measures,
         hide=hide,
         seed=seed,
         **_shared(study, corpus, reading, once_per_owner, progress),
     )
-    summary = _store(study, tuning.recommendations, prefix, replace, dry_run, progress) if store else Summary()
-    simulated = any(vote.simulated for photo in training for votes in photo.votes.values() for vote in votes)
+    summary = (
+        _store(study, tuning.recommendations, prefix, replace, dry_run, progress)
+        if store
+        else Summary()
+    )
+    simulated = any(
+        vote.simulated for photo in training for votes in photo.votes.values() for vote in votes
+    )
     summary.headline = (
-        f"Tried {counted(len(tuning.trials), 'setting')} on {counted(tuning.photos, 'training photo')} at depth "
-        f"{study.depth}, for {tuning.objective} against {'simulated ' * simulated}{tuning.against}."
+        f"Tried {counted(len(tuning.trials), 'setting')} on "
+        f"{counted(tuning.photos, 'training photo')} at depth {study.depth}, for "
+        f"{tuning.objective} against {'simulated ' * simulated}{tuning.against}."
     )
     summary.notes[:0] = [*reading.notes, *tuning.notes]
     summary.warnings[:0] = [*reading.warnings, *tuning.warnings, *_other_corpus(study, tuning)]
@@ -124,11 +148,17 @@ def _own_tags(study: Study) -> list[PhotoRecord]:
     """All that a recommender may know of the photos. Gold tags are not even loaded."""
     study.refresh_from_db()
     rows = study.photos.order_by("pk").values_list("key", "tags", "owner", "split")
-    return [PhotoRecord(key, tags=tags, owner=owner, split=split) for key, tags, owner, split in rows]
+    return [
+        PhotoRecord(key, tags=tags, owner=owner, split=split) for key, tags, owner, split in rows
+    ]
 
 
 def _shared(
-    study: Study, corpus: CorpusFile | None, reading: Reading[PhotoRecord], once_per_owner: bool, progress: Progress
+    study: Study,
+    corpus: CorpusFile | None,
+    reading: Reading[PhotoRecord],
+    once_per_owner: bool,
+    progress: Progress,
 ) -> dict[str, Any]:
     """The arguments that `recommend` and `tune` have in common."""
     options = {
@@ -139,18 +169,32 @@ def _shared(
     }
     if corpus is None:
         return options
-    stream = iter_photos(corpus.path, root=corpus.root, tag_separator=corpus.tag_separator, into=reading)
+    stream = iter_photos(
+        corpus.path, root=corpus.root, tag_separator=corpus.tag_separator, into=reading
+    )
     return {**options, "corpus": stream, "corpus_name": corpus.name}
 
 
 def _store(
-    study: Study, result: Recommendations, prefix: str, replace: bool, dry_run: bool, progress: Progress
+    study: Study,
+    result: Recommendations,
+    prefix: str,
+    replace: bool,
+    dry_run: bool,
+    progress: Progress,
 ) -> Summary:
     # Tags that were held out meanwhile would be gold tags that these runs have seen.
     if not Study.objects.filter(pk=study.pk, revision=study.revision).exists():
-        raise InputError("Someone else changed the study meanwhile. Nothing was stored; please try again.")
-    runs = [NewRun(prefix + name, run, provenance=result.provenance[name]) for name, run in result.runs.items()]
-    summary = import_runs(study=study, runs=runs, replace=replace, dry_run=dry_run, progress=progress)
+        raise InputError(
+            "Someone else changed the study meanwhile. Nothing was stored; please try again."
+        )
+    runs = [
+        NewRun(prefix + name, run, provenance=result.provenance[name])
+        for name, run in result.runs.items()
+    ]
+    summary = import_runs(
+        study=study, runs=runs, replace=replace, dry_run=dry_run, progress=progress
+    )
     for run, stored in zip(runs, summary.data["systems"].values(), strict=True):
         stored.update(run.provenance)
     if study.pool_outdated and not dry_run:
@@ -159,17 +203,24 @@ def _store(
 
 
 def _other_corpus(study: Study, tuning: Tuning) -> list[str]:
-    """A warning if the study has baseline runs, and none was counted as the tuning was: an option was forgotten."""
+    """A warning if the study has baseline runs, and none was counted as the tuning was: an option
+    was forgotten.
+    """
 
     def counting(provenance: Mapping[str, Any]) -> str:
         return f"{provenance['corpus']}{', once per owner' * provenance['once_per_owner']}"
 
     stored = study.runs.values_list("provenance", flat=True)
-    theirs = sorted({counting(made) for made in stored if made.get("strategy") and not made.get("tuned_on")})
+    theirs = sorted(
+        {counting(made) for made in stored if made.get("strategy") and not made.get("tuned_on")}
+    )
     ours = counting(next(iter(tuning.recommendations.provenance.values())))
     if not theirs or ours in theirs:
         return []
-    return [f"This tuning counts {ours}, but the study’s baseline runs count {theirs[0]}. To compare, use the same."]
+    return [
+        f"This tuning counts {ours}, but the study’s baseline runs count {theirs[0]}. "
+        "To compare, use the same."
+    ]
 
 
 def _shown(parameters: Mapping[str, float]) -> dict[str, float]:
@@ -187,16 +238,24 @@ def _trial_data(trial: Trial) -> dict[str, Any]:
 
 
 def _tuning_table(tuning: Tuning, all_settings: bool) -> list[list[str]]:
-    rows = [*(("best", t) for t in tuning.best.values()), *(("default", t) for t in tuning.defaults.values())]
+    rows = [
+        *(("best", t) for t in tuning.best.values()),
+        *(("default", t) for t in tuning.defaults.values()),
+    ]
     if all_settings:
         rows += [("tried", trial) for trial in tuning.trials]
-    keys = list(dict.fromkeys(key for _, trial in rows for key in _shown(trial.strategy.parameters)))
+    keys = list(
+        dict.fromkeys(key for _, trial in rows for key in _shown(trial.strategy.parameters))
+    )
     measures, judged = list(rows[0][1].scores), rows[0][1].judged is not None
     return [["Strategy", "Setting", *keys, *measures, *["Judged"] * judged]] + [
         [
             trial.strategy.name,
             kind,
-            *(f"{trial.strategy.parameters[key]:g}" if key in trial.strategy.parameters else "–" for key in keys),
+            *(
+                f"{trial.strategy.parameters[key]:g}" if key in trial.strategy.parameters else "–"
+                for key in keys
+            ),
             *(score(trial.scores[name], name) for name in measures),
             *[share(trial.judged)] * judged,
         ]

@@ -37,14 +37,20 @@ def study_tabs(context: template.RequestContext, member: Member) -> list[dict[st
     match = context.request.resolver_match
     here = context.get("tab") or (match and match.url_name)
     return [
-        {"label": label, "url": reverse(name, args=[member.study.slug]), "current": here in (name, *others)}
+        {
+            "label": label,
+            "url": reverse(name, args=[member.study.slug]),
+            "current": here in (name, *others),
+        }
         for label, name, role, others in TABS
         if member.may(role)
     ]
 
 
 @register.inclusion_tag("judging/web/pager.html", takes_context=True)
-def pager(context: template.RequestContext, page: Page[Any], parameter: str = "page") -> dict[str, Any]:
+def pager(
+    context: template.RequestContext, page: Page[Any], parameter: str = "page"
+) -> dict[str, Any]:
     def link(number: int) -> str:
         query = context.request.GET.copy()
         query[parameter] = str(number)
@@ -63,7 +69,11 @@ def roughly(span: timedelta) -> str:
     minutes = span / timedelta(minutes=1)
     if minutes < 90:
         return counted(max(1, round(minutes)), "minute")
-    return counted(round(minutes / 60), "hour") if minutes < 48 * 60 else counted(round(minutes / 60 / 24), "day")
+    return (
+        counted(round(minutes / 60), "hour")
+        if minutes < 48 * 60
+        else counted(round(minutes / 60 / 24), "day")
+    )
 
 
 @register.filter

@@ -9,10 +9,16 @@ _cleaner = nh3.Cleaner(
     url_relative="deny",
     link_rel="noopener noreferrer nofollow",
     # Owners' lists are often malformed, and would mislead a screen reader.
-    set_tag_attribute_values={"a": {"target": "_blank"}, **{tag: {"role": "none"} for tag in ("ul", "ol", "li")}},
+    set_tag_attribute_values={
+        "a": {"target": "_blank"},
+        **{tag: {"role": "none"} for tag in ("ul", "ol", "li")},
+    },
 )
 
 
 def safe_description(description: str) -> str:
-    """Simple formatting and web links only. Line breaks stay as they are, for `white-space: pre-line`."""
+    """Simple formatting and web links only.
+
+    Line breaks stay as they are, for `white-space: pre-line`.
+    """
     return _cleaner.clean(description)

@@ -17,8 +17,11 @@ logger = logging.getLogger(__name__)
 
 
 def error_page(status: int, title: str, text: str) -> HttpResponse:
-    # Rendered without the request: reading the session could fail for the same reason as the page did.
-    return HttpResponse(render_to_string("judging/web/error.html", {"title": title, "text": text}), status=status)
+    # Rendered without the request: reading the session could fail for the same reason as the page
+    # did.
+    return HttpResponse(
+        render_to_string("judging/web/error.html", {"title": title, "text": text}), status=status
+    )
 
 
 def error_response(path: str, status: int, title: str, text: str) -> HttpResponse:
@@ -28,7 +31,10 @@ def error_response(path: str, status: int, title: str, text: str) -> HttpRespons
 
 
 def unavailable(path: str, cause: str) -> HttpResponse:
-    text = "What you just sent may not have been stored. Everything saved before is safe. Try again in a moment."
+    text = (
+        "What you just sent may not have been stored. Everything saved before is safe. "
+        "Try again in a moment."
+    )
     response = error_response(path, 503, cause, text)
     response["Retry-After"] = "5"
     return response
@@ -40,14 +46,21 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
         return unavailable(request.path_info, found.cause)
     limit = ""
     if isinstance(exception, TooManyFilesSent):
-        limit = f"An upload can hold {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files. Put more than that in a zip. "
+        limit = (
+            f"An upload can hold {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files. "
+            "Put more than that in a zip. "
+        )
     elif isinstance(exception, RequestDataTooBig | TooManyFieldsSent):
         limit = "It holds too much text. Send large input as a file. "
-    return error_response(request.path_info, 400, "That request could not be read", f"{limit}Nothing was changed.")
+    return error_response(
+        request.path_info, 400, "That request could not be read", f"{limit}Nothing was changed."
+    )
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return error_response(request.path_info, 403, "Not allowed", str(exception) or "Your role does not allow this.")
+    return error_response(
+        request.path_info, 403, "Not allowed", str(exception) or "Your role does not allow this."
+    )
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -66,14 +79,21 @@ def _unexpected_prefix(request: HttpRequest) -> str:
         return ""
     parts = request.path_info.split("/")
     return next(
-        ("/".join(parts[:n]) for n in range(2, min(len(parts), 5)) if is_valid_path("/" + "/".join(parts[n:]))), ""
+        (
+            "/".join(parts[:n])
+            for n in range(2, min(len(parts), 5))
+            if is_valid_path("/" + "/".join(parts[n:]))
+        ),
+        "",
     )
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
     if found := outage(sys.exception()):
         return unavailable(request.path_info, found.cause)
-    return error_response(request.path_info, 500, "Something went wrong", "The server’s log has the details.")
+    return error_response(
+        request.path_info, 500, "Something went wrong", "The server’s log has the details."
+    )
 
 
 def unknown_host(request: HttpRequest) -> HttpResponse:
@@ -84,27 +104,39 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     origin = request.headers.get("Origin", "")
     if origin == "null":
         text = (
-            "The browser did not say which site the form came from.\n\nIf you run this server: a proxy that adds "
-            "“Referrer-Policy: no-referrer” causes this. Remove that header, since Tagpool sets its own."
+            "The browser did not say which site the form came from.\n\nIf you run this server: a "
+            "proxy that adds “Referrer-Policy: no-referrer” causes this. Remove that header, since "
+            "Tagpool sets its own."
         )
     elif reason.startswith("Origin checking failed"):
         return _wrong_address(request, 403, origin)
     elif settings.CSRF_COOKIE_NAME not in request.COOKIES:
-        text = "Tagpool needs cookies to keep you signed in. Allow them for this site, go back, and reload the page."
+        text = (
+            "Tagpool needs cookies to keep you signed in. "
+            "Allow them for this site, go back, and reload the page."
+        )
         page = urlsplit(settings.PUBLIC_URL)
         if page.scheme == "https" or page.path:
-            text += f"\n\nThey work only under {settings.PUBLIC_URL}/, the address in TAGPOOL_PUBLIC_URL."
+            text += (
+                "\n\n"
+                f"They work only under {settings.PUBLIC_URL}/, the address in TAGPOOL_PUBLIC_URL."
+            )
     else:
-        text = "The page was out of date, perhaps because you signed in again in another tab. Go back and reload it."
+        text = (
+            "The page was out of date, perhaps because you signed in again in another tab. "
+            "Go back and reload it."
+        )
     return error_response(request.path_info, 403, "Nothing was changed", text)
 
 
 def _wrong_address(request: HttpRequest, status: int, used: str) -> HttpResponse:
-    expected = f"is set up for {settings.PUBLIC_URL}/" if settings.PUBLIC_URL else "has no public address"
+    expected = (
+        f"is set up for {settings.PUBLIC_URL}/" if settings.PUBLIC_URL else "has no public address"
+    )
     text = (
-        f"This request came through {quoted(used, 100)}, but Tagpool {expected}. Nothing was changed.\n\n"
-        "If you run this server, set TAGPOOL_PUBLIC_URL to the address that people open, "
-        "with its https:// and any sub-path, and restart."
+        f"This request came through {quoted(used, 100)}, but Tagpool {expected}. Nothing was "
+        "changed.\n\nIf you run this server, set TAGPOOL_PUBLIC_URL to the address that people "
+        "open, with its https:// and any sub-path, and restart."
     )
     logger.warning("%s", " ".join(text.split()))
     return error_response(request.path_info, status, "Tagpool does not know this address", text)

@@ -28,7 +28,13 @@ def tag_separator_field() -> forms.ChoiceField:
     return forms.ChoiceField(
         label="What separates tags in one cell",
         required=False,
-        choices={"": "Find out from the file", ",": "Comma", ";": "Semicolon", "|": "Vertical bar", " ": "White space"},
+        choices={
+            "": "Find out from the file",
+            ",": "Comma",
+            ";": "Semicolon",
+            "|": "Vertical bar",
+            " ": "White space",
+        },
     )
 
 

@@ -15,7 +15,8 @@ def absolute_url(path: str, request: HttpRequest | None = None) -> str:
     """The address at which people reach `path`, a result of `reverse`."""
     if settings.PUBLIC_URL:
         return f"{settings.PUBLIC.origin}{path}"
-    # An admin who sits at a server that is open to the network needs links that work on other devices.
+    # An admin who sits at a server that is open to the network needs links that work on other
+    # devices.
     if request is not None and not (_open_to_network() and request.get_host().startswith(LOOPBACK)):
         return request.build_absolute_uri(path)
     return (_serving_at or _last_served()) + path

@@ -20,10 +20,14 @@ Form = TypeVar("Form", bound=BaseForm)
 
 def study_page(request: HttpRequest, member: Member, template: str, **context: Any) -> HttpResponse:
     """Render `judging/<template>.html`, which extends `judging/web/study.html`."""
-    return render(request, f"judging/{template}.html", {"member": member, "study": member.study, **context})
+    return render(
+        request, f"judging/{template}.html", {"member": member, "study": member.study, **context}
+    )
 
 
-def paged(request: HttpRequest, rows: Any, size: int = PAGE_SIZE, parameter: str = "page") -> Page[Any]:
+def paged(
+    request: HttpRequest, rows: Any, size: int = PAGE_SIZE, parameter: str = "page"
+) -> Page[Any]:
     """The page that the query asks for. `{% pager page %}` draws its links."""
     return Paginator(rows, size).get_page(request.GET.get(parameter))
 
@@ -39,7 +43,9 @@ def upload_form(form_class: type[Form], request: HttpRequest) -> Form:
 
 @contextmanager
 def refusal_shown(where: BaseForm | HttpRequest) -> Iterator[None]:
-    """Leave the block if a service refuses, and show why: in the form, or as a message on the next page."""
+    """Leave the block if a service refuses, and show why: in the form, or as a message on the next
+    page.
+    """
     try:
         yield
     except InputError as error:

@@ -1,4 +1,6 @@
-"""Baseline tag recommenders: the four co-occurrence strategies of the Flickr study, and the most frequent tags."""
+"""Baseline tag recommenders: the four co-occurrence strategies of the Flickr study, and the most
+frequent tags.
+"""
 
 from scoring.core.records import PhotoRecord
 from scoring.systems.recommending import recommend

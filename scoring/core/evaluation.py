@@ -34,9 +34,10 @@ def evaluate(
 ) -> Scores:
     """Score `run` on every photo of `gold`.
 
-    `gold` gives each photo's good tags, or labels by tag, where 1 and up is good. `run` gives each photo's tags best
-    first, or scores by tag, where ties keep their order. A photo that the run lacks scores 0. Tags match exactly,
-    unless `normalize` is "hashtag" or "flickr". Each of the result's `warnings` is also issued as an `InputWarning`.
+    `gold` gives each photo's good tags, or labels by tag, where 1 and up is good. `run` gives each
+    photo's tags best first, or scores by tag, where ties keep their order. A photo that the run
+    lacks scores 0. Tags match exactly, unless `normalize` is "hashtag" or "flickr". Each of the
+    result's `warnings` is also issued as an `InputWarning`.
     """
     chosen = parse_measures([measures] if isinstance(measures, str) else measures)
     if isinstance(gold, Run) and isinstance(run, Gold):
@@ -56,10 +57,11 @@ def evaluate(
 def compute_metrics(
     preds: Sequence[str], gold: Collection[str], k_prec: int = 1, k_rec: int = 5, k_acc: int = 5
 ) -> dict[str, float]:
-    """Score one photo as HARRISON does, with hits(k) the number of distinct top-k tags of `preds` that are in `gold`.
+    """Score one photo as HARRISON does, with hits(k) the number of distinct top-k tags of `preds`
+    that are in `gold`.
 
-    precision@k = hits(k) / distinct tags in the top k;  recall@k = hits(k) / gold tags;  accuracy@k = hits(k) > 0.
-    Each is 0 where it would divide by 0.
+    precision@k = hits(k) / distinct tags in the top k;  recall@k = hits(k) / gold tags;  accuracy@k
+    = hits(k) > 0. Each is 0 where it would divide by 0.
     """
     cutoffs = {"precision": k_prec, "recall": k_rec, "accuracy": k_acc}
     for kind, k in cutoffs.items():
@@ -73,8 +75,10 @@ def compute_metrics(
 def _coded(given: Any, role: str) -> tuple[list[str], TagLists]:
     if not hasattr(given, "items"):
         raise InputError(
-            f"{role} is of type {type(given).__name__}. Give a dict from photo id to tags, or what read_{role} returns."
-            + " For a matrix of scores, use run_from_matrix." * (role == "run")
+            f"{role} is of type {type(given).__name__}. "
+            f"Give a dict from photo id to tags, or what read_{role} returns."
+            + " For a matrix of scores, use run_from_matrix."
+            * (role == "run")
         )
     photos, lists = [], []
     for photo, tags in given.items():
@@ -89,7 +93,10 @@ def _coded(given: Any, role: str) -> tuple[list[str], TagLists]:
 
 def _tags(given: Any, role: str, where: str) -> list[Any]:
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
-        raise InputError(f"{where} is {quoted(str(given))}, not a list of tags. Give a list, such as ['sea', 'sun'].")
+        raise InputError(
+            f"{where} is {quoted(str(given))}, not a list of tags. "
+            "Give a list, such as ['sea', 'sun']."
+        )
     if not isinstance(given, Mapping) and not _is_series_of_scores(given):
         if role == "run" and isinstance(given, set | frozenset) and len(given) > 1:
             raise InputError(f"{where} is a set, which has no order. Give a list, best tag first.")
@@ -98,9 +105,14 @@ def _tags(given: Any, role: str, where: str) -> list[Any]:
     for tag, value in dict(given).items():
         values[tag] = float(value) if hasattr(value, "__float__") else float("nan")
         if values[tag] != values[tag]:
-            raise InputError(f"{where}[{tag!r}] is {value!r}, not a number. Give it one, or leave the tag out.")
+            raise InputError(
+                f"{where}[{tag!r}] is {value!r}, not a number. Give it one, or leave the tag out."
+            )
         if role == "gold" and not values[tag].is_integer():
-            raise InputError(f"{where}[{tag!r}] is {value!r}, but a label is a whole number. Are gold and run swapped?")
+            raise InputError(
+                f"{where}[{tag!r}] is {value!r}, but a label is a whole number. "
+                "Are gold and run swapped?"
+            )
     if role == "gold":
         return [tag for tag, label in values.items() if label >= 1]
     return sorted(values, key=values.__getitem__, reverse=True)
@@ -115,11 +127,15 @@ def _lists(lists: list[list[Any]]) -> TagLists:
     try:
         coded = TagLists.of(lists)
     except TypeError:
-        raise InputError("A tag is itself a list or a dict. Give each photo a flat list of tags.") from None
+        raise InputError(
+            "A tag is itself a list or a dict. Give each photo a flat list of tags."
+        ) from None
     if set(map(type, coded.vocabulary)) <= {str}:
         return coded
     tags: list[object] = list(coded.vocabulary)
     for tag in tags:
         if not isinstance(tag, str | Integral):
-            raise InputError(f"{tag!r} is not a tag. Give tags as text, and scores as a dict from tag to score.")
+            raise InputError(
+                f"{tag!r} is not a tag. Give tags as text, and scores as a dict from tag to score."
+            )
     return coded.renamed(str)

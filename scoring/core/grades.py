@@ -30,7 +30,9 @@ GOOD: frozenset[str] = frozenset({Grade.VERY_GOOD, Grade.GOOD})
 
 
 def resolve(votes: Iterable[str], adjudicated: str | None = None) -> Outcome | None:
-    """The adjudicator's grade; else the majority of the binarized votes, don't-knows left out; None without either."""
+    """The adjudicator's grade; else the majority of the binarized votes, don't-knows left out; None
+    without either.
+    """
     if adjudicated:
         return Outcome(adjudicated)
     grades = list(votes)

@@ -1,4 +1,6 @@
-"""Setting a run beside the gold, photo by photo, and warning of whatever makes its scores misleading."""
+"""Setting a run beside the gold, photo by photo, and warning of whatever makes its scores
+misleading.
+"""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -14,7 +16,9 @@ from scoring.errors import InputError, counted, quoted, some
 _NOT_ALPHANUMERIC = bytes(code for code in range(1, 128) if not chr(code).isalnum())
 
 
-def match_run(gold: Gold, run: Run, measures: Sequence[Measure], normalize: str | None) -> tuple[Hits, list[str]]:
+def match_run(
+    gold: Gold, run: Run, measures: Sequence[Measure], normalize: str | None
+) -> tuple[Hits, list[str]]:
     """The run's hits on each of the gold's photos, and the warnings."""
     rows = positions(gold.photo_ids, run.photo_ids)
     missing = np.flatnonzero(rows < 0)
@@ -22,7 +26,10 @@ def match_run(gold: Gold, run: Run, measures: Sequence[Measure], normalize: str 
         raise _nothing_shared(gold, run)
     rankings, wanted = run.lists.take(rows), gold.lists
     if normalize:
-        rankings, wanted = rankings.renamed(normalizer(normalize)), wanted.renamed(normalizer(normalize))
+        rankings, wanted = (
+            rankings.renamed(normalizer(normalize)),
+            wanted.renamed(normalizer(normalize)),
+        )
     hits = find_hits(rankings, wanted)
 
     gold_rows = np.full(len(run), -1)
@@ -30,10 +37,14 @@ def match_run(gold: Gold, run: Run, measures: Sequence[Measure], normalize: str 
     warnings = []
     if len(missing):
         warnings.append(
-            f"{run.name} lacks {name_photos(gold.photo_ids, missing)} of the gold. Each scores 0 and stays in the mean."
+            f"{run.name} lacks {name_photos(gold.photo_ids, missing)} of the gold. "
+            "Each scores 0 and stays in the mean."
         )
     if len(extra := np.flatnonzero(gold_rows < 0)):
-        warnings.append(f"{run.name} has {name_photos(run.photo_ids, extra)} that the gold lacks. Each is ignored.")
+        warnings.append(
+            f"{run.name} has {name_photos(run.photo_ids, extra)} that the gold lacks. "
+            "Each is ignored."
+        )
     warnings += repeat_warning(run.name, gold.photo_ids, hits.repeat_photos)
     ties = _ties_that_matter(run, gold_rows, hits, measures)
     warnings += tie_warning(run.name, gold.photo_ids, ties, "whose order can change a score")
@@ -45,10 +56,12 @@ def match_run(gold: Gold, run: Run, measures: Sequence[Measure], normalize: str 
 
 def _nothing_shared(gold: Gold, run: Run) -> InputError:
     ours = gold.photo_ids[0]
-    theirs = next((photo for photo in run.photo_ids if ours in photo or photo in ours), run.photo_ids[0])
+    theirs = next(
+        (photo for photo in run.photo_ids if ours in photo or photo in ours), run.photo_ids[0]
+    )
     return InputError(
-        f"{gold.file or 'The gold'} and {run.file or 'the run'} share no photo: ids look like {quoted(ours)} in one "
-        f"and {quoted(theirs)} in the other. Use the same ids in both."
+        f"{gold.file or 'The gold'} and {run.file or 'the run'} share no photo: ids look like "
+        f"{quoted(ours)} in one and {quoted(theirs)} in the other. Use the same ids in both."
     )
 
 
@@ -77,12 +90,21 @@ def _ties_that_matter(run: Run, gold_rows: Ints, hits: Hits, measures: Sequence[
 def _loose(tags: list[str]) -> list[str]:
     """Forms that are equal for any two tags that some normalising makes equal."""
     joined = "\0".join(tags)
-    forms = joined.encode(errors="replace").lower().translate(None, _NOT_ALPHANUMERIC).decode().split("\0")
+    forms = (
+        joined.encode(errors="replace")
+        .lower()
+        .translate(None, _NOT_ALPHANUMERIC)
+        .decode()
+        .split("\0")
+    )
     if len(forms) != len(tags):
         return tags
     if not joined.isascii():
         flickr = normalizer("flickr")
-        forms = [form if tag.isascii() else flickr(tag.casefold()) for tag, form in zip(tags, forms, strict=True)]
+        forms = [
+            form if tag.isascii() else flickr(tag.casefold())
+            for tag, form in zip(tags, forms, strict=True)
+        ]
     return forms
 
 
@@ -93,8 +115,12 @@ def _spelling_warning(system: str, ranked: list[str], wanted: list[str]) -> list
     spellings: dict[str, list[str]] = {}
     for form, tag in zip(wanted_forms, wanted, strict=True):
         spellings.setdefault(form, []).append(tag)
-    shared = compress(zip(ranked_forms, ranked, strict=True), map(spellings.__contains__, ranked_forms))
-    candidates = [(tag, other) for form, tag in shared for other in spellings[form][:20] if other != tag]
+    shared = compress(
+        zip(ranked_forms, ranked, strict=True), map(spellings.__contains__, ranked_forms)
+    )
+    candidates = [
+        (tag, other) for form, tag in shared for other in spellings[form][:20] if other != tag
+    ]
     joined = {
         name: [(tag, other) for tag, other in candidates if normalize(tag) == normalize(other)]
         for name, normalize in zip(NORMALIZATIONS, map(normalizer, NORMALIZATIONS), strict=True)
@@ -104,8 +130,9 @@ def _spelling_warning(system: str, ranked: list[str], wanted: list[str]) -> list
         return []
     examples = ", ".join(f"{quoted(tag)} and {quoted(other)}" for tag, other in pairs[:3])
     return [
-        f"{system} has {counted(len({tag for tag, _ in pairs}), 'tag')} that the gold spells with other case or "
-        f"punctuation, such as {examples}. They do not match unless you give --normalize {option}."
+        f"{system} has {counted(len({tag for tag, _ in pairs}), 'tag')} that the gold spells with "
+        f"other case or punctuation, such as {examples}. They do not match unless you give "
+        f"--normalize {option}."
     ]
 
 

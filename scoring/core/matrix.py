@@ -25,17 +25,23 @@ def run_from_matrix(
     depth: int | None = None,
     name: str = "run",
 ) -> Run:
-    """Rank the tags of each row of `scores`, which has a row for each of `photos` and a column for each tag.
+    """Rank the tags of each row of `scores`, which has a row for each of `photos` and a column for
+    each tag.
 
-    The highest score comes first, and ties keep the order of `vocabulary`. `depth` keeps only that many tags a photo.
+    The highest score comes first, and ties keep the order of `vocabulary`. `depth` keeps only that
+    many tags a photo.
     """
     ids, tags = _distinct(photos, "photos"), _distinct(vocabulary, "vocabulary")
     try:
         matrix = np.asarray(scores)
     except (ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"scores cannot be made an array ({error}). Give a dense matrix of numbers.") from None
+        raise InputError(
+            f"scores cannot be made an array ({error}). Give a dense matrix of numbers."
+        ) from None
     if matrix.dtype.kind not in "biuf":
-        raise InputError("scores is not a dense matrix of numbers. For a sparse one, give its toarray().")
+        raise InputError(
+            "scores is not a dense matrix of numbers. For a sparse one, give its toarray()."
+        )
     if matrix.shape != (len(ids), len(tags)):
         raise InputError(
             f"scores has the shape {matrix.shape}, but there are {counted(len(ids), 'photo')} and "
@@ -51,8 +57,9 @@ def run_from_matrix(
         if np.isnan(block).any():
             row, column = np.argwhere(np.isnan(block))[0].tolist()
             raise InputError(
-                f"The score of the tag {quoted(tags[column])} for photo {quoted(ids[first + row])} is NaN "
-                f"(row {first + row}, column {column}). Give it a number; -inf ranks it last."
+                f"The score of the tag {quoted(tags[column])} for photo {quoted(ids[first + row])} "
+                f"is NaN (row {first + row}, column {column}). Give it a number; -inf ranks it "
+                "last."
             )
         # Inverting the bits reverses the order of any integer type, with no overflow.
         falling = -block if block.dtype.kind == "f" else ~block
@@ -67,10 +74,14 @@ def run_from_matrix(
 
 def _distinct(given: Iterable[str], role: str) -> list[str]:
     if isinstance(given, str | set | frozenset | Mapping):
-        raise InputError(f"{role} is a {type(given).__name__}. Give a list, in the order of the matrix.")
+        raise InputError(
+            f"{role} is a {type(given).__name__}. Give a list, in the order of the matrix."
+        )
     texts = list(map(str, given))
     if not texts:
         raise InputError(f"{role} is empty. Give a list, in the order of the matrix.")
     if len(set(texts)) < len(texts):
-        raise InputError(f"{role} has {quoted(Counter(texts).most_common(1)[0][0])} twice. Give each once.")
+        raise InputError(
+            f"{role} has {quoted(Counter(texts).most_common(1)[0][0])} twice. Give each once."
+        )
     return texts

@@ -14,7 +14,15 @@ HARRISON = ("precision@1", "recall@5", "accuracy@5")
 
 _HARRISON_KINDS = ("precision", "recall", "accuracy")
 # Beside our own names, those of trec_eval and ir_measures, where they mean the same.
-_KINDS = {"mrr": "MRR", "rr": "MRR", "recip_rank": "MRR", "s": "S", "success": "S", "p": "P", "r": "recall"}
+_KINDS = {
+    "mrr": "MRR",
+    "rr": "MRR",
+    "recip_rank": "MRR",
+    "s": "S",
+    "success": "S",
+    "p": "P",
+    "r": "recall",
+}
 _KINDS |= {kind: kind for kind in _HARRISON_KINDS}
 
 # Ranked tags matched at a time: few enough to stay in the processor's cache.
@@ -23,7 +31,10 @@ _SIEVE = 6
 
 
 class Hits(NamedTuple):
-    """Which ranked tags are gold. Photos are numbered from 0, ranks from 1, and hits are sorted by both."""
+    """Which ranked tags are gold.
+
+    Photos are numbered from 0, ranks from 1, and hits are sorted by both.
+    """
 
     #: Per photo: the length of its ranking, and the size of its gold set.
     lengths: Ints
@@ -41,7 +52,9 @@ class Hits(NamedTuple):
 
     def distinct(self, k: int) -> Ints:
         """Per photo, the number of distinct top-k tags."""
-        repeats = np.bincount(self.repeat_photos[self.repeat_ranks <= k], minlength=len(self.lengths))
+        repeats = np.bincount(
+            self.repeat_photos[self.repeat_ranks <= k], minlength=len(self.lengths)
+        )
         return np.minimum(self.lengths, k) - repeats
 
     def first(self) -> Ints:
@@ -60,21 +73,27 @@ def find_hits(rankings: Sequence[Sequence[str]], gold: Sequence[Collection[str]]
     ranked, wanted = TagLists.of(rankings), TagLists.of(gold)
     # Gold tags take the rankings' codes; those that no ranking has get codes beyond them.
     codes = positions(wanted.vocabulary, ranked.vocabulary)
-    codes = np.where(codes < 0, np.arange(len(codes)) + len(ranked.vocabulary), codes).astype(np.int32)
+    codes = np.where(codes < 0, np.arange(len(codes)) + len(ranked.vocabulary), codes).astype(
+        np.int32
+    )
     wanted = TagLists([], codes.take(wanted.codes), wanted.starts)
     bits = max(_SIEVE, (len(codes) + len(ranked.vocabulary)).bit_length())
 
     sizes, hits, repeats = wanted.lengths, [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     step = max(1, _BLOCK * len(ranked) // max(1, len(ranked), len(ranked.codes)))
     for first in range(0, len(ranked), step):
-        keys, gold_keys = ranked.keys(first, first + step, bits), wanted.keys(first, first + step, bits)
+        keys, gold_keys = (
+            ranked.keys(first, first + step, bits),
+            wanted.keys(first, first + step, bits),
+        )
         gold_keys.sort()
         twice = gold_keys[1:][gold_keys[1:] == gold_keys[:-1]]
         if len(twice):
             np.subtract.at(sizes, (twice >> bits) + first, 1)
         again = repeated(keys)
         repeats.append(again + ranked.starts[first])
-        # Searching is slow, and most tags miss. A table of each photo's last bits of gold codes sieves those out.
+        # Searching is slow, and most tags miss. A table of each photo's last bits of gold codes
+        # sieves those out.
         sieve = np.zeros(min(step, len(ranked)) << _SIEVE, bool)
         sieve[_sieve_cells(gold_keys, bits)] = True
         possible = sieve.take(_sieve_cells(keys, bits))
@@ -83,7 +102,12 @@ def find_hits(rankings: Sequence[Sequence[str]], gold: Sequence[Collection[str]]
         keys = keys[entries]
         found = gold_keys.take(gold_keys.searchsorted(keys), mode="clip") == keys
         hits.append(entries[found] + ranked.starts[first])
-    return Hits(ranked.lengths, sizes, *ranked.locate(np.concatenate(hits)), *ranked.locate(np.concatenate(repeats)))
+    return Hits(
+        ranked.lengths,
+        sizes,
+        *ranked.locate(np.concatenate(hits)),
+        *ranked.locate(np.concatenate(repeats)),
+    )
 
 
 def _sieve_cells(keys: Ints, bits: int) -> Ints:
@@ -127,14 +151,21 @@ def parse_measure(name: str) -> Measure:
         if k or (k is None and kind == "MRR"):
             return Measure(kind, k)
     raise InputError(
-        f"{quoted(str(name))} is not a measure. "
-        "Use MRR, MRR@k, S@k, P@k, precision@k, recall@k or accuracy@k, where k is a whole number from 1."
+        f"{quoted(str(name))} is not a measure. Use MRR, MRR@k, S@k, P@k, precision@k, "
+        "recall@k or accuracy@k, where k is a whole number from 1."
     )
 
 
 def parse_measures(names: Iterable[str]) -> list[Measure]:
-    """Each measure once, in the order given. One name may hold several, separated by commas or spaces."""
-    measures = [parse_measure(part) for name in names for part in str(name).replace(",", " ").split() or [""]]
+    """Each measure once, in the order given.
+
+    One name may hold several, separated by commas or spaces.
+    """
+    measures = [
+        parse_measure(part)
+        for name in names
+        for part in str(name).replace(",", " ").split() or [""]
+    ]
     if not measures:
         raise InputError("No measure was given. Name at least one, such as MRR or P@5.")
     return list(dict.fromkeys(measures))

@@ -12,7 +12,10 @@ Record = TypeVar("Record")
 
 @dataclass(slots=True)
 class PhotoRecord:
-    """One photo as a file gives it. None means that the file does not say, so an update leaves the field alone."""
+    """One photo as a file gives it.
+
+    None means that the file does not say, so an update leaves the field alone.
+    """
 
     id: str
     #: Where it was read, for messages: `photos.csv, line 12`.
@@ -23,7 +26,8 @@ class PhotoRecord:
     title: str | None = None
     description: str | None = None
     owner: str | None = None
-    #: The owner's tags as they are matched and counted, and as they are shown where that differs (Flickr's raw form).
+    #: The owner's tags as they are matched and counted, and as they are shown where that differs
+    #: (Flickr's raw form).
     tags: list[str] | None = None
     shown_tags: list[str] | None = None
     gold_tags: list[str] | None = None
@@ -35,7 +39,10 @@ class PhotoRecord:
 
 @dataclass(slots=True)
 class JudgmentRecord:
-    """One grade as a file gives it. The fields after `assessor` travel in Tagpool's own judgments export."""
+    """One grade as a file gives it.
+
+    The fields after `assessor` travel in Tagpool's own judgments export.
+    """
 
     photo_id: str
     tag: str
@@ -54,7 +61,9 @@ class JudgmentRecord:
 
 @dataclass(slots=True)
 class Reading(Generic[Record]):
-    """The records of an input, with what was understood (`notes`) and what looks wrong (`warnings`), as sentences."""
+    """The records of an input, with what was understood (`notes`) and what looks wrong
+    (`warnings`), as sentences.
+    """
 
     records: list[Record] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

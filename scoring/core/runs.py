@@ -17,7 +17,9 @@ _TOP = 10
 
 
 class _ByPhoto(Mapping[str, Tags]):
-    def __init__(self, photos: list[str], lists: TagLists, *, name: str, file: str | None = None) -> None:
+    def __init__(
+        self, photos: list[str], lists: TagLists, *, name: str, file: str | None = None
+    ) -> None:
         self.name = name
         #: How the file was understood, as sentences.
         self.notes: list[str] = []
@@ -57,7 +59,8 @@ class Gold(_ByPhoto[frozenset[str]]):
 class Run(_ByPhoto[Sequence[str]]):
     """One system's tags for each photo, best first."""
 
-    #: For a TREC file, the positions in `lists.codes` of the tags with the same score as the one before.
+    #: For a TREC file, the positions in `lists.codes` of the tags with the same score as the one
+    #: before.
     ties: Ints = np.empty(0, np.int64)
 
     def __getitem__(self, photo: str) -> list[str]:
@@ -96,6 +99,7 @@ def tie_warning(system: str, photos: Sequence[str], rows: Ints, where: str) -> l
     if not len(rows):
         return []
     return [
-        f"{system} has {counted(len(rows), 'tie')} {where}, on {name_photos(photos, rows)}. "
-        "Tags with the same score go in descending order of their text, as in trec_eval; the rank column is ignored."
+        f"{system} has {counted(len(rows), 'tie')} {where}, on {name_photos(photos, rows)}. Tags "
+        "with the same score go in descending order of their text, as in trec_eval; the rank "
+        "column is ignored."
     ]

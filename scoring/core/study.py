@@ -18,7 +18,10 @@ class Vote(NamedTuple):
 
 @dataclass(slots=True)
 class StudyPhoto:
-    """One photo. Every tag here is in the form that the study matches on, normalised if the study says so."""
+    """One photo.
+
+    Every tag here is in the form that the study matches on, normalised if the study says so.
+    """
 
     id: str
     tags: Sequence[str] = ()
@@ -28,7 +31,8 @@ class StudyPhoto:
     #: The votes that make one of this photo's tags complete.
     overlap: int = 1
     pool: Sequence[str] = ()
-    #: By tag, for tags that are or once were pooled. The votes of assessors who are left out are not here.
+    #: By tag, for tags that are or once were pooled. The votes of assessors who are left out are
+    #: not here.
     votes: dict[str, list[Vote]] = field(default_factory=dict)
     adjudications: dict[str, Vote] = field(default_factory=dict)
 
@@ -44,13 +48,17 @@ class StudyPhoto:
 
 @dataclass(slots=True)
 class StudyRun:
-    """One system's rankings by photo id, after `pooling.cut_ranking`. A photo that the run lacks has no key."""
+    """One system's rankings by photo id, after `pooling.cut_ranking`.
+
+    A photo that the run lacks has no key.
+    """
 
     system: str
     rankings: Mapping[str, Sequence[str]]
     pooled: bool = True
-    #: For a built-in recommender: `strategy`, `parameters` (a dict), `corpus` (a phrase), `once_per_owner`,
-    #: and, if it was tuned, `tuned_on` (the split's name). Empty for an imported run.
+    #: For a built-in recommender: `strategy`, `parameters` (a dict), `corpus` (a phrase),
+    #: `once_per_owner`, and, if it was tuned, `tuned_on` (the split's name). Empty for an imported
+    #: run.
     provenance: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -67,7 +75,8 @@ class StudyData:
     drop_own_tags: bool = False
     #: Whether assessors are asked only for `pooling.needed_tags`.
     economy: bool = False
-    #: What assessors saw beside the photo: any of title, tags, owner, description, licence, page_url.
+    #: What assessors saw beside the photo: any of title, tags, owner, description, licence,
+    #: page_url.
     shown_fields: Sequence[str] = ()
     simulated_photos: bool = False
     #: Assessors whose role let them see the systems, and those left out of the results.

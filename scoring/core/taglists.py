@@ -57,7 +57,9 @@ def starts_of(lengths: "Ints | Sequence[int]") -> Ints:
 
 
 class TagLists(Sequence[list[str]]):
-    """List i is `codes[starts[i]:starts[i + 1]]`; a code is a position in `vocabulary`, which has no tag twice."""
+    """List i is `codes[starts[i]:starts[i + 1]]`; a code is a position in `vocabulary`, which has
+    no tag twice.
+    """
 
     def __init__(self, vocabulary: list[str], codes: Ints, starts: Ints) -> None:
         self.vocabulary, self.codes, self.starts = vocabulary, codes, starts
@@ -85,7 +87,10 @@ class TagLists(Sequence[list[str]]):
         if isinstance(row, slice):
             return self.take(np.arange(len(self))[row])
         row = range(len(self))[row]
-        return [self.vocabulary[code] for code in self.codes[self.starts[row] : self.starts[row + 1]].tolist()]
+        return [
+            self.vocabulary[code]
+            for code in self.codes[self.starts[row] : self.starts[row + 1]].tolist()
+        ]
 
     def __iter__(self) -> Iterator[list[str]]:
         for start, end in pairwise(self.starts.tolist()):
@@ -102,13 +107,19 @@ class TagLists(Sequence[list[str]]):
         return TagLists(self.vocabulary, self.codes[source], starts)
 
     def keep(self, wanted: Flags) -> "TagLists":
-        """Only the entries flagged in `wanted`, which runs along `codes`, and only the tags that they use."""
+        """Only the entries flagged in `wanted`, which runs along `codes`, and only the tags that
+        they use.
+        """
         if wanted.all():
             return self
         kept = np.flatnonzero(wanted)
         used = np.bincount(self.codes[kept], minlength=len(self.vocabulary)) > 0
         codes = (np.cumsum(used, dtype=np.int32) - 1)[self.codes[kept]]
-        return TagLists(list(compress(self.vocabulary, used.tolist())), codes, np.searchsorted(kept, self.starts))
+        return TagLists(
+            list(compress(self.vocabulary, used.tolist())),
+            codes,
+            np.searchsorted(kept, self.starts),
+        )
 
     def renamed(self, rename: Callable[[str], str]) -> "TagLists":
         return TagLists(*recode(self.vocabulary, self.codes, rename), self.starts)
@@ -119,7 +130,9 @@ class TagLists(Sequence[list[str]]):
         return rows, entries - self.starts[rows] + 1
 
     def keys(self, first: int = 0, last: int | None = None, bits: int = 32) -> Ints:
-        """Per entry of lists `first` up to `last`: the list's number from 0, followed by `bits` bits of tag code."""
+        """Per entry of lists `first` up to `last`: the list's number from 0, followed by `bits`
+        bits of tag code.
+        """
         starts = self.starts[first : None if last is None else last + 1]
         rows = np.arange(len(starts) - 1, dtype=key_type(len(starts) << bits))
         keys: Ints = (rows << bits).repeat(starts[1:] - starts[:-1])

@@ -24,12 +24,16 @@ def _hashtag(tag: str) -> str:
 
 
 def _flickr(tag: str) -> str:
-    # Combining marks belong to their letter: without its vowel signs, a Hindi or Thai word is another word.
+    # Combining marks belong to their letter: without its vowel signs, a Hindi or Thai word is
+    # another word.
     return clean("".join(c for c in tag.lower() if unicodedata.category(c)[0] in "LNM")) or tag
 
 
 def normalizer(name: str | None) -> Callable[[str], str]:
-    """The function for `--normalize name`. A tag of which nothing would be left, such as `#`, stays as it is."""
+    """The function for `--normalize name`.
+
+    A tag of which nothing would be left, such as `#`, stays as it is.
+    """
     if not name:
         return str
     if name not in NORMALIZATIONS:
@@ -50,14 +54,21 @@ def tag_class(tag_count: int) -> str | None:
 
 
 def spelling_warning(tags: Iterable[str]) -> str | None:
-    """For tags that are not normalised: a warning if some differ only in ways that normalising would remove."""
+    """For tags that are not normalised: a warning if some differ only in ways that normalising
+    would remove.
+    """
     distinct = sorted(set(tags))
-    for name, ways in (("hashtag", "case or a leading #"), ("flickr", "case, spaces or punctuation")):
+    for name, ways in (
+        ("hashtag", "case or a leading #"),
+        ("flickr", "case, spaces or punctuation"),
+    ):
         normalize, groups = normalizer(name), defaultdict(list)
         for tag in distinct:
             groups[normalize(tag)].append(tag)
         if alike := [group for group in groups.values() if len(group) > 1]:
-            examples = "; ".join(f"{quoted(group[0])} and {quoted(group[1])}" for group in alike[:3])
+            examples = "; ".join(
+                f"{quoted(group[0])} and {quoted(group[1])}" for group in alike[:3]
+            )
             return (
                 f"Some tags differ only in {ways} ({examples}), and count as different tags. "
                 f"To count them as one, use --normalize {name}."

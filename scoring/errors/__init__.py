@@ -5,7 +5,10 @@ from itertools import islice
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message gives the place, the cause and the remedy, and is fit to show."""
+    """Input that cannot be used.
+
+    The message gives the place, the cause and the remedy, and is fit to show.
+    """
 
     def __init__(self, problem: str, *, file: str | None = None, line: int | None = None) -> None:
         self.problem, self.file, self.line = problem, file, line
@@ -14,7 +17,9 @@ class InputError(ValueError):
 
 
 def quoted(text: str, limit: int = 60) -> str:
-    """A user's text for a message: in quotes, shortened, and without characters that a terminal would obey."""
+    """A user's text for a message: in quotes, shortened, and without characters that a terminal
+    would obey.
+    """
     shown = text if len(text) <= limit else text[: limit - 1] + "…"
     return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in shown) + '"'
 

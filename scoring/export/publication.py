@@ -56,9 +56,13 @@ def publication(
 ) -> Export:
     names = _pseudonyms(records)
     data = _renamed(data, names)
-    # Times of day would tell colleagues who is who, and so would rows in the order of the real names.
+    # Times of day would tell colleagues who is who, and so would rows in the order of the real
+    # names.
     records = sorted(
-        (replace(record, assessor=names[record.assessor or ""], judged_at=None) for record in records),
+        (
+            replace(record, assessor=names[record.assessor or ""], judged_at=None)
+            for record in records
+        ),
         key=lambda record: (record.photo_id, record.tag, record.adjudication, record.assessor),
     )
     exporter = Exporter(data, split=split, systems=systems, unjudged=unjudged)
@@ -87,8 +91,12 @@ def publication(
         "report.json": [render(report, "json")],
         "report.html": [render(report, "html")],
     }
-    if unlicensed := [credit.photo_id for credit in credited if not credit.licence and not data.simulated_photos]:
-        qrels.warnings.append(f"No licence is on record for {counted(len(unlicensed), 'photo')}: {some(unlicensed)}.")
+    if unlicensed := [
+        credit.photo_id for credit in credited if not credit.licence and not data.simulated_photos
+    ]:
+        qrels.warnings.append(
+            f"No licence is on record for {counted(len(unlicensed), 'photo')}: {some(unlicensed)}."
+        )
     return Export(files, f"{data.name} for publishing: {printable(scope(report))}.", qrels.warnings)
 
 
@@ -99,7 +107,9 @@ def _readme(name: str, report: Report, has_splits: bool) -> str:
 
 def _pseudonyms(records: Sequence[JudgmentRecord]) -> dict[str, str]:
     """Numbered by first grade."""
-    ordered = sorted(records, key=lambda record: record.judged_at.timestamp() if record.judged_at else 0)
+    ordered = sorted(
+        records, key=lambda record: record.judged_at.timestamp() if record.judged_at else 0
+    )
     names = dict.fromkeys(record.assessor or "" for record in ordered)
     return {name: f"assessor-{number}" for number, name in enumerate(names, 1)}
 
@@ -108,7 +118,9 @@ def _renamed(data: StudyData, names: Mapping[str, str]) -> StudyData:
     renamed: dict[Vote, Vote] = {}
 
     def rename(vote: Vote) -> Vote:
-        return renamed.get(vote) or renamed.setdefault(vote, vote._replace(assessor=names[vote.assessor]))
+        return renamed.get(vote) or renamed.setdefault(
+            vote, vote._replace(assessor=names[vote.assessor])
+        )
 
     photos = [
         replace(
@@ -118,5 +130,7 @@ def _renamed(data: StudyData, names: Mapping[str, str]) -> StudyData:
         )
         for photo in data.photos
     ]
-    unblinded, excluded = (sorted(names[name] for name in people) for people in (data.unblinded, data.excluded))
+    unblinded, excluded = (
+        sorted(names[name] for name in people) for people in (data.unblinded, data.excluded)
+    )
     return replace(data, photos=photos, unblinded=unblinded, excluded=excluded)

@@ -9,10 +9,17 @@ _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")
 
 
 def is_public(text: str) -> bool:
-    """Whether an IP address lies on the public internet. One that wraps an IPv4 address is judged by that."""
+    """Whether an IP address lies on the public internet.
+
+    One that wraps an IPv4 address is judged by that.
+    """
     address = ip_address(text)
     if isinstance(address, IPv6Address):
-        inner = IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped or address.sixtofour
+        inner = (
+            IPv4Address(address.packed[-4:])
+            if address in _NAT64
+            else address.ipv4_mapped or address.sixtofour
+        )
         if inner is None:
             return address in _GLOBAL_UNICAST and address.is_global
         address = inner

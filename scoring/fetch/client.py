@@ -1,7 +1,8 @@
-"""HTTP GET with limits on size and time, back-off, and a check of every address that it connects to.
+"""HTTP GET with limits on size and time, back-off, and a check of every address that it connects
+to.
 
-It is built on `http.client` because that takes a ready socket. A client that looked the name up again after the check
-could be given another address the second time (DNS rebinding).
+It is built on `http.client` because that takes a ready socket. A client that looked the name up
+again after the check could be given another address the second time (DNS rebinding).
 """
 
 import http.client
@@ -23,7 +24,8 @@ ATTEMPTS = 5
 MAX_REDIRECTS = 5
 #: Seconds. A server that asks for a longer wait is left for another time.
 MAX_WAIT = 300
-#: After this many addresses in a row have timed out or used up their attempts, their host is not asked again.
+#: After this many addresses in a row have timed out or used up their attempts, their host is not
+#: asked again.
 HOST_FAILURES = 5
 
 _HEADERS = {"User-Agent": "Tagpool", "Accept": "*/*", "Connection": "close"}
@@ -32,7 +34,10 @@ Result = TypeVar("Result")
 
 
 class FetchError(Exception):
-    """Why an address gave nothing. The message never holds a path or a query, which may carry a key."""
+    """Why an address gave nothing.
+
+    The message never holds a path or a query, which may carry a key.
+    """
 
 
 class Unavailable(FetchError):
@@ -50,8 +55,12 @@ class _TooSlow(FetchError):
 class Client:
     """Threads may share a client, and then back off from a host together."""
 
-    def __init__(self, *, max_bytes: int, seconds: float, allow_private: bool = False, interval: float = 0) -> None:
-        """`seconds` bounds one request from start to end; `interval` is the least time between two to one host."""
+    def __init__(
+        self, *, max_bytes: int, seconds: float, allow_private: bool = False, interval: float = 0
+    ) -> None:
+        """`seconds` bounds one request from start to end; `interval` is the least time between two
+        to one host.
+        """
         self._max_bytes, self._seconds, self._interval = max_bytes, seconds, interval
         self._allow_private = allow_private
         self._tls = ssl.create_default_context()
@@ -64,7 +73,10 @@ class Client:
         self._closed.set()
 
     def get(self, url: str, read: Callable[[bytes, str], Result]) -> Result:
-        """What `read` makes of the body and its final address. If it raises `Unavailable`, that is retried too."""
+        """What `read` makes of the body and its final address.
+
+        If it raises `Unavailable`, that is retried too.
+        """
         host = _host(url)
         if self._failures[host] >= HOST_FAILURES:
             raise FetchError("not tried, since its server keeps failing. Try again later.")
@@ -80,7 +92,9 @@ class Client:
                 problem = str(error)
                 if error.wait > MAX_WAIT:
                     self._failures[host] = HOST_FAILURES
-                    raise FetchError(f"{problem}, and asks for a wait of {error.wait / 60:,.0f} minutes.") from None
+                    raise FetchError(
+                        f"{problem}, and asks for a wait of {error.wait / 60:,.0f} minutes."
+                    ) from None
                 self._hold(host, max(error.wait, 2**attempt if attempt + 1 < ATTEMPTS else 0))
             else:
                 self._failures[host] = 0
@@ -105,7 +119,9 @@ class Client:
                     raise Unavailable(answer, _retry_after(response.getheader("Retry-After", "")))
                 location = response.getheader("Location")
                 if response.status not in (301, 302, 303, 307, 308) or not location:
-                    raise FetchError(f"{answer} ({http.client.responses.get(response.status, 'unknown')}).")
+                    raise FetchError(
+                        f"{answer} ({http.client.responses.get(response.status, 'unknown')})."
+                    )
                 # http.client decodes headers as Latin-1; this puts the server's own bytes back.
                 url = urljoin(url, _escaped(location.encode("latin-1")))
         raise FetchError(f"the address redirects more than {MAX_REDIRECTS} times.")
@@ -121,20 +137,26 @@ class Client:
             with self._connect(host, port) as plain, _cut_off(plain, deadline):
                 connection = http.client.HTTPConnection(host, port)
                 connection.default_port = 443 if secure else 80
-                connection.sock = self._tls.wrap_socket(plain, server_hostname=host) if secure else plain
+                connection.sock = (
+                    self._tls.wrap_socket(plain, server_hostname=host) if secure else plain
+                )
                 target = _escaped((parts.path or "/") + (f"?{parts.query}" if parts.query else ""))
                 with closing(connection):
                     connection.request("GET", target, headers=_HEADERS)
                     with connection.getresponse() as response:
                         yield response
         except ssl.SSLCertVerificationError as error:
-            raise FetchError(f"the server's certificate is not valid: {error.verify_message}") from None
+            raise FetchError(
+                f"the server's certificate is not valid: {error.verify_message}"
+            ) from None
         except (ValueError, http.client.InvalidURL):
             raise FetchError("the address is not valid.") from None
         except (OSError, http.client.HTTPException) as error:
             if time.monotonic() >= deadline:
                 raise too_slow from None
-            raise Unavailable(f"the connection failed ({getattr(error, 'strerror', None) or 'broken off'})") from None
+            raise Unavailable(
+                f"the connection failed ({getattr(error, 'strerror', None) or 'broken off'})"
+            ) from None
         # A body without a stated length just ends when it is cut off.
         if time.monotonic() >= deadline:
             raise too_slow
@@ -145,7 +167,10 @@ class Client:
         except socket.gaierror:
             raise FetchError(f"the host {quoted(host)} was not found.") from None
         if not self._allow_private and not all(is_public(str(address[0])) for *_, address in found):
-            raise FetchError(f"{quoted(host)} is a private or loopback address. If you trust it, use --allow-private.")
+            raise FetchError(
+                f"{quoted(host)} is a private or loopback address. "
+                "If you trust it, use --allow-private."
+            )
         failure = OSError()
         candidates = sorted(found, key=lambda entry: entry[0] != socket.AF_INET)[:3]
         for family, kind, protocol, _, address in candidates:
@@ -210,5 +235,9 @@ def _escaped(text: str | bytes) -> str:
 
 def _retry_after(header: str) -> float:
     with suppress(ValueError, OverflowError):
-        return float(header) if header.strip().isdecimal() else parsedate_to_datetime(header).timestamp() - time.time()
+        return (
+            float(header)
+            if header.strip().isdecimal()
+            else parsedate_to_datetime(header).timestamp() - time.time()
+        )
     return 0

@@ -21,7 +21,9 @@ PAGE_SIZE = 500
 SEARCH_DEPTH = 4000
 CALLS_AN_HOUR = 3600
 
-_EXTRAS = ",".join(("description", "license", "owner_name", "tags", "media", "path_alias", "date_upload", *SIZES))
+_EXTRAS = ",".join(
+    ("description", "license", "owner_name", "tags", "media", "path_alias", "date_upload", *SIZES)
+)
 #: Flickr's codes for a service that is down for the moment.
 _PASSING_ERRORS = ("0", "10", "105", "201")
 _INVALID_KEY = "100"
@@ -34,14 +36,20 @@ class Collected(Reading[PhotoRecord]):
 
 
 def licence_ids(choice: str | None) -> list[str]:
-    """Flickr's ids for a list such as `4,5`, `cc-by,cc0` or `all`. By default, all but All Rights Reserved."""
+    """Flickr's ids for a list such as `4,5`, `cc-by,cc0` or `all`.
+
+    By default, all but All Rights Reserved.
+    """
     if choice is None:
         return [key for key in LICENCES if key != "0"]
 
     def words(name: str) -> str:
         return "".join(re.findall(r"[a-z0-9]", name.lower()))
 
-    names = {key: {"all", key, words(name), words(re.sub(r"\d\.0$", "", name))} for key, name in LICENCES.items()}
+    names = {
+        key: {"all", key, words(name), words(re.sub(r"\d\.0$", "", name))}
+        for key, name in LICENCES.items()
+    }
     names["9"].add("cc0")
     chosen: set[str] = set()
     for part in choice.split(","):
@@ -64,10 +72,15 @@ def fetch_flickr(
     api_url: str = API_URL,
     progress: Progress = silent,
 ) -> Collected:
-    """Up to `per_topic` photos for each topic, which is searched for in tags or, with `in_text`, in all text."""
+    """Up to `per_topic` photos for each topic, which is searched for in tags or, with `in_text`, in
+    all text.
+    """
     topics = list(dict.fromkeys(" ".join(topic.split()) for topic in topics))
     if not all(topic and topic.isprintable() for topic in topics):
-        raise InputError("A topic is empty or holds a broken character. Give a word to search for, such as sailing.")
+        raise InputError(
+            "A topic is empty or holds a broken character. "
+            "Give a word to search for, such as sailing."
+        )
     collected = Collected()
     search = _Search(web_address(api_url, "--api-url"), key, licences, in_text, Remarks(collected))
     for done, topic in enumerate(topics):
@@ -77,20 +90,34 @@ def fetch_flickr(
             for photo in search.photos(topic, per_topic):
                 collected.records.append(photo)
         except FetchError as error:
-            collected.failure = f"The search for {quoted(topic)} failed: {search.without_key(str(error))}"
+            collected.failure = (
+                f"The search for {quoted(topic)} failed: {search.without_key(str(error))}"
+            )
             break
-        collected.notes.append(f"{quoted(topic)}: {counted(len(collected.records) - before, 'photo')}.")
+        collected.notes.append(
+            f"{quoted(topic)}: {counted(len(collected.records) - before, 'photo')}."
+        )
     progress("Searching Flickr", len(topics), len(topics))
     search.remarks.finish()
     return collected
 
 
 class _Search:
-    def __init__(self, url: str, key: str, licences: Collection[str], in_text: bool, remarks: Remarks) -> None:
-        self._url, self._key, self._licences, self._in_text, self.remarks = url, key, licences, in_text, remarks
+    def __init__(
+        self, url: str, key: str, licences: Collection[str], in_text: bool, remarks: Remarks
+    ) -> None:
+        self._url, self._key, self._licences, self._in_text, self.remarks = (
+            url,
+            key,
+            licences,
+            in_text,
+            remarks,
+        )
         self._topics: dict[str, str] = {}
         # The API's address is the user's own choice, not something that a file brought in.
-        self._client = Client(max_bytes=XML_BYTES, seconds=60, allow_private=True, interval=3600 / CALLS_AN_HOUR)
+        self._client = Client(
+            max_bytes=XML_BYTES, seconds=60, allow_private=True, interval=3600 / CALLS_AN_HOUR
+        )
 
     def without_key(self, message: str) -> str:
         return message.replace(self._key, "[key]").replace(quote_plus(self._key), "[key]")
@@ -101,7 +128,11 @@ class _Search:
         reason = f"a Flickr search gives at most {SEARCH_DEPTH:,} results"
         for page in range(1, SEARCH_DEPTH // PAGE_SIZE + 1):
             response = self._page(topic, page)
-            new = {text(entry, "id"): entry for entry in entries(response) if text(entry, "id") not in seen}
+            new = {
+                text(entry, "id"): entry
+                for entry in entries(response)
+                if text(entry, "id") not in seen
+            }
             seen.update(new)
             for entry in new.values():
                 for photo in self._usable(entry, topic):
@@ -112,13 +143,17 @@ class _Search:
             if not new or (pages.isdecimal() and page >= int(pages[:9])):
                 reason = "Flickr has no more"
                 break
-        self.remarks.reading.warnings.append(f"{quoted(topic)} gave {kept:,} of {counted(wanted, 'photo')}: {reason}.")
+        self.remarks.reading.warnings.append(
+            f"{quoted(topic)} gave {kept:,} of {counted(wanted, 'photo')}: {reason}."
+        )
 
     def _usable(self, entry: Response, topic: str) -> Iterator[PhotoRecord]:
         try:
             photos = list(flickr_photos({"photo": entry}, "Flickr", self.remarks))
         except InputError as error:
-            self.remarks.reading.warnings.append(f"Left out a result: {self.without_key(error.problem)}")
+            self.remarks.reading.warnings.append(
+                f"Left out a result: {self.without_key(error.problem)}"
+            )
             return
         for photo in photos:
             if text(entry, "license") not in self._licences:
@@ -142,7 +177,9 @@ class _Search:
             "per_page": PAGE_SIZE,
             "page": page,
         }
-        return self._client.get(self._url + ("&" if "?" in self._url else "?") + urlencode(query), self._read)
+        return self._client.get(
+            self._url + ("&" if "?" in self._url else "?") + urlencode(query), self._read
+        )
 
     def _read(self, body: bytes, final_url: str) -> Response:
         try:
@@ -154,7 +191,9 @@ class _Search:
             problem = f"Flickr answers with error {quoted(self.without_key(' '.join(failed)), 200)}"
             if failed[0] in _PASSING_ERRORS:
                 raise Unavailable(problem)
-            raise FetchError(problem + (". Check the API key." if failed[0] == _INVALID_KEY else "."))
+            raise FetchError(
+                problem + (". Check the API key." if failed[0] == _INVALID_KEY else ".")
+            )
         if not children(response, "photos"):
             raise Unavailable("the answer is not a Flickr search response")
         return response

@@ -28,7 +28,11 @@ class Ids:
     @cached_property
     def photos(self) -> list[str]:
         given = self._given
-        lines = Source(given, self.name).lines() if isinstance(given, str | PathLike) else map(str, given)
+        lines = (
+            Source(given, self.name).lines()
+            if isinstance(given, str | PathLike)
+            else map(str, given)
+        )
         texts = list(map(str.strip, lines))
         if are_plain(texts) and len(set(texts)) == len(texts):
             return texts
@@ -36,7 +40,10 @@ class Ids:
         for line, text in enumerate(texts, 1):
             try:
                 if text and (first := first_lines.setdefault(read_id(text), line)) != line:
-                    raise InputError(f"the id {quoted(text)} is also on line {first}. Give each photo its own id.")
+                    raise InputError(
+                        f"the id {quoted(text)} is also on line {first}. "
+                        "Give each photo its own id."
+                    )
             except InputError as error:
                 raise InputError(error.problem, file=self.name, line=line) from None
         return list(first_lines)

@@ -21,7 +21,17 @@ from scoring.read.text.values import read_name, to_number
 from scoring.read.trec.plain import data_lines
 from scoring.read.trec.reading import is_placeholder, read_qrels_entries
 
-GRADE = ("judgment", "judgement", "assessment", "relevance", "rel", "relevant", "rating", "verdict", "label")
+GRADE = (
+    "judgment",
+    "judgement",
+    "assessment",
+    "relevance",
+    "rel",
+    "relevant",
+    "rating",
+    "verdict",
+    "label",
+)
 
 _FLAGS = ("adjudication", "excluded", "unblinded", "simulated", "imported", "late")
 _COLUMNS = {
@@ -39,7 +49,9 @@ _COLUMNS = {
 }
 _REQUIRED = ("photo_id", "tag", "grade")
 _WORDS = {grade.value.replace("_", ""): grade for grade in Grade} | {"donotknow": Grade.DONT_KNOW}
-_TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
+_TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "f", "0"), False
+)
 _UNSAID = ("", "NA")
 
 
@@ -56,7 +68,15 @@ def write_judgments(records: Iterable[JudgmentRecord]) -> Iterator[str]:
         flags = ("true" if getattr(record, flag) else "false" for flag in _FLAGS)
         time = record.judged_at.isoformat() if record.judged_at else None
         yield csv_line(
-            (record.photo_id, record.tag, str(record.grade), record.assessor, *flags, time, record.milliseconds)
+            (
+                record.photo_id,
+                record.tag,
+                str(record.grade),
+                record.assessor,
+                *flags,
+                time,
+                record.milliseconds,
+            )
         )
 
 
@@ -74,21 +94,35 @@ def resolved_labels(source: Source) -> Listing:
         for records in tags.values()
     ]
     if disputes := outcomes.count(Outcome.DISPUTED):
-        source.warn(f"the votes are tied on {counted(disputes, 'tag')}. A disputed tag counts as not good.")
-    labels = np.array([2.0 if outcome is Outcome.VERY_GOOD else float(outcome is Outcome.GOOD) for outcome in outcomes])
+        source.warn(
+            f"the votes are tied on {counted(disputes, 'tag')}. A disputed tag counts as not good."
+        )
+    labels = np.array(
+        [
+            2.0 if outcome is Outcome.VERY_GOOD else float(outcome is Outcome.GOOD)
+            for outcome in outcomes
+        ]
+    )
     return Listing(list(votes), TagLists.of(list(votes.values())), Values.LABELS, labels)
 
 
 def _read(source: Source) -> list[JudgmentRecord]:
-    table = None if trec_kind(source, strict=True) else find_table(source, _COLUMNS, required=_REQUIRED)
+    table = (
+        None if trec_kind(source, strict=True) else find_table(source, _COLUMNS, required=_REQUIRED)
+    )
     kind = None if table else trec_kind(source, strict=False)
     if kind == "run":
-        raise source.error("this is a run, not judgments. Give a table with photo_id, tag and grade, or qrels.", 1)
+        raise source.error(
+            "this is a run, not judgments. Give a table with photo_id, tag and grade, or qrels.", 1
+        )
     if not table and not kind:
         raise no_header(source, _REQUIRED, ", or give qrels")
     records = _without_duplicates(source, _from_table(table) if table else _from_qrels(source))
     if not records:
-        raise source.error("the file holds no grades. Check that they are filled in and that it was saved completely.")
+        raise source.error(
+            "the file holds no grades. "
+            "Check that they are filled in and that it was saved completely."
+        )
     return records
 
 
@@ -103,7 +137,9 @@ def _from_qrels(source: Source) -> Iterator[JudgmentRecord]:
             yield JudgmentRecord(entries.photos.texts[photo], entries.tags.texts[tag], grade, line)
     source.note("read as qrels: 2 and up is very good, 1 good and 0 not good.")
     if unjudged:
-        source.warn(f"left out {counted(unjudged, 'line')} with a negative label, which means unjudged.")
+        source.warn(
+            f"left out {counted(unjudged, 'line')} with a negative label, which means unjudged."
+        )
 
 
 def _from_table(table: Table) -> Iterator[JudgmentRecord]:
@@ -123,19 +159,28 @@ def _from_table(table: Table) -> Iterator[JudgmentRecord]:
             record.assessor = read_name(row["assessor"], "assessor") if row["assessor"] else None
             for flag in flags:
                 setattr(record, flag, _flag(row, flag))
-            record.judged_at, record.milliseconds = _time(row["judged_at"]), _milliseconds(row["milliseconds"])
+            record.judged_at, record.milliseconds = (
+                _time(row["judged_at"]),
+                _milliseconds(row["milliseconds"]),
+            )
         except InputError as error:
             raise row.error(error.problem) from None
         yield record
     if blank:
-        table.source.warn(f"left out {counted(len(blank), 'row')} without a grade, first on line {blank[0]}.")
+        table.source.warn(
+            f"left out {counted(len(blank), 'row')} without a grade, first on line {blank[0]}."
+        )
 
 
 @lru_cache(maxsize=64)
 def _grade(cell: str) -> Grade:
     if grade := _WORDS.get(re.sub(r"[\s_\-'’‘`´ʼ.]+", "", cell.casefold())):
         return grade
-    cause = "is not a grade" if to_number(cell) is None else "is a number, which could mean several grades"
+    cause = (
+        "is not a grade"
+        if to_number(cell) is None
+        else "is a number, which could mean several grades"
+    )
     raise InputError(f"{quoted(cell)} {cause}. Write very_good, good, not_good or dont_know.")
 
 
@@ -153,7 +198,9 @@ def _time(cell: str) -> datetime | None:
     try:
         # Milliseconds since 1970 are how pandas writes a time in JSON.
         epoch = re.fullmatch("[0-9]{12,13}", cell)
-        time = datetime.fromtimestamp(int(cell) / 1000, UTC) if epoch else datetime.fromisoformat(cell)
+        time = (
+            datetime.fromtimestamp(int(cell) / 1000, UTC) if epoch else datetime.fromisoformat(cell)
+        )
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         raise InputError(
@@ -165,8 +212,16 @@ def _milliseconds(cell: str) -> int | None:
     if cell in _UNSAID:
         return None
     value = to_number(cell)
-    if value is None or not 0 <= value < 2**31 or not value.is_integer() or re.search(r"[.,]\d{3}$", cell):
-        raise InputError(f"milliseconds is {quoted(cell)}. Write a whole number without grouping, or leave it empty.")
+    if (
+        value is None
+        or not 0 <= value < 2**31
+        or not value.is_integer()
+        or re.search(r"[.,]\d{3}$", cell)
+    ):
+        raise InputError(
+            f"milliseconds is {quoted(cell)}. "
+            "Write a whole number without grouping, or leave it empty."
+        )
     return int(value)
 
 
@@ -174,12 +229,18 @@ def _without_duplicates(source: Source, records: Iterable[JudgmentRecord]) -> li
     kept: dict[tuple[str, str, str | None, bool], JudgmentRecord] = {}
     again = []
     for record in records:
-        first = kept.setdefault((record.photo_id, record.tag, record.assessor, record.adjudication), record)
+        first = kept.setdefault(
+            (record.photo_id, record.tag, record.assessor, record.adjudication), record
+        )
         if first.grade is not record.grade:
-            remedy = "Keep one of them." if record.assessor else "Keep one, or say who gave each in a column assessor."
+            remedy = (
+                "Keep one of them."
+                if record.assessor
+                else "Keep one, or say who gave each in a column assessor."
+            )
             raise source.error(
-                f"the tag {quoted(record.tag)} of photo {quoted(record.photo_id)} is graded {record.grade} here and "
-                f"{first.grade} on line {first.line}. {remedy}",
+                f"the tag {quoted(record.tag)} of photo {quoted(record.photo_id)} is graded "
+                f"{record.grade} here and {first.grade} on line {first.line}. {remedy}",
                 record.line,
             )
         if first is not record:

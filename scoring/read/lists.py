@@ -1,4 +1,6 @@
-"""Shapes that give a photo's tags all at once: wide tables, JSON, and one line of tags per photo."""
+"""Shapes that give a photo's tags all at once: wide tables, JSON, and one line of tags
+per photo.
+"""
 
 import re
 from array import array
@@ -36,7 +38,9 @@ class _Builder:
         try:
             tags, scores = scored_tags(value)
         except InputError as error:
-            raise self._error(f"photo {quoted(photo)}: {error.problem}", len(self.lines) - 1) from None
+            raise self._error(
+                f"photo {quoted(photo)}: {error.problem}", len(self.lines) - 1
+            ) from None
         if scores:
             falling = sorted(scores, reverse=True)
             tags = tags if falling == scores else by_score(tags, scores)
@@ -50,7 +54,10 @@ class _Builder:
     def finish(self, system: str | None = None) -> Listing:
         starts, coder = starts_of(self._lengths), Coder()
         tags = Coded(self._coder.texts, np.array(self._codes, np.int32)).checked(
-            read_tag, lambda problem, entry: self._error(problem, int(starts.searchsorted(entry, "right")) - 1)
+            read_tag,
+            lambda problem, entry: self._error(
+                problem, int(starts.searchsorted(entry, "right")) - 1
+            ),
         )
         codes = coder(self._photos)
         photos = Coded(coder.texts, codes).checked(read_id, self._error)
@@ -67,13 +74,16 @@ class _Builder:
         for row, first in zip(again.tolist(), firsts[photos.codes[again]].tolist(), strict=True):
             if lists[row] != lists[first]:
                 raise self._error(
-                    f"photo {quoted(photos.at(row))} has other tags on line {self._line_of(first)}. Keep one of the "
-                    "two entries; or, if the table has one tag a row, name the column tag.",
+                    f"photo {quoted(photos.at(row))} has other tags on line "
+                    f"{self._line_of(first)}. Keep one of the two entries; or, if the table has "
+                    "one tag a row, name the column tag.",
                     row,
                 )
         self.source.warn(duplicates(len(again), self._line_of(int(again[0]))))
         if listing.values is not None:
-            listing.values = listing.values[TagLists([], np.arange(len(lists.codes)), lists.starts).take(firsts).codes]
+            listing.values = listing.values[
+                TagLists([], np.arange(len(lists.codes)), lists.starts).take(firsts).codes
+            ]
         listing.lists = lists.take(firsts)
 
 
@@ -81,14 +91,21 @@ def numbered_columns(table: Table) -> list[int]:
     """The positions of tag1, tag2, …, in the order of their numbers."""
     keys = [name_key(cell) for cell in table.header.cells]
     pattern = re.compile(re.escape(keys[table.columns["tag1"]].rstrip("01")) + "([0-9]{1,9})")
-    numbered = [(int(match[1]), place) for place, key in enumerate(keys) if (match := pattern.fullmatch(key))]
+    numbered = [
+        (int(match[1]), place)
+        for place, key in enumerate(keys)
+        if (match := pattern.fullmatch(key))
+    ]
     return [place for _, place in sorted(numbered)]
 
 
 def _with_numbers(tags: Any, cell: str, noun: str) -> list[dict[str, Any]]:
     numbers = parse_list(cell) if cell.startswith(("[", "c(")) else re.findall(r"[^\s,;|]+", cell)
     if not isinstance(tags, list) or len(tags) != len(numbers):
-        raise InputError(f"there are {counted(len(tags), 'tag')} but {counted(len(numbers), noun)}. Give one for each.")
+        raise InputError(
+            f"there are {counted(len(tags), 'tag')} but {counted(len(numbers), noun)}. "
+            "Give one for each."
+        )
     return [{"tag": tag, noun: number} for tag, number in zip(tags, numbers, strict=True)]
 
 
@@ -97,10 +114,18 @@ def read_wide(table: Table, column: str, tag_separator: str | None) -> list[List
     source, builders = table.source, dict[str | None, _Builder]()
     places = numbered_columns(table) if column == "tag1" else []
     splitter = None if places else table.tag_splitter(column, tag_separator)
-    beside = [noun for noun in ("rank", "score") if noun + "s" in table and splitter and column != "gold_tags"][:1]
+    beside = [
+        noun
+        for noun in ("rank", "score")
+        if noun + "s" in table and splitter and column != "gold_tags"
+    ][:1]
     for row in table.rows():
         try:
-            value = splitter.parse(row[column]) if splitter else [table.text(row.cells[place]) for place in places]
+            value = (
+                splitter.parse(row[column])
+                if splitter
+                else [table.text(row.cells[place]) for place in places]
+            )
             for noun in beside:
                 value = _with_numbers(value, row[noun + "s"], noun)
             system = read_name(row["system"]) if "system" in table else None
@@ -113,7 +138,9 @@ def read_wide(table: Table, column: str, tag_separator: str | None) -> list[List
     return [builder.finish(system) for system, builder in builders.items()]
 
 
-def read_mapping(source: Source, text: str, mapping: dict[str, Any], tag_separator: str | None) -> Listing:
+def read_mapping(
+    source: Source, text: str, mapping: dict[str, Any], tag_separator: str | None
+) -> Listing:
     """`{id: [tags]}` or `{id: {tag: score}}`, parsed from `text`."""
     builder = _Builder(source, lambda row: line_of_key(text, list(mapping)[row]))
     splitter = None
@@ -133,7 +160,9 @@ def read_aligned(source: Source, values: Sequence[Any], ids: Ids) -> Listing:
     """A JSON list with one list of tags per id."""
     if len(values) != len(ids.photos):
         raise _other_count(source, counted(len(values), "list"), ids, None)
-    return read_pairs(source, ((0, photo, value) for photo, value in zip(ids.photos, values, strict=True)))
+    return read_pairs(
+        source, ((0, photo, value) for photo, value in zip(ids.photos, values, strict=True))
+    )
 
 
 def read_pairs(source: Source, entries: Iterable[tuple[int, str, Any]]) -> Listing:
@@ -166,11 +195,18 @@ def read_lines(source: Source, ids: Ids, tag_separator: str | None) -> Listing:
         elif not any(cells[len(photos) :]):
             lines, cells = lines[: len(photos)], cells[: len(photos)]
     if len(cells) != len(photos):
-        raise _other_count(source, counted(len(cells), "line"), ids, min(len(cells), len(photos) + 1))
+        raise _other_count(
+            source, counted(len(cells), "line"), ids, min(len(cells), len(photos) + 1)
+        )
     if len(photos) > 1 and all(
-        re.match(re.escape(photo) + r"[\s,;]", cell) for photo, cell in zip(photos[:9], cells, strict=False)
+        re.match(re.escape(photo) + r"[\s,;]", cell)
+        for photo, cell in zip(photos[:9], cells, strict=False)
     ):
-        raise source.error("each line starts with its photo's id. Remove the ids, or add the header photo_id,tags.", 1)
+        raise source.error(
+            "each line starts with its photo's id. "
+            "Remove the ids, or add the header photo_id,tags.",
+            1,
+        )
     splitter, builder = choose_splitter(cells, tag_separator), _Builder(source)
     splitter.tell(source, "the tags")
     for line, photo, cell in zip(lines, photos, cells, strict=True):

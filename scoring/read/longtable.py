@@ -37,7 +37,10 @@ def _plain_columns(
         numbers = [read_numbers(table, number)]
     values = np.concatenate(numbers) if numbers else np.zeros(len(lines))
     return (
-        [Coded(coder.texts, np.concatenate(parts)) for coder, parts in zip(coders, codes, strict=True)],
+        [
+            Coded(coder.texts, np.concatenate(parts))
+            for coder, parts in zip(coders, codes, strict=True)
+        ],
         values,
         lines,
     )
@@ -46,14 +49,22 @@ def _plain_columns(
 def _read_columns(table: Table, number: str | None) -> Entries | None:
     names = [name for name in ("photo_id", "tag", "system") if name in table]
     quick = fast.read_columns(table, names, number)
-    if not (found := (*quick, range(2, len(quick[1]) + 2)) if quick else _plain_columns(table, names, number)):
+    if not (
+        found := (*quick, range(2, len(quick[1]) + 2))
+        if quick
+        else _plain_columns(table, names, number)
+    ):
         return None
     (photos, tags, *systems), values, lines = found
     entries = Entries(table.source, photos, tags, values, lines.__getitem__)
     entries.photos = photos.checked(lambda cell: read_id(table.text(cell)), entries.error)
-    entries.tags = tags.checked(lambda cell: table.text(cell) and read_tag(table.text(cell)), entries.error)
+    entries.tags = tags.checked(
+        lambda cell: table.text(cell) and read_tag(table.text(cell)), entries.error
+    )
     for system in systems:
-        entries.systems = system.checked(lambda cell: read_name(table.text(cell)), entries.error, glance=False)
+        entries.systems = system.checked(
+            lambda cell: read_name(table.text(cell)), entries.error, glance=False
+        )
     return entries
 
 
@@ -62,30 +73,46 @@ def _by_rank(entries: Entries) -> Listing:
         return (
             f"photo {quoted(entries.photos.at(row))} has two tags at rank {entries.values[row]:g}: "
             f"{quoted(entries.tags.at(row))} here and {quoted(entries.tags.at(first))} on line "
-            f"{entries.line_of(first)}. Give each its own rank; if they come from two systems, add a system column."
+            f"{entries.line_of(first)}. Give each its own rank; if they come from two systems, add "
+            "a system column."
         )
 
     ranks = np.unique(entries.values)
-    entries = entries.without_duplicates(ranks.searchsorted(entries.values), entries.tags.codes, conflict)
-    return entries.grouped(replace(entries, values=-entries.values).score_order(stable=False), Values.RANKS)
+    entries = entries.without_duplicates(
+        ranks.searchsorted(entries.values), entries.tags.codes, conflict
+    )
+    return entries.grouped(
+        replace(entries, values=-entries.values).score_order(stable=False), Values.RANKS
+    )
 
 
 def _without_empty_tags(listing: Listing, entries: Entries) -> Listing:
-    """A row without a tag says that its photo has none, which is how pandas writes an empty list."""
+    """A row without a tag says that its photo has none, which is how pandas writes an
+    empty list.
+    """
     lists = listing.lists
     if "" not in lists.vocabulary:
         return listing
     empty = lists.vocabulary.index("")
     rows = np.flatnonzero(entries.tags.codes == entries.tags.texts.index(""))
     if (among_others := np.bincount(entries.photos.codes)[entries.photos.codes[rows]] > 1).any():
-        problem = "the tag is empty. Fill it in or remove the row. (pandas empties tags such as null and nan, unless "
-        raise entries.error(problem + "it reads with keep_default_na=False.)", int(rows[among_others.argmax()]))
+        problem = (
+            "the tag is empty. Fill it in or remove the row. "
+            "(pandas empties tags such as null and nan, unless "
+        )
+        raise entries.error(
+            problem + "it reads with keep_default_na=False.)", int(rows[among_others.argmax()])
+        )
     entries.source.warn(
         f"no tag in {counted(len(rows), 'row')}, first on line {entries.line_of(int(rows[0]))}. "
         "Each is read as a photo without tags."
     )
     keep = lists.codes != empty
-    return replace(listing, lists=lists.keep(keep), values=None if listing.values is None else listing.values[keep])
+    return replace(
+        listing,
+        lists=lists.keep(keep),
+        values=None if listing.values is None else listing.values[keep],
+    )
 
 
 def read_long(table: Table, *, gold: bool) -> list[Listing]:

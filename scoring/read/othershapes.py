@@ -23,22 +23,69 @@ from scoring.read.text.values import to_number
 
 _COLUMNS = {
     # The empty name is that of a pandas index.
-    "photo_id": (*PHOTO_ID, "image", "img", "filename", "file", "image_path", "path", "query", "topic", ""),
+    "photo_id": (
+        *PHOTO_ID,
+        "image",
+        "img",
+        "filename",
+        "file",
+        "image_path",
+        "path",
+        "query",
+        "topic",
+        "",
+    ),
     "tag": (*TAG, "prediction", "label"),
     "tags": TAGS,
     # Apart from tags, since a table may have the photo's own tags beside a system's.
     "predictions": (
-        *("predicted_tags", "pred_tags", "preds", "pred", "predicted", "predicted_labels", "predicted_hashtags"),
-        *("recommendations", "recommended_tags", "recommended", "suggestions", "suggested_tags", "ranking"),
+        *(
+            "predicted_tags",
+            "pred_tags",
+            "preds",
+            "pred",
+            "predicted",
+            "predicted_labels",
+            "predicted_hashtags",
+        ),
+        *(
+            "recommendations",
+            "recommended_tags",
+            "recommended",
+            "suggestions",
+            "suggested_tags",
+            "ranking",
+        ),
     ),
     "gold_tags": GOLD_TAGS,
-    "tag1": ("tag0", "top1", "pred1", "pred0", "prediction1", "label1", "hashtag1", "rank1", "0", "1"),
+    "tag1": (
+        "tag0",
+        "top1",
+        "pred1",
+        "pred0",
+        "prediction1",
+        "label1",
+        "hashtag1",
+        "rank1",
+        "0",
+        "1",
+    ),
     "rank": RANK,
     "score": SCORE,
     "ranks": (),
     "scores": ("confidences", "probabilities", "probs"),
     "system": (
-        *("run", "run_id", "run_name", "run_tag", "system_name", "system_id", "model", "model_name", "model_id"),
+        *(
+            "run",
+            "run_id",
+            "run_name",
+            "run_tag",
+            "system_name",
+            "system_id",
+            "model",
+            "model_name",
+            "model_id",
+        ),
         *("method", "method_name", "algorithm", "recommender", "strategy"),
     ),
     "grade": (*GRADE, "correct", "is_relevant", "is_correct"),
@@ -48,7 +95,9 @@ _SCORED = re.compile(r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"[^"]*"\s*:\s*[-0-9]')
 _REQUIRED = ("photo_id", "tag|tags|predictions|gold_tags|tag1")
 
 
-def read_other(source: Source, *, gold: bool, ids: Ids | None, tag_separator: str | None) -> list[Listing]:
+def read_other(
+    source: Source, *, gold: bool, ids: Ids | None, tag_separator: str | None
+) -> list[Listing]:
     if looks_like_json(source) and not is_json_lines(source):
         text = source.read_text()
         floats = bool(_SCORED.match(source.head))
@@ -57,7 +106,9 @@ def read_other(source: Source, *, gold: bool, ids: Ids | None, tag_separator: st
         if not table:
             return [_read_json(source, text, value, ids, tag_separator)]
         if floats:
-            table = find_in_json(source, text, parse_json(text, file=source.name), _COLUMNS, _REQUIRED)
+            table = find_in_json(
+                source, text, parse_json(text, file=source.name), _COLUMNS, _REQUIRED
+            )
     else:
         table = find_table(source, _COLUMNS, required=_REQUIRED)
         if table and (_lacks_ids(table) or (ids and _header_is_tags(table, ids))):
@@ -66,32 +117,47 @@ def read_other(source: Source, *, gold: bool, ids: Ids | None, tag_separator: st
             table = None
     if table:
         return _read_table(table, gold, tag_separator)
-    if looks_like_json(source) and source.head.lstrip().startswith("{") and (listing := _keyed_lines(source)):
+    if (
+        looks_like_json(source)
+        and source.head.lstrip().startswith("{")
+        and (listing := _keyed_lines(source))
+    ):
         return [listing]
     kind = trec_kind(source, strict=False)
     if ids and not source.is_zip and (not kind or _has_line_per_id(source, ids)):
         return [lists.read_lines(source, ids, tag_separator)]
     if kind:
         return read_trec(source, kind, gold=gold)
-    raise no_header(source, ("photo_id", "tag|tags"), "; for one line of tags per photo, give the ids with --ids")
+    raise no_header(
+        source,
+        ("photo_id", "tag|tags"),
+        "; for one line of tags per photo, give the ids with --ids",
+    )
 
 
 def _has_line_per_id(source: Source, ids: Ids) -> bool:
     return are_numbered_tags(source) or (
-        sum(1 for _ in source.lines()) == len(ids.photos) and not any(word in source.head for word in ("Q0", " 0 "))
+        sum(1 for _ in source.lines()) == len(ids.photos)
+        and not any(word in source.head for word in ("Q0", " 0 "))
     )
 
 
 def _lacks_ids(table: Table) -> bool:
     """A column without a name holds the ids only if it comes first and no other column could."""
     place = table.columns["photo_id"]
-    return not name_key(table.header.cells[place]) and bool(place or table.unused or table.header.above)
+    return not name_key(table.header.cells[place]) and bool(
+        place or table.unused or table.header.above
+    )
 
 
 def _header_is_tags(table: Table, ids: Ids) -> bool:
     """Whether the header is just a line of tags, such as `photo, label`."""
     source = table.source
-    if source.is_zip or not table.header.line or name_key(table.header.cells[table.columns["photo_id"]]).endswith("id"):
+    if (
+        source.is_zip
+        or not table.header.line
+        or name_key(table.header.cells[table.columns["photo_id"]]).endswith("id")
+    ):
         return False
     below = "".join(islice(source.lines(), table.header.line, table.header.line + 20))
     cells = set(map(str.strip, re.split(r'[,;|"\t\r\n]', below)))
@@ -104,26 +170,42 @@ def _keyed_lines(source: Source) -> Listing | None:
     if not all(isinstance(record, dict) and len(record) == 1 for _, record in records):
         return None
     entries = [(line, photo, value) for line, record in records for photo, value in record.items()]
-    if not all(isinstance(value, list | dict) for _, _, value in entries) or entries[0][1] == entries[1][1]:
+    if (
+        not all(isinstance(value, list | dict) for _, _, value in entries)
+        or entries[0][1] == entries[1][1]
+    ):
         return None
     return lists.read_pairs(source, entries)
 
 
-def _read_json(source: Source, text: str, value: Any, ids: Ids | None, tag_separator: str | None) -> Listing:
+def _read_json(
+    source: Source, text: str, value: Any, ids: Ids | None, tag_separator: str | None
+) -> Listing:
     if isinstance(value, dict) and not {"photo_id", "columns"} & value.keys():
         return lists.read_mapping(source, text, value, tag_separator)
     if value == []:
-        raise source.error("the file holds no photos. Check that it was saved or copied completely.")
+        raise source.error(
+            "the file holds no photos. Check that it was saved or copied completely."
+        )
     if isinstance(value, list) and all(isinstance(item, list) for item in value):
-        if all(len(item) == 2 and isinstance(item[0], str | int) and isinstance(item[1], list) for item in value):
+        if all(
+            len(item) == 2 and isinstance(item[0], str | int) and isinstance(item[1], list)
+            for item in value
+        ):
             return lists.read_pairs(source, [(0, str(photo), tags) for photo, tags in value])
         if ids:
             return lists.read_aligned(source, value, ids)
-    if isinstance(value, list) and ids and len(ids.photos) == 1 and all(isinstance(item, str) for item in value):
+    if (
+        isinstance(value, list)
+        and ids
+        and len(ids.photos) == 1
+        and all(isinstance(item, str) for item in value)
+    ):
         return lists.read_aligned(source, [value], ids)
     raise source.error(
-        'the JSON has no shape of a run. Write {"id": ["tag", …]}, {"id": {"tag": score}}, or objects with photo_id '
-        "and tags. For one list of tags per photo, give the ids with --ids.",
+        'the JSON has no shape of a run. Write {"id": ["tag", …]}, {"id": {"tag": score}}, '
+        "or objects with photo_id and tags. "
+        "For one list of tags per photo, give the ids with --ids.",
         1,
     )
 
@@ -139,7 +221,9 @@ def _has_row_per_tag(table: Table) -> bool:
 
 def _holds_lists(table: Table) -> bool:
     cells = list(filter(None, islice(table.cells("tag"), 100)))
-    return any(map(QUOTED_LIST.match, cells)) and all(QUOTED_LIST.match(cell) or cell == "[]" for cell in cells)
+    return any(map(QUOTED_LIST.match, cells)) and all(
+        QUOTED_LIST.match(cell) or cell == "[]" for cell in cells
+    )
 
 
 def _is_label(table: Table, column: str) -> bool:
@@ -148,7 +232,9 @@ def _is_label(table: Table, column: str) -> bool:
 
 
 def _choose_tag_column(table: Table, gold: bool) -> None:
-    """Where a table has a photo's own tags and a system's, keep the first for gold and the second for a run."""
+    """Where a table has a photo's own tags and a system's, keep the first for gold and the second
+    for a run.
+    """
     columns = table.columns
     single = name_key(table.header.cells[columns["tag"]]) if "tag" in table else ""
     if "tags" in table and single in ("prediction", "predictedtag") and not _is_label(table, "tag"):
@@ -163,9 +249,14 @@ def _choose_tag_column(table: Table, gold: bool) -> None:
 
 
 def _warn_of_unread(table: Table, *read: str) -> None:
-    """For a run, where a column that is passed over may hold the predictions or tell systems apart."""
+    """For a run, where a column that is passed over may hold the predictions or tell
+    systems apart.
+    """
     numbered = lists.numbered_columns(table) if "tag1" in read else []
-    used = [*numbered, *(table.columns[name] for name in (*read, "photo_id", "system") if name in table)]
+    used = [
+        *numbered,
+        *(table.columns[name] for name in (*read, "photo_id", "system") if name in table),
+    ]
     if unread := table.names_other_than(used):
         taken = quoted(table.header.cells[table.columns[read[0]]].strip())
         table.source.warn(
@@ -181,17 +272,25 @@ def _read_table(table: Table, gold: bool, tag_separator: str | None) -> list[Lis
         columns["tag"] = columns.pop("tags")
     elif "tag" in table and "tags" not in table and _holds_lists(table):
         columns["tags"] = columns.pop("tag")
-        columns.update({name + "s": columns.pop(name) for name in ("rank", "score") if name in columns})
+        columns.update(
+            {name + "s": columns.pop(name) for name in ("rank", "score") if name in columns}
+        )
     if "tag" in table and "gold_tags" in table and gold and _is_label(table, "gold_tags"):
         columns["grade"] = columns.pop("gold_tags")
     if gold and "gold_tags" in table:
         if "tags" in table or "tag" in table:
-            source.note(f"the gold is read from the column {quoted(table.header.cells[columns['gold_tags']].strip())}.")
+            source.note(
+                "the gold is read from the column "
+                f"{quoted(table.header.cells[columns['gold_tags']].strip())}."
+            )
         columns.pop("system", None)
         return lists.read_wide(table, "gold_tags", tag_separator)
     if "tag" not in table:
         if "tags" not in table and "tag1" not in table:
-            raise source.error(f"this table has gold tags, but none that a system gave. {SWAPPED}", table.header.line)
+            raise source.error(
+                f"this table has gold tags, but none that a system gave. {SWAPPED}",
+                table.header.line,
+            )
         column = "tags" if "tags" in table else "tag1"
         if not gold:
             _warn_of_unread(table, column, "ranks", "scores", "gold_tags")
@@ -208,9 +307,14 @@ def _read_table(table: Table, gold: bool, tag_separator: str | None) -> list[Lis
     if "grade" in table and not _is_label(table, "grade"):
         return [resolved_labels(source)]
     if table.unused and not {"rank", "score", "grade"} & columns.keys():
-        taken = "every row counts as a good tag" if gold else "the tags are ranked in the order of the rows"
+        taken = (
+            "every row counts as a good tag"
+            if gold
+            else "the tags are ranked in the order of the rows"
+        )
         source.warn(
-            f"{taken}; {some(table.unused)} is not read. To use it, name it {'grade' if gold else 'rank or score'}."
+            f"{taken}; {some(table.unused)} is not read. "
+            f"To use it, name it {'grade' if gold else 'rank or score'}."
         )
     elif not gold:
         _warn_of_unread(table, "tag", "rank", "score", "gold_tags")

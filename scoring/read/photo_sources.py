@@ -27,4 +27,6 @@ def _listed(photo: object, tags: Iterable[str]) -> list[str]:
         listed = tags if isinstance(tags, list) else list(tags)
         if all(isinstance(tag, str) for tag in listed):
             return listed
-    raise InputError(f"The tags of photo {quoted(photo)} are {quoted(repr(tags))}. Give a list of strings.")
+    raise InputError(
+        f"The tags of photo {quoted(photo)} are {quoted(repr(tags))}. Give a list of strings."
+    )

@@ -1,4 +1,6 @@
-"""Telling which shape a run or a gold standard has, by its content, and reading it with the reader for that shape."""
+"""Telling which shape a run or a gold standard has, by its content, and reading it with the reader
+for that shape.
+"""
 
 from itertools import islice
 from typing import Literal
@@ -15,7 +17,9 @@ SWAPPED = "If gold and run are swapped, give the gold first."
 
 def _first_lines(source: Source) -> list[list[str]]:
     lines = map(split_line, source.head.replace("\r", "\n").split("\n", 2000)[:2000])
-    return list(islice((fields for fields in lines if fields and not fields[0].startswith("#")), 20))
+    return list(
+        islice((fields for fields in lines if fields and not fields[0].startswith("#")), 20)
+    )
 
 
 def _trec_kind(fields: list[str], *, strict: bool) -> Literal["run", "qrels"] | None:
@@ -29,7 +33,10 @@ def _trec_kind(fields: list[str], *, strict: bool) -> Literal["run", "qrels"] | 
 
 
 def trec_kind(source: Source, *, strict: bool) -> Literal["run", "qrels"] | None:
-    """If `strict`, by a first line that can be nothing else. Otherwise by any of the first lines, even a faulty one."""
+    """If `strict`, by a first line that can be nothing else.
+
+    Otherwise by any of the first lines, even a faulty one.
+    """
     if source.is_zip or "\0" in source.head or not (lines := _first_lines(source)):
         return None
     if strict:
@@ -51,12 +58,19 @@ def read_trec(source: Source, kind: str, *, gold: bool) -> list[Listing]:
 
 
 def are_numbered_tags(source: Source) -> bool:
-    """Lines of class numbers, such as `7 0 12 1`, look like TREC lines but for their changing second column."""
+    """Lines of class numbers, such as `7 0 12 1`, look like TREC lines but for their changing
+    second column.
+    """
     lines = _first_lines(source)
-    return all(field.isdigit() for fields in lines for field in fields) and len({*(tuple(f[1:2]) for f in lines)}) > 1
+    return (
+        all(field.isdigit() for fields in lines for field in fields)
+        and len({*(tuple(f[1:2]) for f in lines)}) > 1
+    )
 
 
-def read_listings(source: Source, *, gold: bool, ids: Ids | None, tag_separator: str | None) -> list[Listing]:
+def read_listings(
+    source: Source, *, gold: bool, ids: Ids | None, tag_separator: str | None
+) -> list[Listing]:
     """One listing per system in the file."""
     kind = trec_kind(source, strict=True)
     if kind and not (ids and are_numbered_tags(source)):
@@ -67,9 +81,13 @@ def read_listings(source: Source, *, gold: bool, ids: Ids | None, tag_separator:
 
         listings = read_other(source, gold=gold, ids=ids, tag_separator=tag_separator)
         if any("NA" in listing.lists.vocabulary for listing in listings):
-            source.warn('"NA" is read as a tag. If it stands for a missing value, leave those cells empty.')
+            source.warn(
+                '"NA" is read as a tag. If it stands for a missing value, leave those cells empty.'
+            )
     if not any(listing.photos for listing in listings):
-        raise source.error("the file holds no photos. Check that it was saved or copied completely.")
+        raise source.error(
+            "the file holds no photos. Check that it was saved or copied completely."
+        )
     if not any(len(listing.lists.codes) for listing in listings):
         source.warn("no photo has a tag.")
     return listings

@@ -27,7 +27,8 @@ class Group:
 @dataclass(frozen=True, slots=True)
 class WrongTag:
     tag: str
-    #: On how many photos the system's tag was judged not good, and on how many it was judged at all.
+    #: On how many photos the system's tag was judged not good, and on how many it was judged at
+    #: all.
     wrong: int
     judged: int
 
@@ -37,7 +38,10 @@ def class_of(photo: StudyPhoto) -> str:
 
 
 def groups(
-    selection: Selection, averaged: Sequence[JudgedPhoto], values: PerPhoto, key: Callable[[StudyPhoto], str]
+    selection: Selection,
+    averaged: Sequence[JudgedPhoto],
+    values: PerPhoto,
+    key: Callable[[StudyPhoto], str],
 ) -> list[Group]:
     """The means within each value of `key`; nothing where no photo has one."""
     totals = Counter(key(photo.photo) for photo in selection.photos)
@@ -46,7 +50,12 @@ def groups(
         rows[key(photo.photo)].append(row)
 
     def within(name: str) -> Scores:
-        return means({system: {m: scores[rows[name]] for m, scores in row.items()} for system, row in values.items()})
+        return means(
+            {
+                system: {m: scores[rows[name]] for m, scores in row.items()}
+                for system, row in values.items()
+            }
+        )
 
     names = sorted(totals, key=lambda name: (not name, name)) if any(totals) else []
     return [Group(name, len(rows[name]), totals[name], within(name)) for name in names]
@@ -55,7 +64,11 @@ def groups(
 def wrong_tags(selection: Selection) -> dict[str, list[WrongTag]]:
     found, not_good = {}, Outcome.NOT_GOOD
     for index, system in enumerate(selection.systems):
-        judged = Counter(tag for photo in selection.photos for tag in photo.outcomes.keys() & photo.rankings[index])
+        judged = Counter(
+            tag
+            for photo in selection.photos
+            for tag in photo.outcomes.keys() & photo.rankings[index]
+        )
         wrong = Counter(
             tag
             for photo in selection.photos

@@ -39,14 +39,22 @@ class PhotoRow:
         }
 
 
-def browse(selection: Selection, *, measure: str = "MRR", a: str | None = None, b: str | None = None) -> list[PhotoRow]:
-    """The judged photos, then the others: by id, or with `a` and `b`, those where a leads b by most first."""
+def browse(
+    selection: Selection, *, measure: str = "MRR", a: str | None = None, b: str | None = None
+) -> list[PhotoRow]:
+    """The judged photos, then the others: by id, or with `a` and `b`, those where a leads b by most
+    first.
+    """
     for system in (a, b):
         if system and system not in selection.systems:
-            raise InputError(f"{quoted(system)} is not among the systems: {some(selection.systems, 20)}.")
+            raise InputError(
+                f"{quoted(system)} is not among the systems: {some(selection.systems, 20)}."
+            )
     [chosen] = human_measures([measure])
     photos = selection.photos
-    values = per_photo(hits_against(selection.systems, photos, [photo.good for photo in photos]), [chosen])
+    values = per_photo(
+        hits_against(selection.systems, photos, [photo.good for photo in photos]), [chosen]
+    )
     columns = {system: row[chosen.name].tolist() for system, row in values.items()}
     rows = [
         PhotoRow(

@@ -32,8 +32,8 @@ def _unjudged(report: Report, study: "StudyDetails") -> Iterator[str]:
         yield f"Provisional: none of the {total} is fully judged yet, so there are no human scores."
     elif report.photos < study.total_photos:
         yield (
-            f"Provisional: scores cover the {report.photos:,} of {total} on which these systems' tags are all judged. "
-            "Use --unjudged not-good to average over all."
+            f"Provisional: scores cover the {report.photos:,} of {total} on which these systems' "
+            "tags are all judged. Use --unjudged not-good to average over all."
         )
     elif study.judged_photos < study.total_photos:
         unfinished = study.total_photos - study.judged_photos
@@ -42,8 +42,9 @@ def _unjudged(report: Report, study: "StudyDetails") -> Iterator[str]:
         yield f"Provisional: all {total} are judged, but some tags still wait for more assessors."
     elif report.shows_bounds:
         yield (
-            "Economy judging skipped tags that cannot change MRR, S@1, S@5 or P@5. In other measures, and their "
-            "tests, they count as not good: see the lowest and highest possible scores."
+            "Economy judging skipped tags that cannot change MRR, S@1, S@5 or P@5. In other "
+            "measures, and their tests, they count as not good: see the lowest and highest "
+            "possible scores."
         )
 
 
@@ -60,48 +61,72 @@ def _sources(study: "StudyDetails", selection: Selection) -> Iterator[str]:
     if sources.excluded:
         yield f"The grades of {some(sources.excluded, 10)} are left out of the results."
     if unpooled := selection.data.unpooled_votes:
-        yield f"Not counted, since their tags are not pooled: {counted(unpooled, 'imported grade')}."
+        yield (
+            f"Not counted, since their tags are not pooled: {counted(unpooled, 'imported grade')}."
+        )
 
 
 def _tuning(selection: Selection, averaged: Sequence[JudgedPhoto]) -> Iterator[str]:
     for run in selection.runs:
         if (split := run.provenance.get("tuned_on")) is None:
             continue
-        if seen := sum(not split or photo.photo.split == split for photo in averaged or selection.photos):
+        if seen := sum(
+            not split or photo.photo.split == split for photo in averaged or selection.photos
+        ):
             where = f"the {quoted(split)} split" if split else "all photos"
             yield (
-                f"{quoted(run.system)} was tuned on {where} and is scored here on {counted(seen, 'training photo')}, "
-                "which flatters it. Report on a split that it was not tuned on."
+                f"{quoted(run.system)} was tuned on {where} and is scored here on "
+                f"{counted(seen, 'training photo')}, which flatters it. Report on a split that it "
+                "was not tuned on."
             )
 
 
 def _rankings(report: Report, study: "StudyDetails", selection: Selection) -> Iterator[str]:
     for index, run in enumerate(selection.runs):
-        if missing := [photo.photo.id for photo in selection.photos if photo.photo.id not in run.rankings]:
-            yield f"{quoted(run.system)} scores 0 on {counted(len(missing), 'photo')} that it lacks: {some(missing)}."
-        if repeating := [p.photo.id for p in selection.photos if len(set(p.rankings[index])) < len(p.rankings[index])]:
+        if missing := [
+            photo.photo.id for photo in selection.photos if photo.photo.id not in run.rankings
+        ]:
             yield (
-                f"{quoted(run.system)} repeats a tag on {counted(len(repeating), 'photo')}: {some(repeating)}. "
-                "A repeat keeps its slot and earns nothing."
+                f"{quoted(run.system)} scores 0 on {counted(len(missing), 'photo')} that it lacks: "
+                f"{some(missing)}."
+            )
+        if repeating := [
+            p.photo.id
+            for p in selection.photos
+            if len(set(p.rankings[index])) < len(p.rankings[index])
+        ]:
+            yield (
+                f"{quoted(run.system)} repeats a tag on {counted(len(repeating), 'photo')}: "
+                f"{some(repeating)}. A repeat keeps its slot and earns nothing."
             )
     if empty := [photo.photo.id for photo in selection.photos if not any(photo.rankings)]:
-        yield f"No system proposed a tag for {counted(len(empty), 'photo')}, where all score 0: {some(empty)}."
+        yield (
+            f"No system proposed a tag for {counted(len(empty), 'photo')}, where all score 0: "
+            f"{some(empty)}."
+        )
     if any(row.own_share for row in study.coverage.values()):
-        shares = ", ".join(f"{quoted(system)} {row.own_share or 0:.1%}" for system, row in study.coverage.items())
+        shares = ", ".join(
+            f"{quoted(system)} {row.own_share or 0:.1%}" for system, row in study.coverage.items()
+        )
         yield (
             f"Some tags only repeat the photo's own, which is an easy win: {shares}. "
             "The study setting --own-tags drop removes them."
         )
     depth = selection.data.depth
     if beyond := [name for name in report.measures if int(name.partition("@")[2] or 0) > depth]:
-        yield f"Rankings are cut at the pool depth of {depth}, which is less than the k of {', '.join(beyond)}."
+        yield (
+            f"Rankings are cut at the pool depth of {depth}, "
+            f"which is less than the k of {', '.join(beyond)}."
+        )
 
 
 def _near_duplicates(selection: Selection) -> Iterator[str]:
     if selection.data.normalize:
         return
     hashtag, flickr = normalizer("hashtag"), normalizer("flickr")
-    tags = [photo.tags.union(photo.photo.gold_tags or photo.photo.tags) for photo in selection.photos]
+    tags = [
+        photo.tags.union(photo.photo.gold_tags or photo.photo.tags) for photo in selection.photos
+    ]
     key = {tag: flickr(hashtag(tag)) for tag in set[str]().union(*tags)}
     if len(set(key.values())) == len(key):
         return
@@ -111,6 +136,11 @@ def _near_duplicates(selection: Selection) -> Iterator[str]:
         forms = defaultdict(list)
         for tag in present:
             forms[key[tag]].append(tag)
-        alike += [tag for same in forms.values() if len(same) > 1 and not photo.tags.isdisjoint(same) for tag in same]
+        alike += [
+            tag
+            for same in forms.values()
+            if len(same) > 1 and not photo.tags.isdisjoint(same)
+            for tag in same
+        ]
     if warning := spelling_warning(alike):
         yield warning

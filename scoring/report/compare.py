@@ -16,7 +16,8 @@ from scoring.stats.statistics import ALPHA, TOLERANCE, Floats, Interval
 #: Per-photo values by system, then by measure.
 PerPhoto = dict[str, dict[str, Floats]]
 
-#: Below this many photos, a mean of scores that are mostly 0 or 1 is too far from normal to trust the t interval.
+#: Below this many photos, a mean of scores that are mostly 0 or 1 is too far from normal to trust
+#: the t interval.
 FEW_PHOTOS = 20
 
 
@@ -31,7 +32,9 @@ def compare_runs(
     """The report on systems whose `hits` cover the same photos in the same order."""
     options = options or ComparisonOptions()
     if options.baseline is not None and options.baseline not in hits:
-        raise InputError(f"The baseline {quoted(options.baseline)} is not among the systems: {some(hits, 20)}.")
+        raise InputError(
+            f"The baseline {quoted(options.baseline)} is not among the systems: {some(hits, 20)}."
+        )
     values = per_photo(hits, measures)
     first = next(iter(values.values()))
     report = Report(
@@ -39,7 +42,9 @@ def compare_runs(
         measures=list(first),
         systems=means(values),
         intervals={
-            system: {name: _clip(statistics.mean_interval(scores), 0) for name, scores in row.items()}
+            system: {
+                name: _clip(statistics.mean_interval(scores), 0) for name, scores in row.items()
+            }
             for system, row in values.items()
         },
         comparisons=[],
@@ -56,11 +61,17 @@ def compare_runs(
 
 
 def per_photo(hits: Mapping[str, Hits], measures: Sequence[Measure]) -> PerPhoto:
-    return {system: {measure.name: measure.per_photo(found) for measure in measures} for system, found in hits.items()}
+    return {
+        system: {measure.name: measure.per_photo(found) for measure in measures}
+        for system, found in hits.items()
+    }
 
 
 def means(values: PerPhoto) -> Scores:
-    return {system: {name: statistics.mean(scores) for name, scores in row.items()} for system, row in values.items()}
+    return {
+        system: {name: statistics.mean(scores) for name, scores in row.items()}
+        for system, row in values.items()
+    }
 
 
 def curves(hits: Mapping[str, Hits], depth: int) -> Curves:
@@ -100,13 +111,18 @@ def _compare(values: PerPhoto, options: ComparisonOptions) -> list[Comparison]:
     comparisons = []
     for measure in measures:
         p_values = [
-            randomized.get((a, b, measure)) or statistics.paired_t_test(values[a][measure] - values[b][measure])
+            randomized.get((a, b, measure))
+            or statistics.paired_t_test(values[a][measure] - values[b][measure])
             for a, b in pairs
         ]
         for (a, b), p, adjusted in zip(pairs, p_values, statistics.holm(p_values), strict=True):
             differences = values[a][measure] - values[b][measure]
-            wins, losses = (int(np.count_nonzero(side)) for side in (differences > TOLERANCE, differences < -TOLERANCE))
-            # Equal differences have no variance to go by. A point interval would claim that the lead is certain.
+            wins, losses = (
+                int(np.count_nonzero(side))
+                for side in (differences > TOLERANCE, differences < -TOLERANCE)
+            )
+            # Equal differences have no variance to go by. A point interval would claim that the
+            # lead is certain.
             unknown = wins + losses > 0 and statistics.is_constant(differences)
             difference = float(differences.mean())
             comparisons.append(
@@ -128,12 +144,17 @@ def _compare(values: PerPhoto, options: ComparisonOptions) -> list[Comparison]:
 
 
 def _precision(hits: Mapping[str, Hits], report: Report) -> Scores:
-    """precision@k beside each P@k that it differs from, which it does where lists are short or repeat a tag."""
+    """precision@k beside each P@k that it differs from, which it does where lists are short or
+    repeat a tag.
+    """
     differing: Scores = {}
     for name in (name for name in report.measures if name.startswith("P@")):
         twin = Measure("precision", int(name[2:]))
         values = {system: float(twin.per_photo(found).mean()) for system, found in hits.items()}
-        if any(abs(value - (report.systems[system][name] or 0)) > TOLERANCE for system, value in values.items()):
+        if any(
+            abs(value - (report.systems[system][name] or 0)) > TOLERANCE
+            for system, value in values.items()
+        ):
             for system, value in values.items():
                 differing.setdefault(system, {})[twin.name] = value
     return differing
@@ -149,20 +170,26 @@ def _cautions(report: Report) -> list[str]:
             if abs((row[twin] or 0) - (report.systems[system]["P@" + k] or 0)) > TOLERANCE
         ]
         found.append(
-            f"P@{k} and {twin} differ, since some lists are short or repeat a tag: {', '.join(both)}. "
-            f"P@{k} divides by {k}, {twin} by the number of distinct tags."
+            f"P@{k} and {twin} differ, since some lists are short or repeat a tag: "
+            f"{', '.join(both)}. P@{k} divides by {k}, {twin} by the number of distinct tags."
         )
     if not report.comparisons:
         return found
 
     options, tests = report.options, len(report.comparisons) // len(report.measures)
     if report.photos < FEW_PHOTOS:
-        found.append(f"With only {counted(report.photos, 'photo')}, intervals are rough and tests can show little.")
-    if options.test == "randomization" and not statistics.is_exhaustive(report.photos, options.draws):
+        found.append(
+            f"With only {counted(report.photos, 'photo')}, "
+            "intervals are rough and tests can show little."
+        )
+    if options.test == "randomization" and not statistics.is_exhaustive(
+        report.photos, options.draws
+    ):
         needed = round(tests / ALPHA)
         if options.draws < needed:
             found.append(
-                f"Too few draws: with {options.draws:,}, no p-value can stay below {ALPHA} after Holm's correction "
-                f"for {counted(tests, 'comparison')}. That takes {needed:,}; use --draws {needed * 10} or more."
+                f"Too few draws: with {options.draws:,}, no p-value can stay below {ALPHA} after "
+                f"Holm's correction for {counted(tests, 'comparison')}. That takes {needed:,}; use "
+                f"--draws {needed * 10} or more."
             )
     return found

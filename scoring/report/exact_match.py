@@ -89,13 +89,16 @@ def exact_match(
         missed_by_system={system: missed(index) for index, system in enumerate(systems)},
         examples=_examples(photos, gold),
         kendall_tau={
-            name: {m.name: kendall_tau(_column(exact, name), _column(human, m.name)) for m in measures}
+            name: {
+                m.name: kendall_tau(_column(exact, name), _column(human, m.name)) for m in measures
+            }
             for name in HARRISON
         },
         zero_by_design=[
             system
             for index, system in enumerate(systems)
-            if not has_gold and all(gold[photo.photo.id].isdisjoint(photo.rankings[index]) for photo in photos)
+            if not has_gold
+            and all(gold[photo.photo.id].isdisjoint(photo.rankings[index]) for photo in photos)
         ],
     )
 
@@ -119,7 +122,12 @@ def _examples(photos: Sequence[JudgedPhoto], gold: dict[str, set[str]]) -> list[
     for only_good, _, photo_id, tag in sorted(candidates):
         if not any(photo_id == example.photo_id or tag == example.tag for example in examples):
             examples.append(
-                Example(photo_id, tag, Outcome.GOOD if only_good else Outcome.VERY_GOOD, sorted(gold[photo_id]))
+                Example(
+                    photo_id,
+                    tag,
+                    Outcome.GOOD if only_good else Outcome.VERY_GOOD,
+                    sorted(gold[photo_id]),
+                )
             )
             if len(examples) == EXAMPLES:
                 break

@@ -12,11 +12,15 @@ def hits_against(
     systems: Sequence[str], photos: Sequence[JudgedPhoto], gold: Sequence[Collection[str]]
 ) -> dict[str, Hits]:
     return {
-        system: find_hits([photo.rankings[index] for photo in photos], gold) for index, system in enumerate(systems)
+        system: find_hits([photo.rankings[index] for photo in photos], gold)
+        for index, system in enumerate(systems)
     }
 
 
 def scores_against(
-    systems: Sequence[str], photos: Sequence[JudgedPhoto], gold: Sequence[Collection[str]], measures: Sequence[Measure]
+    systems: Sequence[str],
+    photos: Sequence[JudgedPhoto],
+    gold: Sequence[Collection[str]],
+    measures: Sequence[Measure],
 ) -> Scores:
     return means(per_photo(hits_against(systems, photos, gold), measures))

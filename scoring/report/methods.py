@@ -1,4 +1,7 @@
-"""The methods paragraph: a report's own counts and rules, as prose for a paper. It names no assessor."""
+"""The methods paragraph: a report's own counts and rules, as prose for a paper.
+
+It names no assessor.
+"""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -28,8 +31,9 @@ def listed(words: Sequence[str]) -> str:
 
 def exact_match_method(report: Report) -> str:
     return (
-        f"We scored {counted(len(report.systems), 'system')} on {counted(report.photos, 'photo')} by exact match "
-        "against each photo’s gold tags. Rankings were not cut, and every tag outside the gold set counted as not good."
+        f"We scored {counted(len(report.systems), 'system')} on {counted(report.photos, 'photo')} "
+        "by exact match against each photo’s gold tags. Rankings were not cut, and every tag "
+        "outside the gold set counted as not good."
     )
 
 
@@ -44,9 +48,14 @@ def statistics_method(report: Report) -> str:
         test = "randomization test (exact)"
     else:
         test = f"randomization test ({counted(options.draws, 'draw')}, seed {options.seed})"
-    pairs = "each pair of systems" if options.baseline is None else f"each system with {options.baseline}"
+    pairs = (
+        "each pair of systems"
+        if options.baseline is None
+        else f"each system with {options.baseline}"
+    )
     return (
-        f"{text} We compared {pairs} by a two-sided paired {test} at level {ALPHA}, with Holm’s correction per measure."
+        f"{text} We compared {pairs} by a two-sided paired {test} at level {ALPHA}, "
+        "with Holm’s correction per measure."
     )
 
 
@@ -66,7 +75,8 @@ def _material(study: "StudyDetails", selection: "Selection") -> list[str]:
     photos = counted(study.total_photos, "simulated photo" if data.simulated_photos else "photo")
     topics = len({photo.photo.topic for photo in selection.photos} - {""})
     sentences = [
-        f"We evaluated {counted(len(selection.runs), 'system')} ({listed(selection.systems)}) on {photos}"
+        f"We evaluated {counted(len(selection.runs), 'system')} "
+        f"({listed(selection.systems)}) on {photos}"
         + (f" from {counted(topics, 'topic')}" if topics else "")
         + (f" (the {study.split} split of {len(data.photos):,})." if study.split else "."),
         _NORMALIZED[data.normalize],
@@ -85,14 +95,19 @@ def _provenance(run: "StudyRun") -> str:
     if not source.get("strategy"):
         return ""
     # PostgreSQL returns a stored object's keys in an order of its own.
-    given = sorted(source.get("parameters", {}).items(), key=lambda item: (_PARAMETER_ORDER.get(item[0], 9), item))
+    given = sorted(
+        source.get("parameters", {}).items(),
+        key=lambda item: (_PARAMETER_ORDER.get(item[0], 9), item),
+    )
     parameters = ", ".join(f"{name.replace('_', ' ')} = {value:g}" for name, value in given)
     text = f"The system {run.system} used the {source['strategy']} strategy"
     text += f" ({parameters})" if parameters else ""
     text += f" on {source['corpus']}" if source.get("corpus") else ""
     text += ", counting once per owner" if source.get("once_per_owner") else ""
     if source.get("tuned_on") is not None:
-        text += ", and was tuned on " + (f"the {source['tuned_on']} split" if source["tuned_on"] else "all photos")
+        text += ", and was tuned on " + (
+            f"the {source['tuned_on']} split" if source["tuned_on"] else "all photos"
+        )
         text += f" for {source['tuned_for']}" if source.get("tuned_for") else ""
         text += f" against {source['tuned_against']}" if source.get("tuned_against") else ""
     return text + "."
@@ -106,8 +121,8 @@ def _judging(study: "StudyDetails", selection: "Selection") -> list[str]:
     sentences = []
     if data.economy:
         sentences.append(
-            "Only the tags that can change MRR, S@1, S@5 or P@5 were put to assessors: every top 5, then the rest of "
-            "each list without a good tag in its top 5."
+            "Only the tags that can change MRR, S@1, S@5 or P@5 were put to assessors: "
+            "every top 5, then the rest of each list without a good tag in its top 5."
         )
     if sources.imported < total:
         context = [_FIELDS.get(field, field) for field in data.shown_fields]
@@ -120,29 +135,42 @@ def _judging(study: "StudyDetails", selection: "Selection") -> list[str]:
     if data.overlap > 1 and data.overlap_share < 100:
         planned += f" on {data.overlap_share}% of the photos and one on the others"
     sentences.append(
-        f"{counted(sources.assessors, 'assessor')} gave {counted(total, 'grade')} of how well a tag describes the "
-        f"photo: {votes['very_good']:,} very good, {votes['good']:,} good, {votes['not_good']:,} not good and "
-        f"{votes['dont_know']:,} don’t know. The design called for {planned}."
+        f"{counted(sources.assessors, 'assessor')} gave {counted(total, 'grade')} of how well a "
+        f"tag describes the photo: {votes['very_good']:,} very good, {votes['good']:,} good, "
+        f"{votes['not_good']:,} not good and {votes['dont_know']:,} don’t know. The design called "
+        f"for {planned}."
     )
     if sources.simulated:
-        sentences.append(f"Of these grades, {sources.simulated:,} were simulated, not given by people.")
+        sentences.append(
+            f"Of these grades, {sources.simulated:,} were simulated, not given by people."
+        )
     if sources.imported and sources.simulated < total:
         sentences.append(f"{sources.imported:,} of the grades were made elsewhere and imported.")
     if sources.unblinded:
-        sentences.append(f"{counted(len(sources.unblinded), 'assessor')} had a role that let them see the systems.")
+        sentences.append(
+            f"{counted(len(sources.unblinded), 'assessor')} had a role that let "
+            "them see the systems."
+        )
     if sources.excluded:
-        sentences.append(f"The grades of {counted(len(sources.excluded), 'other assessor')} were left out.")
+        sentences.append(
+            f"The grades of {counted(len(sources.excluded), 'other assessor')} were left out."
+        )
     sentences.append("Very good and good counted as good; not good and don’t know did not.")
     if total > sum(study.grades.values()) - study.grades["unjudged"]:
-        sentences.append("Several grades for one tag were resolved by majority, leaving out don’t-knows.")
+        sentences.append(
+            "Several grades for one tag were resolved by majority, leaving out don’t-knows."
+        )
     if sources.adjudicated:
         sentences.append(f"An adjudicator decided {counted(sources.adjudicated, 'tag')}.")
     if disputed := study.grades["disputed"]:
-        sentences.append(f"The {counted(disputed, 'tag')} with an unresolved tie counted as not good.")
+        sentences.append(
+            f"The {counted(disputed, 'tag')} with an unresolved tie counted as not good."
+        )
     if study.agreement.alpha_binary is not None and study.agreement.alpha_ordinal is not None:
         sentences.append(
-            f"On the {counted(study.agreement.tags, 'tag')} with several grades, Krippendorff’s alpha was "
-            f"{study.agreement.alpha_binary:.2f} (binary) and {study.agreement.alpha_ordinal:.2f} (ordinal)."
+            f"On the {counted(study.agreement.tags, 'tag')} with several grades, Krippendorff’s "
+            f"alpha was {study.agreement.alpha_binary:.2f} (binary) and "
+            f"{study.agreement.alpha_ordinal:.2f} (ordinal)."
         )
     return sentences
 
@@ -152,8 +180,15 @@ def _averaging(report: Report, study: "StudyDetails") -> list[str]:
     if report.provisional:
         sentences.append("Judging is not complete, so the results are provisional.")
     if report.photos < study.total_photos:
-        sentences.append(f"Scores cover the {report.photos:,} of {study.total_photos:,} photos that are fully judged.")
+        sentences.append(
+            f"Scores cover the {report.photos:,} of {study.total_photos:,} photos "
+            "that are fully judged."
+        )
     elif study.judged_photos < study.total_photos:
-        sentences.append(f"The {counted(study.grades['unjudged'], 'unjudged tag')} counted as not good.")
-    sentences.append("A photo without a good tag scored 0, and P@k was divided by k even for shorter lists.")
+        sentences.append(
+            f"The {counted(study.grades['unjudged'], 'unjudged tag')} counted as not good."
+        )
+    sentences.append(
+        "A photo without a good tag scored 0, and P@k was divided by k even for shorter lists."
+    )
     return sentences

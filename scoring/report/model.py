@@ -65,15 +65,23 @@ class Report:
 
     def best(self, measure: str) -> list[str]:
         """The systems with the highest mean; nobody where there is no other system to beat."""
-        means = {system: value for system, row in self.systems.items() if (value := row[measure]) is not None}
+        means = {
+            system: value
+            for system, row in self.systems.items()
+            if (value := row[measure]) is not None
+        }
         top = max(means.values(), default=0)
-        return [system for system, value in means.items() if top - value <= TOLERANCE and len(means) > 1]
+        return [
+            system for system, value in means.items() if top - value <= TOLERANCE and len(means) > 1
+        ]
 
     def beaten_by(self, system: str, measure: str) -> list[str]:
         """The systems that `system` is significantly better than."""
         losers = {
             pair.b if pair.difference > 0 else pair.a
             for pair in self.comparisons
-            if pair.measure == measure and pair.significant and system == (pair.a if pair.difference > 0 else pair.b)
+            if pair.measure == measure
+            and pair.significant
+            and system == (pair.a if pair.difference > 0 else pair.b)
         }
         return [name for name in self.systems if name in losers]

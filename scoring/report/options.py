@@ -26,23 +26,42 @@ class ComparisonOptions:
         if self.test not in TESTS:
             raise InputError(f"{quoted(self.test)} is not a test. Use t or randomization.")
         if not 1 <= self.draws <= MAX_DRAWS:
-            raise InputError(f"The number of draws is {self.draws:,}. Give one from 1 to {MAX_DRAWS:,}.")
+            raise InputError(
+                f"The number of draws is {self.draws:,}. Give one from 1 to {MAX_DRAWS:,}."
+            )
         if self.seed < 0:
             raise InputError(f"The seed is {self.seed}. Give a whole number from 0 up.")
         if not MIN_DETECT <= self.detect <= 1:
-            raise InputError(f"The difference to detect is {self.detect}. Give a fraction from {MIN_DETECT} to 1.")
+            raise InputError(
+                f"The difference to detect is {self.detect}. "
+                f"Give a fraction from {MIN_DETECT} to 1."
+            )
 
 
 def add_comparison_arguments(parser: ArgumentParser) -> None:
     default = ComparisonOptions()
     group = parser.add_argument_group("comparing systems")
-    group.add_argument("--baseline", metavar="SYSTEM", help="compare each system with this one (default: all pairs)")
-    group.add_argument("--test", choices=TESTS, default=default.test, help="the paired test (default: %(default)s)")
     group.add_argument(
-        "--draws", type=int, metavar="N", default=default.draws, help="randomization draws (default: %(default)s)"
+        "--baseline",
+        metavar="SYSTEM",
+        help="compare each system with this one (default: all pairs)",
     )
     group.add_argument(
-        "--seed", type=int, metavar="N", default=default.seed, help="seed of the draws (default: %(default)s)"
+        "--test", choices=TESTS, default=default.test, help="the paired test (default: %(default)s)"
+    )
+    group.add_argument(
+        "--draws",
+        type=int,
+        metavar="N",
+        default=default.draws,
+        help="randomization draws (default: %(default)s)",
+    )
+    group.add_argument(
+        "--seed",
+        type=int,
+        metavar="N",
+        default=default.seed,
+        help="seed of the draws (default: %(default)s)",
     )
     group.add_argument(
         "--detect",
@@ -54,6 +73,11 @@ def add_comparison_arguments(parser: ArgumentParser) -> None:
 
 
 def comparison_options(values: Mapping[str, Any]) -> ComparisonOptions:
-    """From parsed flags, a form or a query. Keys that are absent or empty keep their defaults; others are ignored."""
+    """From parsed flags, a form or a query.
+
+    Keys that are absent or empty keep their defaults; others are ignored.
+    """
     names = (field.name for field in fields(ComparisonOptions))
-    return ComparisonOptions(**{name: values[name] for name in names if values.get(name) not in (None, "")})
+    return ComparisonOptions(
+        **{name: values[name] for name in names if values.get(name) not in (None, "")}
+    )

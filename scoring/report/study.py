@@ -21,7 +21,10 @@ from scoring.stats.agreement import Agreement, study_agreement
 
 @dataclass(frozen=True, slots=True)
 class StudyDetails:
-    """The part of a report that needs a study. Counts cover the compared systems' tags on the split's photos."""
+    """The part of a report that needs a study.
+
+    Counts cover the compared systems' tags on the split's photos.
+    """
 
     study: str
     split: str | None
@@ -51,8 +54,8 @@ def human_measures(names: Sequence[str]) -> list[Measure]:
     for measure in measures:
         if measure.percent:
             raise InputError(
-                f"{quoted(measure.name)} is an exact-match measure, and a report gives those apart. "
-                "For judgments, use MRR, MRR@k, S@k or P@k."
+                f"{quoted(measure.name)} is an exact-match measure, "
+                "and a report gives those apart. For judgments, use MRR, MRR@k, S@k or P@k."
             )
     return measures
 

@@ -1,4 +1,6 @@
-"""Whether the scores can be trusted: how much is judged, by whom, and how far other rules would move them."""
+"""Whether the scores can be trusted: how much is judged, by whom, and how far other rules would
+move them.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -44,7 +46,8 @@ class Variant:
     """The scores under another rule."""
 
     systems: Scores
-    #: Under economy judging the rule can reach tags that nobody was asked for: the scores if those are all good.
+    #: Under economy judging the rule can reach tags that nobody was asked for: the scores if those
+    #: are all good.
     highest: Scores | None = None
 
 
@@ -54,7 +57,9 @@ def _grade_counts(outcomes: Iterable[Outcome | None]) -> dict[str, int]:
 
 
 def pool_grades(selection: Selection) -> dict[str, int]:
-    return _grade_counts(photo.outcomes.get(tag) for photo in selection.photos for tag in photo.tags)
+    return _grade_counts(
+        photo.outcomes.get(tag) for photo in selection.photos for tag in photo.tags
+    )
 
 
 def coverage(selection: Selection) -> dict[str, Coverage]:
@@ -68,7 +73,9 @@ def coverage(selection: Selection) -> dict[str, Coverage]:
             own += len(tags.intersection(photo.photo.tags))
         total, grades = len(outcomes), _grade_counts(outcomes)
         judged = total - grades[UNJUDGED]
-        found[system] = Coverage(total, judged / total if total else None, grades, own / total if total else None)
+        found[system] = Coverage(
+            total, judged / total if total else None, grades, own / total if total else None
+        )
     return found
 
 
@@ -91,13 +98,19 @@ def votes_and_sources(selection: Selection) -> tuple[dict[str, int], Sources]:
 
 
 def bounds(selection: Selection, measures: Sequence[Measure]) -> Ranges:
-    """Over all photos: every tag that votes to come can still decide is counted as not good, then as good."""
+    """Over all photos: every tag that votes to come can still decide is counted as not good, then
+    as good.
+    """
     systems, photos = selection.systems, selection.photos
     undecided = [(photo.good, photo.open_tags()) for photo in photos]
-    lowest = scores_against(systems, photos, [good - tags if tags else good for good, tags in undecided], measures)
+    lowest = scores_against(
+        systems, photos, [good - tags if tags else good for good, tags in undecided], measures
+    )
     highest = lowest
     if any(tags for _, tags in undecided):
-        highest = scores_against(systems, photos, [good | tags for good, tags in undecided], measures)
+        highest = scores_against(
+            systems, photos, [good | tags for good, tags in undecided], measures
+        )
     return {
         system: {name: (low or 0.0, highest[system][name] or 0.0) for name, low in row.items()}
         for system, row in lowest.items()
@@ -109,9 +122,15 @@ def unasked_tags(photo: JudgedPhoto) -> set[str]:
     return photo.tags - photo.outcomes.keys() if photo.judged else set()
 
 
-def sensitivity(selection: Selection, photos: Sequence[JudgedPhoto], measures: Sequence[Measure]) -> dict[str, Variant]:
-    def variant(good: Callable[[JudgedPhoto], set[str]], subset: Sequence[JudgedPhoto] = photos) -> Variant:
-        scores = scores_against(selection.systems, subset, [good(photo) for photo in subset], measures)
+def sensitivity(
+    selection: Selection, photos: Sequence[JudgedPhoto], measures: Sequence[Measure]
+) -> dict[str, Variant]:
+    def variant(
+        good: Callable[[JudgedPhoto], set[str]], subset: Sequence[JudgedPhoto] = photos
+    ) -> Variant:
+        scores = scores_against(
+            selection.systems, subset, [good(photo) for photo in subset], measures
+        )
         if not selection.data.economy:
             return Variant(scores)
         generous = [good(photo) | unasked_tags(photo) for photo in subset]
@@ -119,7 +138,9 @@ def sensitivity(selection: Selection, photos: Sequence[JudgedPhoto], measures: S
 
     return {
         "very_good_only": variant(lambda photo: photo.resolved_as(Outcome.VERY_GOOD)),
-        "dont_know_left_out": variant(lambda photo: photo.good, [_without_dont_knows(photo) for photo in photos]),
+        "dont_know_left_out": variant(
+            lambda photo: photo.good, [_without_dont_knows(photo) for photo in photos]
+        ),
         "disputed_as_good": variant(lambda photo: photo.good | photo.resolved_as(Outcome.DISPUTED)),
     }
 
@@ -128,20 +149,32 @@ def _without_dont_knows(photo: JudgedPhoto) -> JudgedPhoto:
     """Lower tags move up into the places of those that nobody could grade."""
     if not (unknown := photo.resolved_as(Outcome.DONT_KNOW)):
         return photo
-    rankings: list[Sequence[str]] = [[tag for tag in ranking if tag not in unknown] for ranking in photo.rankings]
-    return JudgedPhoto(photo.photo, rankings, photo.outcomes, photo.good, photo.judged, photo.complete)
+    rankings: list[Sequence[str]] = [
+        [tag for tag in ranking if tag not in unknown] for ranking in photo.rankings
+    ]
+    return JudgedPhoto(
+        photo.photo, rankings, photo.outcomes, photo.good, photo.judged, photo.complete
+    )
 
 
-def reusability(selection: Selection, photos: Sequence[JudgedPhoto], measures: Sequence[Measure]) -> Scores:
-    """Each system's scores from the tags that the other pooled systems would have had judged without it."""
+def reusability(
+    selection: Selection, photos: Sequence[JudgedPhoto], measures: Sequence[Measure]
+) -> Scores:
+    """Each system's scores from the tags that the other pooled systems would have had judged
+    without it.
+    """
     hits = {}
     for index, system in enumerate(selection.systems):
-        others = [run.rankings for run in selection.data.runs if run.pooled and run.system != system]
+        others = [
+            run.rankings for run in selection.data.runs if run.pooled and run.system != system
+        ]
         gold = []
         for photo in photos:
             rankings = [run.get(photo.photo.id, ()) for run in others]
             if selection.data.economy:
-                gold.append(photo.good & needed_tags(rankings, good=photo.good, complete=photo.outcomes))
+                gold.append(
+                    photo.good & needed_tags(rankings, good=photo.good, complete=photo.outcomes)
+                )
             else:
                 gold.append(photo.good & set[str]().union(*rankings))
         hits[system] = find_hits([photo.rankings[index] for photo in photos], gold)

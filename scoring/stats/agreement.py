@@ -10,8 +10,13 @@ import numpy as np
 from scoring.core.grades import Grade
 from scoring.core.study import StudyPhoto
 
-NO_OVERLAP = "No tag has grades from two assessors (don’t know aside), so agreement cannot be measured."
-NO_VARIATION = "The shared grades do not vary between good and not good, so agreement beyond chance is undefined."
+NO_OVERLAP = (
+    "No tag has grades from two assessors (don’t know aside), so agreement cannot be measured."
+)
+NO_VARIATION = (
+    "The shared grades do not vary between good and not good, "
+    "so agreement beyond chance is undefined."
+)
 
 _LEVELS = {Grade.NOT_GOOD: 0, Grade.GOOD: 1, Grade.VERY_GOOD: 2}
 
@@ -21,7 +26,10 @@ Confusion = Mapping[tuple[int, int], int]
 
 @dataclass(frozen=True, slots=True)
 class PairAgreement:
-    """Two assessors on the tags that both graded. `observed` is the share with the same binarized grade."""
+    """Two assessors on the tags that both graded.
+
+    `observed` is the share with the same binarized grade.
+    """
 
     a: str
     b: str
@@ -33,7 +41,9 @@ class PairAgreement:
 
 @dataclass(frozen=True, slots=True)
 class AssessorAgreement:
-    """One assessor against all others: each of their grades is paired with every other grade of the same tag."""
+    """One assessor against all others: each of their grades is paired with every other grade of the
+    same tag.
+    """
 
     assessor: str
     tags: int
@@ -55,7 +65,10 @@ class Agreement:
 
 
 def krippendorff_alpha(units: Iterable[Sequence[int]], *, ordinal: bool = False) -> float | None:
-    """Nominal or ordinal alpha, from the values given to each unit. None without overlap or without variation."""
+    """Nominal or ordinal alpha, from the values given to each unit.
+
+    None without overlap or without variation.
+    """
     patterns = Counter(tuple(unit) for unit in units if len(unit) > 1)
     values = sorted({value for pattern in patterns for value in pattern})
     if len(values) < 2:
@@ -80,7 +93,11 @@ def cohen_kappa(confusion: Confusion) -> float | None:
         rows[first] += times
         columns[second] += times
     chance = sum(rows[value] * columns[value] for value in rows)
-    return None if chance == total * total else (total * _same(confusion) - chance) / (total * total - chance)
+    return (
+        None
+        if chance == total * total
+        else (total * _same(confusion) - chance) / (total * total - chance)
+    )
 
 
 def _same(confusion: Confusion) -> int:
@@ -89,13 +106,17 @@ def _same(confusion: Confusion) -> int:
 
 def study_agreement(photos: Iterable[StudyPhoto]) -> Agreement:
     """Agreement over all, for each pair of assessors, and for each assessor with the others."""
-    ballots = Counter(tuple(votes) for photo in photos for votes in photo.votes.values() if len(votes) > 1)
+    ballots = Counter(
+        tuple(votes) for photo in photos for votes in photo.votes.values() if len(votes) > 1
+    )
     units: list[tuple[int, ...]] = []
     binarized: list[tuple[int, ...]] = []
     pairs: defaultdict[tuple[str, str], Counter[tuple[int, int]]] = defaultdict(Counter)
     shared: Counter[str] = Counter()
     for votes, times in ballots.items():
-        levels = sorted((vote.assessor, _LEVELS[vote.grade]) for vote in votes if vote.grade in _LEVELS)
+        levels = sorted(
+            (vote.assessor, _LEVELS[vote.grade]) for vote in votes if vote.grade in _LEVELS
+        )
         if len(levels) < 2:
             continue
         units += [tuple(level for _, level in levels)] * times
@@ -107,7 +128,9 @@ def study_agreement(photos: Iterable[StudyPhoto]) -> Agreement:
     with_others: defaultdict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
     for (a, b), confusion in pairs.items():
         with_others[a].update(confusion)
-        with_others[b].update({(second, first): times for (first, second), times in confusion.items()})
+        with_others[b].update(
+            {(second, first): times for (first, second), times in confusion.items()}
+        )
 
     binary = krippendorff_alpha(binarized)
     return Agreement(

@@ -1,7 +1,7 @@
 """Intervals and paired tests over per-photo scores.
 
-Student's t is computed here, and tested against scipy, because importing scipy takes longer than scoring all of
-HARRISON.
+Student's t is computed here, and tested against scipy, because importing scipy takes longer than
+scoring all of HARRISON.
 """
 
 import math
@@ -31,7 +31,10 @@ def _log_beta(a: float, b: float) -> float:
 
 
 def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
-    """I_x(a, b), by the continued fraction of DLMF 8.17.22. `rest` is 1 - x, given apart to keep its digits."""
+    """I_x(a, b), by the continued fraction of DLMF 8.17.22.
+
+    `rest` is 1 - x, given apart to keep its digits.
+    """
     if x <= 0:
         return 0.0
     if x > (a + 1) / (a + b + 2) and rest < (b + 1) / (a + b + 2):
@@ -39,7 +42,11 @@ def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:
     fraction, upper, lower = 1.0, 1.0, 0.0
     for step in range(1, 10_000):
         m = step // 2
-        term = x * (-(a + m) * (a + b + m) if step % 2 else m * (b - m)) / ((a + step - 1) * (a + step))
+        term = (
+            x
+            * (-(a + m) * (a + b + m) if step % 2 else m * (b - m))
+            / ((a + step - 1) * (a + step))
+        )
         upper = (1 + term / upper) or 1e-300
         lower = 1 / ((1 + term * lower) or 1e-300)
         fraction *= upper * lower
@@ -56,7 +63,10 @@ def t_tails(t: float, freedom: int) -> float:
 
 @lru_cache(maxsize=1024)
 def t_critical(freedom: int) -> float:
-    """The t whose two tails hold ALPHA. Newton's method climbs to it from the normal's, which is always smaller."""
+    """The t whose two tails hold ALPHA.
+
+    Newton's method climbs to it from the normal's, which is always smaller.
+    """
     t = _Z_ALPHA
     for _ in range(50):
         log_density = -(freedom + 1) / 2 * math.log1p(t * t / freedom) - _log_beta(freedom / 2, 0.5)
@@ -87,7 +97,8 @@ def is_constant(values: Floats) -> bool:
 def paired_t_test(differences: Floats) -> float:
     """The two-sided p-value, never 0.
 
-    Where all differences are equal, t is undefined and the exact sign test answers: 1 if they are all 0.
+    Where all differences are equal, t is undefined and the exact sign test answers: 1 if they are
+    all 0.
     """
     count = len(differences)
     if not count:
@@ -95,7 +106,9 @@ def paired_t_test(differences: Floats) -> float:
     if is_constant(differences):
         p = 1.0 if abs(differences[0]) <= TOLERANCE else math.ldexp(1, 1 - count)
     else:
-        p = t_tails(float(differences.mean() / differences.std(ddof=1)) * math.sqrt(count), count - 1)
+        p = t_tails(
+            float(differences.mean() / differences.std(ddof=1)) * math.sqrt(count), count - 1
+        )
     return max(p, sys.float_info.min)
 
 
@@ -105,7 +118,10 @@ def is_exhaustive(photos: int, draws: int) -> bool:
 
 
 def _swaps(photos: int, draws: int, seed: int) -> Iterator[NDArray[np.uint8]]:
-    """Blocks of rows of 0 and 1, a column per photo. PCG64's raw stream is the same in every numpy release."""
+    """Blocks of rows of 0 and 1, a column per photo.
+
+    PCG64's raw stream is the same in every numpy release.
+    """
     words, rows = -(-photos // 64), min(max(_SIGNS_PER_BLOCK // photos, 16), 1024)
     exhaustive = is_exhaustive(photos, draws)
     total = 1 << photos if exhaustive else draws
@@ -122,8 +138,9 @@ def randomization_test(
 ) -> list[float]:
     """Two-sided p-values for the mean difference of each pair of indexes into `scores`.
 
-    Each draw swaps the two scores of a random half of the photos. All pairs share the draws, so one matrix product
-    serves them all. The observed data count as one more draw, so p is at least 1 / (draws + 1).
+    Each draw swaps the two scores of a random half of the photos. All pairs share the draws, so one
+    matrix product serves them all. The observed data count as one more draw, so p is at least 1 /
+    (draws + 1).
     """
     photos = len(scores[0])
     if not photos or not pairs:
@@ -152,7 +169,8 @@ def holm(p_values: Sequence[float]) -> list[float]:
 def photos_needed(differences: Floats, size: float) -> int | None:
     """The photos with which one paired t-test finds a true difference of `size` with chance POWER.
 
-    This is the normal formula plus z^2 / 2 for the estimated variance. None where the differences do not vary.
+    This is the normal formula plus z^2 / 2 for the estimated variance. None where the differences
+    do not vary.
     """
     if is_constant(differences):
         return None
@@ -168,4 +186,6 @@ def kendall_tau(first: Sequence[float], second: Sequence[float]) -> float | None
 
     one, other = signs(first), signs(second)
     untied = sum(map(abs, one)) * sum(map(abs, other))
-    return sum(a * b for a, b in zip(one, other, strict=True)) / math.sqrt(untied) if untied else None
+    return (
+        sum(a * b for a, b in zip(one, other, strict=True)) / math.sqrt(untied) if untied else None
+    )

@@ -24,7 +24,10 @@ _CODE = 0xFFFFFFFF
 
 
 def pack(counts: Ints, tags: Ints) -> Ints:
-    """Keys that sort by count descending, then tag ascending. Those of a count above 0 are negative."""
+    """Keys that sort by count descending, then tag ascending.
+
+    Those of a count above 0 are negative.
+    """
     return tags - (counts.astype(np.int64) << 32)
 
 
@@ -50,10 +53,12 @@ class Neighbours:
 
 
 class Corpus:
-    """Tagged photos, read once as (id, owner, tags). Tags are coded in ascending order, so codes break ties.
+    """Tagged photos, read once as (id, owner, tags).
 
-    With `once_per_owner`, every count is of owners instead of photos, and a photo without an owner is its own.
-    Of several photos with one id, the first counts.
+    Tags are coded in ascending order, so codes break ties.
+
+    With `once_per_owner`, every count is of owners instead of photos, and a photo without an owner
+    is its own. Of several photos with one id, the first counts.
     """
 
     def __init__(
@@ -66,7 +71,8 @@ class Corpus:
     ) -> None:
         seen: defaultdict[str, int] = defaultdict(count().__next__)
         code_of = seen.__getitem__
-        # Hashes stand in for ids and owners: millions of strings would take more memory than all the rest.
+        # Hashes stand in for ids and owners: millions of strings would take more memory than all
+        # the rest.
         columns, ends, ids, owners = array("i"), array("q", [0]), array("q"), array("q")
         for photo, owner, tags in photos:
             columns.extend(map(code_of, tags))
@@ -105,7 +111,10 @@ class Corpus:
         return np.bincount(self._uses[0] >> 32, minlength=len(self.vocabulary))
 
     def neighbours(self, tags: Ints, width: int, progress: Progress = silent) -> Neighbours:
-        """The first `width` neighbours of each of `tags`. No other row of the co-occurrence matrix is ever made."""
+        """The first `width` neighbours of each of `tags`.
+
+        No other row of the co-occurrence matrix is ever made.
+        """
         tags = np.unique(tags)
         lists: list[Ints] = []
         for block in self._blocks(tags):
@@ -119,7 +128,9 @@ class Corpus:
         return Neighbours(tags, starts, np.concatenate([*lists, np.zeros(1, np.int64)]))
 
     def shares(self, photos: Ints, first: Ints, second: Ints) -> Ints:
-        """How much n(first, second) falls without a photo that has both tags; n(first) where they are the same."""
+        """How much n(first, second) falls without a photo that has both tags; n(first) where they
+        are the same.
+        """
         if self.owners is None or not len(photos):
             return np.ones(len(photos), np.int64)
         keys, uses = self._uses
@@ -135,14 +146,21 @@ class Corpus:
 
     @cached_property
     def _uses(self) -> tuple[Ints, csr_array[np.int32]]:
-        """Each (tag, owner) that occurs, as a sorted key, and the matrix of the photos on which it does."""
+        """Each (tag, owner) that occurs, as a sorted key, and the matrix of the photos on which it
+        does.
+        """
         assert self.owners is not None
         photos = self._by_tag.indices
-        keys = np.repeat(np.arange(len(self.vocabulary)) << 32, np.diff(self._by_tag.indptr)) | self.owners[photos]
+        keys = (
+            np.repeat(np.arange(len(self.vocabulary)) << 32, np.diff(self._by_tag.indptr))
+            | self.owners[photos]
+        )
         order = np.argsort(keys, kind="stable")
         keys = keys[order]
         starts = np.flatnonzero(np.diff(keys, prepend=-1))
-        return keys[starts], _ones(photos[order], np.append(starts, len(keys)), self.matrix.shape[0])
+        return keys[starts], _ones(
+            photos[order], np.append(starts, len(keys)), self.matrix.shape[0]
+        )
 
     def _blocks(self, tags: Ints) -> Iterator[Ints]:
         work = np.cumsum((self._by_tag @ np.diff(self.matrix.indptr).astype(np.int64))[tags])
@@ -155,7 +173,10 @@ class Corpus:
         keys, uses = self._uses
         ends = np.cumsum(np.append(0, self.counts[tags]))
         firsts = np.searchsorted(keys, tags.astype(np.int64) << 32)
-        owned = uses[np.repeat(firsts - ends[:-1], self.counts[tags]) + np.arange(ends[-1])] @ self.matrix
+        owned = (
+            uses[np.repeat(firsts - ends[:-1], self.counts[tags]) + np.arange(ends[-1])]
+            @ self.matrix
+        )
         owned.data[:] = 1
         pairs: csr_array[np.int32] = _ones(np.arange(ends[-1]), ends, int(ends[-1])) @ owned
         return pairs
@@ -163,5 +184,9 @@ class Corpus:
 
 def _ones(columns: Ints, ends: Ints, width: int) -> csr_array[np.int32]:
     index: type[np.signedinteger[Any]] = np.int32 if max(len(columns), width) < 2**31 else np.int64
-    parts = np.ones(len(columns), np.int32), columns.astype(index, copy=False), ends.astype(index, copy=False)
+    parts = (
+        np.ones(len(columns), np.int32),
+        columns.astype(index, copy=False),
+        ends.astype(index, copy=False),
+    )
     return csr_array(parts, shape=(len(ends) - 1, width))

@@ -44,7 +44,9 @@ def read_inputs(
     normalize: str | None,
     progress: Progress,
 ) -> Inputs:
-    """Of `photos`, only ids, owners and own tags are read: their gold tags never reach a recommender."""
+    """Of `photos`, only ids, owners and own tags are read: their gold tags never reach a
+    recommender.
+    """
     form = normalizer(normalize)
     own: dict[str, tuple[str, ...]] = {}
     for photo in photos:
@@ -53,8 +55,8 @@ def read_inputs(
         own[photo.id] = tuple(dict.fromkeys(map(form, photo.tags or ())))
         if len(own[photo.id]) > MOST_TAGS:
             raise InputError(
-                f"Photo {quoted(photo.id)} has {len(own[photo.id]):,} tags, and the recommenders take at most "
-                f"{MOST_TAGS:,}. Check how its tags were split."
+                f"Photo {quoted(photo.id)} has {len(own[photo.id]):,} tags, "
+                f"and the recommenders take at most {MOST_TAGS:,}. Check how its tags were split."
             )
     if not own:
         raise InputError("There are no photos to recommend tags for. Import some first.")
@@ -68,30 +70,65 @@ def read_inputs(
                 left_out += 1
             else:
                 # HARRISON's lists have only gold tags, which are what its users wrote.
-                yield photo.id, photo.owner, (photo.gold_tags if photo.tags is None else photo.tags) or ()
+                yield (
+                    photo.id,
+                    photo.owner,
+                    (photo.gold_tags if photo.tags is None else photo.tags) or (),
+                )
 
-    rows = ((photo.id, photo.owner, own[photo.id]) for photo in photos) if corpus is None else others(corpus)
-    counts = Corpus(rows, normalize=str if corpus is None else form, once_per_owner=once_per_owner, progress=progress)
-    name = corpus_name or (Path(corpus).absolute().name if isinstance(corpus, str | PathLike) else "a given corpus")
+    rows = (
+        ((photo.id, photo.owner, own[photo.id]) for photo in photos)
+        if corpus is None
+        else others(corpus)
+    )
+    counts = Corpus(
+        rows,
+        normalize=str if corpus is None else form,
+        once_per_owner=once_per_owner,
+        progress=progress,
+    )
+    name = corpus_name or (
+        Path(corpus).absolute().name if isinstance(corpus, str | PathLike) else "a given corpus"
+    )
     size = counted(counts.tagged, "tagged photo")
     phrase = f"the study's other photos ({size} in all)" if corpus is None else f"{name} ({size})"
-    inputs = Inputs(list(own), list(own.values()), counts, phrase, corpus is None, reading.notes, reading.warnings)
+    inputs = Inputs(
+        list(own),
+        list(own.values()),
+        counts,
+        phrase,
+        corpus is None,
+        reading.notes,
+        reading.warnings,
+    )
 
     if not counts.tagged:
         if corpus is None:
             raise InputError(_NO_OWN_TAGS)
-        cause = "holds no tagged photo beside the study's own" if left_out else "holds no tagged photo"
-        remedy = "Leave the corpus out, and each photo is served by the others." if left_out else "Give one with tags."
+        cause = (
+            "holds no tagged photo beside the study's own" if left_out else "holds no tagged photo"
+        )
+        remedy = (
+            "Leave the corpus out, and each photo is served by the others."
+            if left_out
+            else "Give one with tags."
+        )
         raise InputError(f"the corpus {cause}. {remedy}", file=name)
-    inputs.notes.append(f"Corpus: {phrase}, with {counted(len(counts.vocabulary), 'distinct tag')}.")
+    inputs.notes.append(
+        f"Corpus: {phrase}, with {counted(len(counts.vocabulary), 'distinct tag')}."
+    )
     if corpus is not None:
-        inputs.notes.append(f"{counted(left_out, 'photo')} of the study left out of the corpus, by id.")
+        inputs.notes.append(
+            f"{counted(left_out, 'photo')} of the study left out of the corpus, by id."
+        )
     if counts.repeats:
         repeats = counted(counts.repeats, "corpus entry repeats", "corpus entries repeat")
         inputs.warnings.append(f"{repeats} an earlier photo id. Only the first counts.")
     if counts.ownerless:
         ownerless = counted(counts.ownerless, "corpus photo names", "corpus photos name")
-        inputs.warnings.append(f"{ownerless} no owner. Each such photo counts as an owner of its own.")
+        inputs.warnings.append(
+            f"{ownerless} no owner. Each such photo counts as an owner of its own."
+        )
     return inputs
 
 
@@ -102,12 +139,14 @@ def check_overlap(inputs: Inputs) -> None:
         raise InputError(_NO_OWN_TAGS)
     if own.isdisjoint(inputs.corpus.codes):
         raise InputError(
-            f"The photos and the corpus share no tag: tags look like {some(sorted(own))} in one and "
-            f"{some(inputs.corpus.vocabulary)} in the other. Use another corpus, or normalise tags."
+            f"The photos and the corpus share no tag: tags look like {some(sorted(own))} in one "
+            f"and {some(inputs.corpus.vocabulary)} in the other. Use another corpus, or normalise "
+            "tags."
         )
 
 
 _NO_OWN_TAGS = (
-    "No photo has tags of its own to start from, and recommenders never see gold tags. Import photos with a tags "
-    "column, or draw them with `tagpool sample --hold-out 0.5`, which hides only part of each photo's tags."
+    "No photo has tags of its own to start from, and recommenders never see gold tags. Import "
+    "photos with a tags column, or draw them with `tagpool sample --hold-out 0.5`, which hides "
+    "only part of each photo's tags."
 )

@@ -18,7 +18,8 @@ from scoring.systems.strategies import FLICKR_STRATEGIES, LARGEST, MOST_FREQUENT
 class Recommendations:
     #: By strategy name, then photo id: the ranked tags.
     runs: dict[str, dict[str, list[str]]]
-    #: By strategy name: `strategy`, `parameters`, `corpus`, `once_per_owner`, and after tuning `tuned_on`.
+    #: By strategy name: `strategy`, `parameters`, `corpus`, `once_per_owner`, and after tuning
+    #: `tuned_on`.
     provenance: dict[str, dict[str, Any]]
     notes: list[str]
     warnings: list[str]
@@ -37,8 +38,9 @@ def recommend(
 ) -> Recommendations:
     """The top `depth` new tags for each photo, by each strategy.
 
-    `photos` and `corpus` are each a path, a dict from photo id to tags, or `PhotoRecord`s. The corpus is read once,
-    as a stream, and loses every photo whose id is among `photos`. Without one, each photo is served by the others.
+    `photos` and `corpus` are each a path, a dict from photo id to tags, or `PhotoRecord`s. The
+    corpus is read once, as a stream, and loses every photo whose id is among `photos`. Without one,
+    each photo is served by the others.
     """
     chosen = as_strategies(strategies)
     check_depth(depth)
@@ -55,7 +57,9 @@ def recommend(
 
 def as_strategies(strategies: Iterable[str | Strategy]) -> list[Strategy]:
     given = [strategies] if isinstance(strategies, str | Strategy) else strategies
-    chosen = list(dict.fromkeys(each if isinstance(each, Strategy) else Strategy(each) for each in given))
+    chosen = list(
+        dict.fromkeys(each if isinstance(each, Strategy) else Strategy(each) for each in given)
+    )
     if not chosen or len({strategy.name for strategy in chosen}) < len(chosen):
         raise InputError("Give at least one strategy, and each with one setting of its parameters.")
     return chosen
@@ -66,7 +70,9 @@ def check_depth(depth: int) -> None:
         raise InputError(f"The depth is {depth}. Use a whole number from 1 to {LARGEST}.")
 
 
-def run_strategies(inputs: Inputs, strategies: Sequence[Strategy], depth: int, progress: Progress) -> Recommendations:
+def run_strategies(
+    inputs: Inputs, strategies: Sequence[Strategy], depth: int, progress: Progress
+) -> Recommendations:
     total = len(inputs.ids)
     rankings: dict[str, list[list[str]]] = {}
     paired = [strategy for strategy in strategies if strategy.name != MOST_FREQUENT]
@@ -76,7 +82,9 @@ def run_strategies(inputs: Inputs, strategies: Sequence[Strategy], depth: int, p
         check_overlap(inputs)
         codes = np.full((len(paired), total, depth), -1, np.int32)
         done, m = 0, max(strategy.m for strategy in paired)
-        for positions, candidates in batches(inputs.corpus, inputs.tags, inputs.rows(range(total)), m, progress):
+        for positions, candidates in batches(
+            inputs.corpus, inputs.tags, inputs.rows(range(total)), m, progress
+        ):
             for table, strategy in zip(codes, paired, strict=True):
                 top = candidates.rank(strategy, depth)
                 table[positions, : top.shape[1]] = top
@@ -87,13 +95,23 @@ def run_strategies(inputs: Inputs, strategies: Sequence[Strategy], depth: int, p
             for short in np.flatnonzero(table[:, -1] < 0):
                 del lists[short][np.count_nonzero(table[short] >= 0) :]
 
-    runs = {strategy.name: dict(zip(inputs.ids, rankings[strategy.name], strict=True)) for strategy in strategies}
+    runs = {
+        strategy.name: dict(zip(inputs.ids, rankings[strategy.name], strict=True))
+        for strategy in strategies
+    }
     warnings = list(inputs.warnings)
-    if empty := [photo for photo, *lists in zip(inputs.ids, *rankings.values(), strict=True) if not all(lists)]:
+    if empty := [
+        photo
+        for photo, *lists in zip(inputs.ids, *rankings.values(), strict=True)
+        if not all(lists)
+    ]:
         warnings.append(
-            f"{counted(len(empty), 'photo gets', 'photos get')} no recommendation, for want of an own tag that the "
-            f"corpus has beside other tags: {some(empty)}."
+            f"{counted(len(empty), 'photo gets', 'photos get')} no recommendation, "
+            f"for want of an own tag that the corpus has beside other tags: {some(empty)}."
         )
     shared = {"corpus": inputs.corpus_phrase, "once_per_owner": inputs.corpus.owners is not None}
-    provenance = {each.name: {"strategy": each.name, "parameters": each.parameters, **shared} for each in strategies}
+    provenance = {
+        each.name: {"strategy": each.name, "parameters": each.parameters, **shared}
+        for each in strategies
+    }
     return Recommendations(runs, provenance, list(inputs.notes), warnings)

@@ -1,4 +1,6 @@
-"""Choosing a study's photos: evenly over tag classes and topics, split into train and test, with tags held out."""
+"""Choosing a study's photos: evenly over tag classes and topics, split into train and test, with
+tags held out.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -46,27 +48,36 @@ def sample(
     seed: int = 0,
     normalize: str | None = None,
 ) -> Sample:
-    """Draw `size` photos: as evenly over the four tag classes as they allow, then as evenly over topics as that allows.
+    """Draw `size` photos: as evenly over the four tag classes as they allow, then as evenly over
+    topics as that allows.
 
-    `train` of them go to the training split, in the same share from every class; by default 131 in 331.
-    `hold_out` is the share of each photo's tags that becomes its gold tags, and the class is that of the tags left.
-    The draw depends on the seed and the photos' ids, not on their order.
+    `train` of them go to the training split, in the same share from every class; by default 131 in
+    331. `hold_out` is the share of each photo's tags that becomes its gold tags, and the class is
+    that of the tags left. The draw depends on the seed and the photos' ids, not on their order.
     """
     if size < 1:
         raise InputError(f"The sample size is {size}. Ask for at least 1 photo.")
     if train is not None and not 0 <= train <= size:
-        raise InputError(f"{train:,} training photos do not fit a sample of {size:,}. Ask for 0 to {size:,}.")
+        raise InputError(
+            f"{train:,} training photos do not fit a sample of {size:,}. Ask for 0 to {size:,}."
+        )
     if hold_out:
         check_share(hold_out)
     reading: Reading[PhotoRecord] = Reading()
     topics = [topics] if isinstance(topics, str) else topics
-    eligible, notes = _eligible(records(photos, reading), topics, hold_out, seed, normalizer(normalize))
+    eligible, notes = _eligible(
+        records(photos, reading), topics, hold_out, seed, normalizer(normalize)
+    )
     cells: _Cells = {
         topic: {name: [] for name in TAG_CLASSES}
-        for topic in sorted({photo.topic or "" for photo in eligible}, key=lambda topic: lot(seed, "topic", topic))
+        for topic in sorted(
+            {photo.topic or "" for photo in eligible}, key=lambda topic: lot(seed, "topic", topic)
+        )
     }
     for photo in sorted(eligible, key=lambda photo: lot(seed, "draw", photo.id)):
-        cells[photo.topic or ""][tag_class(len(photo.tags or photo.gold_tags or ())) or ""].append(photo)
+        cells[photo.topic or ""][tag_class(len(photo.tags or photo.gold_tags or ())) or ""].append(
+            photo
+        )
 
     available = {name: sum(len(cell[name]) for cell in cells.values()) for name in TAG_CLASSES}
     quotas = _even_shares(size, available)
@@ -77,31 +88,46 @@ def sample(
 
     splits: dict[str, str] = {}
     for name in TAG_CLASSES:
-        # Photos stand topic by topic here, so picking at even steps gives each topic its share of both splits.
-        chosen = (photo for topic, cell in cells.items() for photo in cell[name][: taken[topic][name]])
+        # Photos stand topic by topic here, so picking at even steps gives each topic its share of
+        # both splits.
+        chosen = (
+            photo for topic, cell in cells.items() for photo in cell[name][: taken[topic][name]]
+        )
         start = int.from_bytes(lot(seed, "split", name))
         for step, photo in enumerate(chosen, start):
-            splits[photo.id] = "train" if step * training[name] % quotas[name] < training[name] else "test"
+            splits[photo.id] = (
+                "train" if step * training[name] % quotas[name] < training[name] else "test"
+            )
 
     per_topic = {topic: taken[topic].total() for topic in sorted(cells)}
     return Sample(
         [replace(photo, split=splits[photo.id]) for photo in eligible if photo.id in splits],
-        [ClassCount(name, available[name], training[name], quotas[name] - training[name]) for name in TAG_CLASSES],
+        [
+            ClassCount(name, available[name], training[name], quotas[name] - training[name])
+            for name in TAG_CLASSES
+        ],
         per_topic,
         reading.notes + notes,
         reading.warnings
-        + _shortages(size, available, per_topic, cells, [topic for topic in topics if topic not in cells]),
+        + _shortages(
+            size, available, per_topic, cells, [topic for topic in topics if topic not in cells]
+        ),
     )
 
 
 def lot(seed: int, *names: str) -> bytes:
     """A random sort key that is the same on every machine and Python version."""
-    return blake2b("\0".join([str(seed), *names]).encode(errors="surrogatepass"), digest_size=8).digest()
+    return blake2b(
+        "\0".join([str(seed), *names]).encode(errors="surrogatepass"), digest_size=8
+    ).digest()
 
 
 def check_share(share: float) -> None:
     if not 0 < share < 1:
-        raise InputError(f"The share of tags to hold out is {share:g}. Use a number between 0 and 1, such as 0.5.")
+        raise InputError(
+            f"The share of tags to hold out is {share:g}. "
+            "Use a number between 0 and 1, such as 0.5."
+        )
 
 
 def hidden_tags(photo: str, tags: Collection[str], share: float, seed: int) -> set[str]:
@@ -110,7 +136,9 @@ def hidden_tags(photo: str, tags: Collection[str], share: float, seed: int) -> s
     return set(sorted(tags, key=lambda tag: lot(seed, "hide", photo, tag))[:number])
 
 
-def _hold_out(photo: PhotoRecord, share: float, seed: int, form: Callable[[str], str]) -> PhotoRecord | None:
+def _hold_out(
+    photo: PhotoRecord, share: float, seed: int, form: Callable[[str], str]
+) -> PhotoRecord | None:
     tags = list(dict.fromkeys(photo.tags or photo.gold_tags or ()))
     # Spellings that the study will match as one tag go to one side together.
     hidden = hidden_tags(photo.id, set(map(form, tags)), share, seed)
@@ -123,11 +151,17 @@ def _hold_out(photo: PhotoRecord, share: float, seed: int, form: Callable[[str],
         flickr = normalizer("flickr")
         raw = {flickr(tag): tag for tag in reversed(shown)}
         shown = [tag if tag in shown else raw.get(tag, tag) for tag in kept]
-    return replace(photo, tags=kept, shown_tags=shown, gold_tags=[tag for tag in tags if form(tag) in hidden])
+    return replace(
+        photo, tags=kept, shown_tags=shown, gold_tags=[tag for tag in tags if form(tag) in hidden]
+    )
 
 
 def _eligible(
-    photos: Iterable[PhotoRecord], topics: Collection[str], share: float, seed: int, form: Callable[[str], str]
+    photos: Iterable[PhotoRecord],
+    topics: Collection[str],
+    share: float,
+    seed: int,
+    form: Callable[[str], str],
 ) -> tuple[list[PhotoRecord], list[str]]:
     eligible: list[PhotoRecord] = []
     ids: set[str] = set()
@@ -152,7 +186,11 @@ def _eligible(
             tally["Left out, as having one tag and so none to hold out"] += 1
     notes = [f"{reason}: {counted(number, 'photo')}." for reason, number in tally.items() if number]
     if unknown := [topic for topic in topics if topic not in known]:
-        there = f"The topics are {some(sorted(known - {''}), 10)}" if known - {""} else "The photos have no topics"
+        there = (
+            f"The topics are {some(sorted(known - {''}), 10)}"
+            if known - {""}
+            else "The photos have no topics"
+        )
         raise InputError(f"No photo has the topic {quoted(unknown[0])}. {there}.")
     if not eligible:
         raise InputError(" ".join(["There is no photo to draw. Give photos with tags.", *notes]))
@@ -162,7 +200,9 @@ def _eligible(
 def _even_shares(total: int, available: Mapping[str, int]) -> dict[str, int]:
     """Equal shares of `total`, where the others make up for one that has too few."""
     shares = {}
-    for left, name in zip(range(len(available), 0, -1), sorted(available, key=available.__getitem__), strict=True):
+    for left, name in zip(
+        range(len(available), 0, -1), sorted(available, key=available.__getitem__), strict=True
+    ):
         shares[name] = min(available[name], total // left)
         total -= shares[name]
     return shares
@@ -172,15 +212,20 @@ def _proportional(sizes: Mapping[str, int], total: int) -> dict[str, int]:
     """Shares of `total` in proportion to `sizes`, by largest remainder."""
     whole = sum(sizes.values())
     shares = {name: size * total // whole for name, size in sizes.items()}
-    for name in islice(sorted(sizes, key=lambda name: -(sizes[name] * total % whole)), total - sum(shares.values())):
+    for name in islice(
+        sorted(sizes, key=lambda name: -(sizes[name] * total % whole)), total - sum(shares.values())
+    ):
         shares[name] += 1
     return shares
 
 
 def _spread(quotas: Mapping[str, int], cells: _Cells) -> dict[str, Counter[str]]:
-    """How many photos each topic gives of each class. Topics take turns until the classes' quotas are full.
+    """How many photos each topic gives of each class.
 
-    A topic whose classes are all full still gets its turn if other topics can swap to a class that has room.
+    Topics take turns until the classes' quotas are full.
+
+    A topic whose classes are all full still gets its turn if other topics can swap to a class that
+    has room.
     """
     room = dict(quotas)
     taken: dict[str, Counter[str]] = {topic: Counter() for topic in cells}
@@ -202,7 +247,10 @@ def _spread(quotas: Mapping[str, int], cells: _Cells) -> dict[str, Counter[str]]
                     swaps[a, b].pop(topic, None)
 
     def turn(topic: str) -> bool:
-        paths = [[name] for name in sorted(spare(topic), key=lambda name: (taken[topic][name], -room[name]))]
+        paths = [
+            [name]
+            for name in sorted(spare(topic), key=lambda name: (taken[topic][name], -room[name]))
+        ]
         for path in paths:
             if room[path[-1]]:
                 moves = [(next(iter(swaps[a, b])), a, b) for a, b in pairwise(path)]
@@ -211,7 +259,11 @@ def _spread(quotas: Mapping[str, int], cells: _Cells) -> dict[str, Counter[str]]
                     take(other, a, -1)
                     take(other, b, 1)
                 return True
-            paths += [[*path, b] for b in TAG_CLASSES if swaps[path[-1], b] and all(p[-1] != b for p in paths)]
+            paths += [
+                [*path, b]
+                for b in TAG_CLASSES
+                if swaps[path[-1], b] and all(p[-1] != b for p in paths)
+            ]
         return False
 
     playing = list(cells)
@@ -221,30 +273,53 @@ def _spread(quotas: Mapping[str, int], cells: _Cells) -> dict[str, Counter[str]]
 
 
 def _shortages(
-    size: int, available: Mapping[str, int], drawn: Mapping[str, int], cells: _Cells, empty: Sequence[str]
+    size: int,
+    available: Mapping[str, int],
+    drawn: Mapping[str, int],
+    cells: _Cells,
+    empty: Sequence[str],
 ) -> list[str]:
     warnings = []
     enough = sum(available.values()) >= size
     if not enough:
-        warnings.append(f"Only {sum(available.values()):,} of the {size:,} photos asked for can be drawn.")
+        warnings.append(
+            f"Only {sum(available.values()):,} of the {size:,} photos asked for can be drawn."
+        )
     even = size // len(TAG_CLASSES)
     for name, number in available.items():
         if number < even:
             rest = " The other classes make up the rest." if enough else ""
-            warnings.append(f"Class {name} runs short: {counted(number, 'photo')} for an even share of {even:,}.{rest}")
+            warnings.append(
+                f"Class {name} runs short: {counted(number, 'photo')} for an even "
+                f"share of {even:,}.{rest}"
+            )
     drawn = {**drawn, **dict.fromkeys(empty, 0)}
     even = size // len(drawn)
-    if len(drawn) > 1 and (short := sorted((number, topic) for topic, number in drawn.items() if number < even)):
-        listed = ", ".join(f"{quoted(topic) if topic else 'no topic'} gives {number:,}" for number, topic in short[:10])
+    if len(drawn) > 1 and (
+        short := sorted((number, topic) for topic, number in drawn.items() if number < even)
+    ):
+        listed = ", ".join(
+            f"{quoted(topic) if topic else 'no topic'} gives {number:,}"
+            for number, topic in short[:10]
+        )
         warnings.append(
-            f"{counted(len(short), 'topic runs', 'topics run')} short of an even share of {even:,}: "
-            f"{listed}{', …' * (len(short) > 10)}."
+            f"{counted(len(short), 'topic runs', 'topics run')} short of an even share of "
+            f"{even:,}: {listed}{', …' * (len(short) > 10)}."
         )
     if not even:
-        warnings.append(f"There are more topics ({len(drawn):,}) than photos to draw, so some topics give none.")
+        warnings.append(
+            f"There are more topics ({len(drawn):,}) than photos to draw, so some topics give none."
+        )
     elif len(cells) > 1 and even >= len(TAG_CLASSES):
         for name in TAG_CLASSES:
-            thin = [topic for topic in sorted(cells) if len(cells[topic][name]) < even // len(TAG_CLASSES)]
+            thin = [
+                topic
+                for topic in sorted(cells)
+                if len(cells[topic][name]) < even // len(TAG_CLASSES)
+            ]
             if thin and available[name]:
-                warnings.append(f"Class {name} runs short within {counted(len(thin), 'topic')}: {some(thin, 10)}.")
+                warnings.append(
+                    f"Class {name} runs short within {counted(len(thin), 'topic')}: "
+                    f"{some(thin, 10)}."
+                )
     return warnings

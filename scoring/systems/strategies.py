@@ -27,20 +27,25 @@ MEANINGS = {
     "log_base": "the base of those logarithms",
 }
 LARGEST = 1000
-# A candidate is told from a non-candidate by its score above 0, so the factors must not be able to underflow.
+# A candidate is told from a non-candidate by its score above 0, so the factors must not be able to
+# underflow.
 SMALLEST = 0.001
 
 
 @dataclass(frozen=True, init=False)
 class Strategy:
-    """A recommender with its parameters: `Strategy("vote+", m=30)`. Those not given are the paper's.
+    """A recommender with its parameters: `Strategy("vote+", m=30)`.
 
-    Each own tag u of a photo proposes the m tags c with the highest P(c|u) = n(u,c) / n(u), at ranks r = 1..m.
-    `vote` gives each proposal 1 and `sum` gives it P(c|u). `vote+` and `sum+` multiply that by
+    Those not given are the paper's.
+
+    Each own tag u of a photo proposes the m tags c with the highest P(c|u) = n(u,c) / n(u), at
+    ranks r = 1..m. `vote` gives each proposal 1 and `sum` gives it P(c|u). `vote+` and `sum+`
+    multiply that by
 
         kr / (kr + r - 1)  x  ks / (ks + |ks - log n(u)|)  x  kd / (kd + |kd - log n(c)|)
 
-    where a parameter of 0 switches its factor off. `most-frequent` proposes the corpus's commonest tags.
+    where a parameter of 0 switches its factor off. `most-frequent` proposes the corpus's commonest
+    tags.
     """
 
     name: str
@@ -55,7 +60,9 @@ class Strategy:
         object.__setattr__(self, "name", name)
         for key, value in (takes | parameters).items():
             if key not in takes:
-                raise InputError(f"{name} has no parameter {key}. It takes {', '.join(takes) or 'none'}.")
+                raise InputError(
+                    f"{name} has no parameter {key}. It takes {', '.join(takes) or 'none'}."
+                )
             object.__setattr__(self, key, checked(key, value))
 
     @property
@@ -69,21 +76,27 @@ class Strategy:
 
 def parameters_of(name: str) -> dict[str, float]:
     if name not in DEFAULTS:
-        raise InputError(f"{quoted(str(name))} is not a strategy. Use one of {', '.join(DEFAULTS)}.")
+        raise InputError(
+            f"{quoted(str(name))} is not a strategy. Use one of {', '.join(DEFAULTS)}."
+        )
     return DEFAULTS[name]
 
 
 def check_taken(names: Sequence[str], keys: Iterable[str]) -> None:
     for key in keys:
         if not any(key in parameters_of(name) for name in names):
-            raise InputError(f"{quoted(key)} is not a parameter of {' or '.join(names)}. Leave it out.")
+            raise InputError(
+                f"{quoted(key)} is not a parameter of {' or '.join(names)}. Leave it out."
+            )
 
 
 def with_parameters(names: Sequence[str], parameters: Mapping[str, float]) -> list[Strategy]:
     """The named strategies, each with those of `parameters` that it takes."""
     check_taken(names, parameters)
     return [
-        Strategy(name, **{key: value for key, value in parameters.items() if key in parameters_of(name)})
+        Strategy(
+            name, **{key: value for key, value in parameters.items() if key in parameters_of(name)}
+        )
         for name in dict.fromkeys(names)
     ]
 
@@ -96,7 +109,10 @@ def checked(key: str, value: object) -> float:
     elif key == "log_base":
         fits, wanted = number >= 1.1, f"a number from 1.1 to {LARGEST}"
     else:
-        fits, wanted = number == 0 or number >= SMALLEST, f"a number from {SMALLEST} to {LARGEST}, or 0 for off"
+        fits, wanted = (
+            number == 0 or number >= SMALLEST,
+            f"a number from {SMALLEST} to {LARGEST}, or 0 for off",
+        )
     if not fits or number > LARGEST:
         raise InputError(f"{key} is {quoted(str(value).removesuffix('.0'))}. Use {wanted}.")
     return int(number) if number.is_integer() else number
@@ -111,7 +127,10 @@ def parse_values(key: str, text: str) -> list[float]:
         elif re.fullmatch(r"\d{1,9}(\.\d*)?|\.\d+", part):
             values.append(checked(key, float(part)))
         else:
-            raise InputError(f"{quoted(part)} is not a value of {key}. Give numbers like 5,10,25 or a range like 1-8.")
+            raise InputError(
+                f"{quoted(part)} is not a value of {key}. "
+                "Give numbers like 5,10,25 or a range like 1-8."
+            )
     return values
 
 

@@ -19,9 +19,16 @@ from scoring.systems.candidates import Candidates, batches, best_cells
 from scoring.systems.inputs import Inputs, check_overlap, read_inputs
 from scoring.systems.recommending import Recommendations, check_depth, run_strategies
 from scoring.systems.sampling import check_share, hidden_tags
-from scoring.systems.strategies import FLICKR_STRATEGIES, Strategy, check_taken, checked, parameters_of
+from scoring.systems.strategies import (
+    FLICKR_STRATEGIES,
+    Strategy,
+    check_taken,
+    checked,
+    parameters_of,
+)
 
-#: Holds the paper's values, and the small ones that suit a corpus of hundreds, where log n(t) is small too.
+#: Holds the paper's values, and the small ones that suit a corpus of hundreds, where log n(t) is
+#: small too.
 GRID: dict[str, Sequence[float]] = {
     "m": (5, 10, 15, 25, 50),
     "ks": (0, 1, 3, 5, 7, 9, 12, 15),
@@ -63,7 +70,9 @@ class Tuning:
 
 
 class _Task(NamedTuple):
-    """Per training photo: its place among all photos, the tags that a strategy sees, and the answers."""
+    """Per training photo: its place among all photos, the tags that a strategy sees, and the
+    answers.
+    """
 
     positions: list[int]
     seen: list[Sequence[str]]
@@ -90,38 +99,56 @@ def tune(
 ) -> Tuning:
     """Try every setting in `grid`, and keep each strategy's best by the mean of `measures`.
 
-    Only the photos with the ids `training` are scored, by default those whose split is `train`. `judgments` gives
-    `{photo: {tag: label}}`, good from 1 up and unjudged below 0; an unjudged tag counts as not good. Without any for
-    those photos, the share `hide` of each one's own tags is hidden, and is what the strategies have to find.
-    Ties go to the smallest m, then ks, kd and kr. The other arguments are those of `recommend`.
+    Only the photos with the ids `training` are scored, by default those whose split is `train`.
+    `judgments` gives `{photo: {tag: label}}`, good from 1 up and unjudged below 0; an unjudged tag
+    counts as not good. Without any for those photos, the share `hide` of each one's own tags is
+    hidden, and is what the strategies have to find. Ties go to the smallest m, then ks, kd and kr.
+    The other arguments are those of `recommend`.
     """
     names = list(dict.fromkeys([strategies] if isinstance(strategies, str) else strategies))
     settings = settings_of(names, grid or {})
-    wanted = list(dict.fromkeys(map(parse_measure, [measures] if isinstance(measures, str) else measures)))
+    wanted = list(
+        dict.fromkeys(map(parse_measure, [measures] if isinstance(measures, str) else measures))
+    )
     if not wanted:
         raise InputError("Give at least one measure to tune for.")
     check_depth(depth)
     check_share(hide)
     given = list(records(photos))
-    ids = {photo.id for photo in given if photo.split == "train"} if training is None else set(training)
+    ids = (
+        {photo.id for photo in given if photo.split == "train"}
+        if training is None
+        else set(training)
+    )
     positions = [position for position, photo in enumerate(given) if photo.id in ids]
     if not positions:
         raise InputError(
-            "No photo is in the train split, and tuning on test photos would flatter the result. Split the photos "
-            "with `tagpool sample`, or import them with a split column that says train or test."
+            "No photo is in the train split, and tuning on test photos would flatter the result. "
+            "Split the photos with `tagpool sample`, or import them with a split column that says "
+            "train or test."
         )
     inputs = read_inputs(
-        given, corpus, corpus_name=corpus_name, once_per_owner=once_per_owner, normalize=normalize, progress=progress
+        given,
+        corpus,
+        corpus_name=corpus_name,
+        once_per_owner=once_per_owner,
+        normalize=normalize,
+        progress=progress,
     )
     check_overlap(inputs)
-    task = _judged_task(inputs, positions, judgments or {}, normalize) or _hidden_task(inputs, positions, hide, seed)
+    task = _judged_task(inputs, positions, judgments or {}, normalize) or _hidden_task(
+        inputs, positions, hide, seed
+    )
 
     shown = list(dict.fromkeys([*map(parse_measure, FLICKR), *wanted]))
     tried = _sweep(inputs, task, [*settings, *map(Strategy, names)], shown, wanted, depth, progress)
     trials, defaults = tried[: len(settings)], dict(zip(names, tried[len(settings) :], strict=True))
-    # Settings stand in ascending order and `max` keeps the first. Rounding makes ties of sums that differ by order.
+    # Settings stand in ascending order and `max` keeps the first. Rounding makes ties of sums that
+    # differ by order.
     best = {
-        name: max((t for t in trials if t.strategy.name == name), key=lambda t: round(t.objective, 12))
+        name: max(
+            (t for t in trials if t.strategy.name == name), key=lambda t: round(t.objective, 12)
+        )
         for name in names
     }
 
@@ -132,7 +159,9 @@ def tune(
     for provenance in runs.provenance.values():
         provenance.update(tuned_on="train", tuned_for=objective, tuned_against=against)
     notes, warnings = _remarks(inputs, task, len(positions), best, trials, f"{hide * 100:g}%", seed)
-    return Tuning(best, defaults, trials, runs, len(task.positions), objective, against, notes, warnings)
+    return Tuning(
+        best, defaults, trials, runs, len(task.positions), objective, against, notes, warnings
+    )
 
 
 def settings_of(names: Sequence[str], grid: Mapping[str, Iterable[float]]) -> list[Strategy]:
@@ -141,7 +170,9 @@ def settings_of(names: Sequence[str], grid: Mapping[str, Iterable[float]]) -> li
         raise InputError("Give at least one strategy to tune.")
     for name in names:
         if not parameters_of(name):
-            raise InputError(f"{name} has no parameter to tune. Tune any of {', '.join(FLICKR_STRATEGIES)}.")
+            raise InputError(
+                f"{name} has no parameter to tune. Tune any of {', '.join(FLICKR_STRATEGIES)}."
+            )
     values = dict(GRID)
     check_taken(names, grid)
     for key, given in grid.items():
@@ -150,7 +181,9 @@ def settings_of(names: Sequence[str], grid: Mapping[str, Iterable[float]]) -> li
             raise InputError(f"There is no value of {key} to try. Give at least one.")
     axes = {name: {key: values[key] for key in parameters_of(name)} for name in names}
     if (total := sum(prod(map(len, each.values())) for each in axes.values())) > MOST_SETTINGS:
-        raise InputError(f"That makes {total:,} settings, and the limit is {MOST_SETTINGS:,}. Give fewer values.")
+        raise InputError(
+            f"That makes {total:,} settings, and the limit is {MOST_SETTINGS:,}. Give fewer values."
+        )
     return [
         Strategy(name, **dict(zip(each, setting, strict=True)))
         for name, each in axes.items()
@@ -158,13 +191,23 @@ def settings_of(names: Sequence[str], grid: Mapping[str, Iterable[float]]) -> li
     ]
 
 
-def _judged_task(inputs: Inputs, positions: list[int], judgments: Judgments, normalize: str | None) -> _Task | None:
+def _judged_task(
+    inputs: Inputs, positions: list[int], judgments: Judgments, normalize: str | None
+) -> _Task | None:
     form = normalizer(normalize)
     given = (judgments.get(inputs.ids[position], ()) for position in positions)
     labels = [each if isinstance(each, Mapping) else dict.fromkeys(each, 1) for each in given]
-    judged: list[Collection[str]] = [{form(tag) for tag, label in each.items() if label >= 0} for each in labels]
-    good: list[Collection[str]] = [{form(tag) for tag, label in each.items() if label > 0} for each in labels]
-    return _Task(positions, [inputs.tags[position] for position in positions], good, judged) if any(judged) else None
+    judged: list[Collection[str]] = [
+        {form(tag) for tag, label in each.items() if label >= 0} for each in labels
+    ]
+    good: list[Collection[str]] = [
+        {form(tag) for tag, label in each.items() if label > 0} for each in labels
+    ]
+    return (
+        _Task(positions, [inputs.tags[position] for position in positions], good, judged)
+        if any(judged)
+        else None
+    )
 
 
 def _hidden_task(inputs: Inputs, positions: list[int], share: float, seed: int) -> _Task:
@@ -176,8 +219,8 @@ def _hidden_task(inputs: Inputs, positions: list[int], share: float, seed: int) 
             task.good.append(hidden)
     if not task.positions:
         raise InputError(
-            "There is nothing to tune against: the training photos have no judgments, and none has two tags, so that "
-            "one could be hidden. Pool and judge them first."
+            "There is nothing to tune against: the training photos have no judgments, "
+            "and none has two tags, so that one could be hidden. Pool and judge them first."
         )
     return task
 
@@ -197,16 +240,22 @@ def _sweep(
     keys = [(each.name, each.m, each.ks, each.kr, each.log_base) for each in settings]
     order = sorted(range(len(settings)), key=keys.__getitem__)
     none, done, m = np.empty(0, np.int64), 0, max(setting.m for setting in settings)
-    for batch, candidates in batches(inputs.corpus, task.seen, inputs.rows(task.positions), m, progress):
+    for batch, candidates in batches(
+        inputs.corpus, task.seen, inputs.rows(task.positions), m, progress
+    ):
         is_good = _among(inputs, candidates, [task.good[i] for i in batch])
-        is_judged = _among(inputs, candidates, [task.judged[i] if task.judged else () for i in batch])
+        is_judged = _among(
+            inputs, candidates, [task.judged[i] if task.judged else () for i in batch]
+        )
         sizes = np.array([len(task.good[i]) for i in batch])
         descriptiveness = lru_cache(64)(candidates.descriptiveness)
         for step, i in enumerate(order):
             setting = settings[i]
             if not step or keys[i] != keys[order[step - 1]]:
                 support = candidates.support(setting)
-                progress("Trying settings", done + len(batch) * step // len(order), len(task.positions))
+                progress(
+                    "Trying settings", done + len(batch) * step // len(order), len(task.positions)
+                )
             cells = best_cells(support * descriptiveness(setting.kd, setting.log_base), depth)
             rows, places = np.nonzero(is_good[cells])
             hits = Hits((cells >= 0).sum(axis=1), sizes, rows, places + 1, none, none)
@@ -217,47 +266,75 @@ def _sweep(
 
     trials = []
     for i, setting in enumerate(settings):
-        scores = {each.name: float(sums[i, j] / len(task.positions)) for j, each in enumerate(measures)}
+        scores = {
+            each.name: float(sums[i, j] / len(task.positions)) for j, each in enumerate(measures)
+        }
         share = float(judged[i] / ranked[i]) if ranked[i] else 1.0
         objective = sum(scores[measure.name] for measure in wanted) / len(wanted)
         trials.append(Trial(setting, scores, objective, share if task.judged else None))
     return trials
 
 
-def _among(inputs: Inputs, candidates: Candidates, sets: Sequence[Collection[str]]) -> NDArray[np.bool_]:
-    """For each cell of `candidates`, whether its tag is in its photo's set; then False, for the padding's -1."""
+def _among(
+    inputs: Inputs, candidates: Candidates, sets: Sequence[Collection[str]]
+) -> NDArray[np.bool_]:
+    """For each cell of `candidates`, whether its tag is in its photo's set; then False, for the
+    padding's -1.
+    """
     words = inputs.corpus.vocabulary
-    hits = find_hits([[words[code] for code in row if code >= 0] for row in candidates.tags.tolist()], sets)
+    hits = find_hits(
+        [[words[code] for code in row if code >= 0] for row in candidates.tags.tolist()], sets
+    )
     found = np.zeros(candidates.tags.size + 1, np.bool_)
     found[hits.photos * candidates.tags.shape[1] + hits.ranks - 1] = True
     return found
 
 
 def _remarks(
-    inputs: Inputs, task: _Task, training: int, best: Mapping[str, Trial], trials: Sequence[Trial], hide: str, seed: int
+    inputs: Inputs,
+    task: _Task,
+    training: int,
+    best: Mapping[str, Trial],
+    trials: Sequence[Trial],
+    hide: str,
+    seed: int,
 ) -> tuple[list[str], list[str]]:
     notes, warnings = list(inputs.notes), list(inputs.warnings)
     if task.judged:
         bare = [
-            inputs.ids[i] for i, tags in zip(task.positions, task.judged, strict=True) if inputs.tags[i] and not tags
+            inputs.ids[i]
+            for i, tags in zip(task.positions, task.judged, strict=True)
+            if inputs.tags[i] and not tags
         ]
         if bare:
             subject = counted(len(bare), "training photo has", "training photos have")
-            warnings.append(f"{subject} no judgment, which scores 0 in every setting: {some(bare)}.")
+            warnings.append(
+                f"{subject} no judgment, which scores 0 in every setting: {some(bare)}."
+            )
         if (least := min(trial.judged or 0 for trial in trials)) < 1:
             warnings.append(
-                f"Some settings have only {int(least * 100)}% of their tags judged. An unjudged tag counts as not "
-                "good, which favours settings like those already pooled."
+                f"Some settings have only {int(least * 100)}% of their tags judged. An unjudged "
+                "tag counts as not good, which favours settings like those already pooled."
             )
     else:
-        notes.append(f"No judgments are used: {hide} of each training photo's own tags are hidden (seed {seed}).")
+        notes.append(
+            f"No judgments are used: {hide} of each training photo's own tags are "
+            f"hidden (seed {seed})."
+        )
         if few := training - len(task.positions):
-            notes.append(f"Left out, as having fewer than two tags: {counted(few, 'training photo')}.")
+            notes.append(
+                f"Left out, as having fewer than two tags: {counted(few, 'training photo')}."
+            )
     if flat := [name for name, trial in best.items() if not trial.objective]:
-        warnings.append(f"Every setting of {', '.join(flat)} scores 0, so the best is merely the smallest.")
+        warnings.append(
+            f"Every setting of {', '.join(flat)} scores 0, so the best is merely the smallest."
+        )
     for name, trial in best.items():
         tried = [each.strategy.parameters for each in trials if each.strategy.name == name]
         for key, value in trial.strategy.parameters.items():
             if min(each[key] for each in tried) < value == max(each[key] for each in tried):
-                notes.append(f"The best {key} of {name} is the largest tried, {value:g}. A larger one may do better.")
+                notes.append(
+                    f"The best {key} of {name} is the largest tried, {value:g}. "
+                    "A larger one may do better."
+                )
     return notes, warnings

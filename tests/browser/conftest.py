@@ -1,4 +1,6 @@
-"""Fixtures for tests in a real Chromium: `page`, `open_page` for further people or devices, and `assert_accessible`."""
+"""Fixtures for tests in a real Chromium: `page`, `open_page` for further people or devices, and
+`assert_accessible`.
+"""
 
 import os
 import re
@@ -25,14 +27,18 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="module")
 def browser():
-    # While Playwright runs, Django takes this thread for an asynchronous one: it refuses queries, and keeps a second
-    # set of connections. Hence one browser for each module, so that no other test is affected.
+    # While Playwright runs, Django takes this thread for an asynchronous one: it refuses queries,
+    # and keeps a second set of connections. Hence one browser for each module, so that no other
+    # test is affected.
     installed = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
     path = os.environ.get("TAGPOOL_CHROMIUM") or next(filter(None, installed), None)
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         if not path and not Path(playwright.chromium.executable_path).exists():
-            pytest.skip("no browser: install Chromium, set TAGPOOL_CHROMIUM, or run `playwright install chromium`")
+            pytest.skip(
+                "no browser: install Chromium, set TAGPOOL_CHROMIUM, "
+                "or run `playwright install chromium`"
+            )
         try:
             chromium = playwright.chromium.launch(executable_path=path)
         except Error as error:
@@ -44,30 +50,51 @@ def browser():
 
 @pytest.fixture
 def expected_errors():
-    """Regular expressions for the console errors that a test brings about on purpose. Any other fails it."""
-    # Pages outlive a test's own server by a moment, and may still be polling or fetching their icon.
-    return [r"net::ERR_(CONNECTION_(REFUSED|RESET|CLOSED)|EMPTY_RESPONSE)", r"status of 502 .*icon\.svg"]
+    """Regular expressions for the console errors that a test brings about on purpose.
+
+    Any other fails it.
+    """
+    # Pages outlive a test's own server by a moment, and may still be polling or fetching their
+    # icon.
+    return [
+        r"net::ERR_(CONNECTION_(REFUSED|RESET|CLOSED)|EMPTY_RESPONSE)",
+        r"status of 502 .*icon\.svg",
+    ]
 
 
 @pytest.fixture
 def open_page(browser, expected_errors):
-    """Opens a page with cookies and storage of its own. Takes `phone=True`, and the options of `new_context`."""
+    """Opens a page with cookies and storage of its own.
+
+    Takes `phone=True`, and the options of `new_context`.
+    """
     contexts, errors = [], []
 
     def open_page(phone=False, **options):
         context = browser.new_context(**{**(PHONE if phone else DESKTOP), **options})
         context.set_default_timeout(WAIT_MS)
         # Chromium reports a breach of the Content Security Policy as a console error.
-        context.on("console", lambda m: errors.append(f"{m.text} {m.location['url']}") if m.type == "error" else None)
-        context.on("weberror", lambda event: errors.append(f"Uncaught: {event.error.stack or event.error}"))
-        context.route(re.compile(r"^https?://(?!(127\.0\.0\.1|localhost)[:/])"), lambda route: route.abort())
+        context.on(
+            "console",
+            lambda m: errors.append(f"{m.text} {m.location['url']}") if m.type == "error" else None,
+        )
+        context.on(
+            "weberror", lambda event: errors.append(f"Uncaught: {event.error.stack or event.error}")
+        )
+        context.route(
+            re.compile(r"^https?://(?!(127\.0\.0\.1|localhost)[:/])"), lambda route: route.abort()
+        )
         contexts.append(context)
         return context.new_page()
 
     yield open_page
     for context in contexts:
         context.close()
-    assert not [error for error in errors if not any(re.search(pattern, error) for pattern in expected_errors)]
+    assert not [
+        error
+        for error in errors
+        if not any(re.search(pattern, error) for pattern in expected_errors)
+    ]
 
 
 @pytest.fixture
@@ -77,13 +104,26 @@ def page(open_page):
 
 @pytest.fixture
 def assert_accessible():
-    """Asserts that axe finds no violation on a page as it is now, and that the page does not scroll sideways."""
+    """Asserts that axe finds no violation on a page as it is now, and that the page does not scroll
+    sideways.
+    """
 
     def check(page):
-        # Without `preload`, axe does not fetch the style sheets again, which a page's policy may forbid.
-        found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
-        nodes = [f"{rule['id']}: {node['html']}\n{node['failureSummary']}" for rule in found for node in rule["nodes"]]
+        # Without `preload`, axe does not fetch the style sheets again, which a page's policy may
+        # forbid.
+        found = (
+            Axe()
+            .run(page, options={"resultTypes": ["violations"], "preload": False})
+            .response["violations"]
+        )
+        nodes = [
+            f"{rule['id']}: {node['html']}\n{node['failureSummary']}"
+            for rule in found
+            for node in rule["nodes"]
+        ]
         assert not nodes, f"{page.url}\n" + "\n".join(nodes)
-        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], page.url
+        assert (
+            page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+        ), page.url
 
     return check

@@ -41,7 +41,9 @@ class Desk:
     @property
     def shown(self):
         """The grade that each row shows."""
-        return self.page.eval_on_selector_all(".row", "r => r.map(r => r.querySelector('[aria-pressed=true]')?.value)")
+        return self.page.eval_on_selector_all(
+            ".row", "r => r.map(r => r.querySelector('[aria-pressed=true]')?.value)"
+        )
 
     def press(self, *keys):
         for key in keys:
@@ -73,11 +75,15 @@ class Desk:
 
     @property
     def images_loaded(self):
-        return self.page.evaluate("performance.getEntriesByType('resource').filter(e => /images/.test(e.name)).length")
+        return self.page.evaluate(
+            "performance.getEntriesByType('resource').filter(e => /images/.test(e.name)).length"
+        )
 
     def loaded_ahead(self, count=2):
         self.until(lambda: self.images_loaded > count)
-        assert Assignment.objects.filter(member=self.member, state="held", ahead=True).count() == count
+        assert (
+            Assignment.objects.filter(member=self.member, state="held", ahead=True).count() == count
+        )
 
 
 def stored(name="assessor-1"):

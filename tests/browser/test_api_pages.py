@@ -6,7 +6,9 @@ from playwright.sync_api import expect
 from judging.people.members import invite
 
 
-@pytest.mark.parametrize("device", [{}, {"phone": True, "color_scheme": "dark"}], ids=["desktop", "phone"])
+@pytest.mark.parametrize(
+    "device", [{}, {"phone": True, "color_scheme": "dark"}], ids=["desktop", "phone"]
+)
 def test_a_researcher_makes_a_token_reads_the_reference_and_revokes_it(
     live_server, study, open_page, assert_accessible, device
 ):
@@ -23,13 +25,17 @@ def test_a_researcher_makes_a_token_reads_the_reference_and_revokes_it(
     assert_accessible(page)
 
     def status():
-        return script.get(f"{live_server.url}/api/v1/studies/", headers={"Authorization": f"Bearer {token}"}).status
+        return script.get(
+            f"{live_server.url}/api/v1/studies/", headers={"Authorization": f"Bearer {token}"}
+        ).status
 
     assert status() == 200
     page.get_by_role("link", name="API reference").click()
     page.locator("#import_runs summary").click()
     expect(page.locator("#import_runs")).to_contain_text("files list of file, required")
-    expect(page.locator("#import_runs").get_by_text("For the study’s researchers and admins.")).to_be_visible()
+    expect(
+        page.locator("#import_runs").get_by_text("For the study’s researchers and admins.")
+    ).to_be_visible()
     page.locator("#list_disputes summary").click()
     assert_accessible(page)
 

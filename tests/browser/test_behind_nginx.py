@@ -1,4 +1,6 @@
-"""A study from the first start to its qrels, through nginx with TLS under a sub-path, set up as the manual says."""
+"""A study from the first start to its qrels, through nginx with TLS under a sub-path, set up as the
+manual says.
+"""
 
 import io
 import json
@@ -37,12 +39,18 @@ def nginx(folder, port, upstream):
     }.items():
         assert printed in site
         site = site.replace(printed, here)
-    temporary = "".join(f"{kind}_temp_path {folder};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    temporary = "".join(
+        f"{kind}_temp_path {folder};"
+        for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
     (folder / "nginx.conf").write_text(
         f"daemon off; master_process off; pid {folder}/nginx.pid; error_log stderr; events {{}}\n"
         f"http {{ access_log off; {temporary}\n{site}}}"
     )
-    certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout privkey.pem -out fullchain.pem"
+    certificate = (
+        "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout "
+        "privkey.pem -out fullchain.pem"
+    )
     subprocess.run(["openssl", *certificate.split()], cwd=folder, check=True, capture_output=True)
 
     def listening():
@@ -50,7 +58,9 @@ def nginx(folder, port, upstream):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    with subprocess.Popen([NGINX, "-e", "stderr", "-p", folder, "-c", folder / "nginx.conf"]) as process:
+    with subprocess.Popen(
+        [NGINX, "-e", "stderr", "-p", folder, "-c", folder / "nginx.conf"]
+    ) as process:
         try:
             wait_for(listening)
             yield
@@ -67,19 +77,32 @@ def noisy_photos():
     return buffer.getvalue()
 
 
-@pytest.mark.skipif(not (NGINX and shutil.which("openssl")), reason="no nginx: install nginx and openssl")
+@pytest.mark.skipif(
+    not (NGINX and shutil.which("openssl")), reason="no nginx: install nginx and openssl"
+)
 def test_judging_and_exporting(tmp_path, open_page, assert_accessible):
     port, proxy = free_port(), tmp_path / "nginx"
     proxy.mkdir()
-    url = re.search(r"^ *TAGPOOL_PUBLIC_URL=(\S+)", MANUAL, re.M)[1].replace("lab.example.org", f"localhost:{port}")
-    with Server(tmp_path, env={"TAGPOOL_PUBLIC_URL": url}) as server, nginx(proxy, port, server.port):
+    url = re.search(r"^ *TAGPOOL_PUBLIC_URL=(\S+)", MANUAL, re.M)[1].replace(
+        "lab.example.org", f"localhost:{port}"
+    )
+    with (
+        Server(tmp_path, env={"TAGPOOL_PUBLIC_URL": url}) as server,
+        nginx(proxy, port, server.port),
+    ):
         server.data_dir.chmod(0o700)
         server.start()
         assert "no issues" in server.run("check", "--deploy", "--fail-level", "WARNING").stdout
-        admin, assessor = open_page(ignore_https_errors=True), open_page(phone=True, ignore_https_errors=True)
+        admin, assessor = (
+            open_page(ignore_https_errors=True),
+            open_page(phone=True, ignore_https_errors=True),
+        )
         requests = []
         for page in (admin, assessor):
-            page.on("request", lambda request: requests.append((request.url, request.headers.get("referer", ""))))
+            page.on(
+                "request",
+                lambda request: requests.append((request.url, request.headers.get("referer", ""))),
+            )
 
         setup = re.search(rf"{url}/setup/\S+", server.log)[0]
         admin.goto(setup)
@@ -92,7 +115,10 @@ def test_judging_and_exporting(tmp_path, open_page, assert_accessible):
 
         server.run("create_study", "shore")
         run = json.dumps({"p1": ["sea", "new york"], "p2": ["sea", "new york"]}).encode()
-        for kind, name, content in [("photos", "photos.zip", noisy_photos()), ("runs", "alpha.json", run)]:
+        for kind, name, content in [
+            ("photos", "photos.zip", noisy_photos()),
+            ("runs", "alpha.json", run),
+        ]:
             admin.goto(f"{url}/studies/shore/{kind}/")
             admin.set_input_files("[name=files]", {"name": name, "mimeType": "", "buffer": content})
             admin.locator("form:has([name=files]) button.primary").click()
@@ -105,8 +131,12 @@ def test_judging_and_exporting(tmp_path, open_page, assert_accessible):
         assessor.get_by_role("button", name="Start judging").click()
         for finished in (1, 2):
             expect(assessor.locator("#frame img")).to_have_js_property("naturalWidth", 900)
-            assessor.get_by_role("group", name="sea").get_by_role("button", name="Very good").click()
-            assessor.get_by_role("group", name="new york").get_by_role("button", name="Not good").click()
+            assessor.get_by_role("group", name="sea").get_by_role(
+                "button", name="Very good"
+            ).click()
+            assessor.get_by_role("group", name="new york").get_by_role(
+                "button", name="Not good"
+            ).click()
             expect(assessor.locator("#finished")).to_have_text(str(finished))
             expect(assessor.locator("#saving")).to_contain_text("Saved")
             assessor.locator("#forward").click()
@@ -139,7 +169,9 @@ def test_judging_and_exporting(tmp_path, open_page, assert_accessible):
         admin.close()
         assessor.close()
 
-    assert not [address for address, _ in requests if not address.startswith((url, "blob:", "data:"))]
+    assert not [
+        address for address, _ in requests if not address.startswith((url, "blob:", "data:"))
+    ]
     access_log = (proxy / "tagpool.log").read_text()
     assert "POST /tagpool/invite/ 302" in access_log
     for token in (setup.split("/")[-2], link.split("/")[-2]):

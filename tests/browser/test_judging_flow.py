@@ -39,7 +39,10 @@ def test_clicks_and_arrows_move_the_cursor_and_a_reload_keeps_order_and_grades(d
     expect(desk.cursor).to_have_text(tags[2])
     desk.saved()
     desk.page.reload()
-    assert (desk.ready().tags, desk.shown) == (tags, ["not_good", "very_good", None, None, "dont_know"])
+    assert (desk.ready().tags, desk.shown) == (
+        tags,
+        ["not_good", "very_good", None, None, "dont_know"],
+    )
     expect(desk.cursor).to_have_text(tags[2])
 
 
@@ -65,7 +68,9 @@ def test_keys_work_on_other_layouts_and_shortcuts_and_held_keys_give_nothing_mor
     session = desk.page.context.new_cdp_session(desk.page)
 
     def send(key, code, **more):
-        session.send("Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": code, **more})
+        session.send(
+            "Input.dispatchKeyEvent", {"type": "keyDown", "key": key, "code": code, **more}
+        )
 
     desk.press("Control+1", "Alt+2", "Meta+3", "5")
     send("&", "Digit1")  # French
@@ -107,9 +112,11 @@ def test_moving_on_needs_no_network(desk):
         for (const key of [..."11111", "Enter", ..."22222", "Enter", "3"]) {
             document.activeElement.closest("#forward") && key === "Enter"
                 ? document.activeElement.click()
-                : document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+                : document.activeElement.dispatchEvent(
+                    new KeyboardEvent("keydown", {key, bubbles: true}));
             for (let turn = 0; turn < 10; turn++) await null;
-            seen.push(document.querySelector("#frame img").naturalWidth && document.querySelector("#frame img").src);
+            const image = document.querySelector("#frame img");
+            seen.push(image.naturalWidth && image.src);
         }
         return seen;
     }""")
@@ -143,7 +150,9 @@ def test_no_grade_can_be_given_before_the_photo_is_visible(live_server, study, p
     assert list(desk.saved().values()) == ["good"]
 
 
-def test_photos_loaded_ahead_go_to_others_at_the_end_and_nobody_judges_one_twice(desk, live_server, study, open_page):
+def test_photos_loaded_ahead_go_to_others_at_the_end_and_nobody_judges_one_twice(
+    desk, live_server, study, open_page
+):
     desk.loaded_ahead()
     other = Desk(open_page()).enter(live_server, study, "assessor-2")
     other.judge("22222")
@@ -172,7 +181,10 @@ def test_a_photo_that_was_taken_unnoticed_is_dropped_when_it_comes_up(desk, stud
 def test_finished_photos_can_be_paged_through_and_revised(live_server, make_study, page):
     study = make_study(photos=14)
     done = judge_all(join(study, "assessor-1"))
-    titles, desk = [assignment.photo.title for assignment in done], Desk(page).enter(live_server, study, wait=False)
+    titles, desk = (
+        [assignment.photo.title for assignment in done],
+        Desk(page).enter(live_server, study, wait=False),
+    )
     expect(desk.rest).to_have_text("The study is done")
     for title in reversed(titles):
         desk.press("ArrowLeft")
@@ -188,7 +200,9 @@ def test_finished_photos_can_be_paged_through_and_revised(live_server, make_stud
     expect(desk.turn("ArrowLeft").turn("ArrowLeft").title).to_have_text(titles[4])
 
 
-def test_a_photo_can_be_passed_on_and_a_broken_one_reported(live_server, study, page, expected_errors):
+def test_a_photo_can_be_passed_on_and_a_broken_one_reported(
+    live_server, study, page, expected_errors
+):
     first, second, _ = (pool.photo for pool in study.pools.order_by("position"))
     expected_errors.append("404")
     study.photos.filter(pk=second.pk).update(image="images/gone.jpg")
@@ -202,11 +216,16 @@ def test_a_photo_can_be_passed_on_and_a_broken_one_reported(live_server, study, 
     desk.press("Enter")
     expect(desk.rest).to_have_text("You have done your part")
     assert desk.saved() == given
-    assert [Assignment.objects.get(photo=photo).state for photo in (first, second)] == ["passed", "broken"]
+    assert [Assignment.objects.get(photo=photo).state for photo in (first, second)] == [
+        "passed",
+        "broken",
+    ]
 
 
 def test_economy_judgings_follow_up_comes_before_the_page_says_done(live_server, make_study, page):
-    desk = Desk(page).enter(live_server, make_study(photos=1, economy=True, runs={"one": list("abcdefg")}))
+    desk = Desk(page).enter(
+        live_server, make_study(photos=1, economy=True, runs={"one": list("abcdefg")})
+    )
     desk.press(*"33333", "Enter")
     expect(page.locator(".row")).to_have_count(2)
     assert sorted(desk.ready().tags) == ["f", "g"]
@@ -228,6 +247,10 @@ def test_the_page_notices_a_pause_and_new_work_by_itself(live_server, make_study
     expect(desk.rest).to_have_text("The study is done")
     add_runs(study, {"late": ["moon"]})
     build_pool(study=study)
-    desk.until(lambda: page.clock.fast_forward(10_000) or desk.rest.text_content() == "There is more to judge")
+    desk.until(
+        lambda: (
+            page.clock.fast_forward(10_000) or desk.rest.text_content() == "There is more to judge"
+        )
+    )
     desk.press("Enter")
     assert desk.ready().tags == ["moon"]

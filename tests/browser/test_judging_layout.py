@@ -6,20 +6,35 @@ from playwright.sync_api import expect
 from judging.studies.editing import update_study
 from tests.browser.desk import Desk
 
-AWKWARD = ["w" * 220, "غروب الشمس على البحر", "שקיעה (2009)!", "東京タワー", "<b>bold</b>", "{{ 7 }} & co"]
+AWKWARD = [
+    "w" * 220,
+    "غروب الشمس على البحر",
+    "שקיעה (2009)!",
+    "東京タワー",
+    "<b>bold</b>",
+    "{{ 7 }} & co",
+]
 SCREENS = {
     "desktop": {},
     "desktop-dark": {"color_scheme": "dark"},
     "phone": {"phone": True},
-    "small-phone-dark": {"phone": True, "color_scheme": "dark", "viewport": {"width": 320, "height": 568}},
+    "small-phone-dark": {
+        "phone": True,
+        "color_scheme": "dark",
+        "viewport": {"width": 320, "height": 568},
+    },
     "phone-sideways": {"phone": True, "viewport": {"width": 667, "height": 375}},
 }
 
 
 @pytest.fixture
 def awkward(make_study):
-    study = make_study(photos=2, depth=100, simulated=True, runs={"one": AWKWARD + [f"tag {n}" for n in range(94)]})
-    linked = '<a href="https://photos.test/"><img src="https://photos.test/a.jpg"></a><li>stray</li>'
+    study = make_study(
+        photos=2, depth=100, simulated=True, runs={"one": AWKWARD + [f"tag {n}" for n in range(94)]}
+    )
+    linked = (
+        '<a href="https://photos.test/"><img src="https://photos.test/a.jpg"></a><li>stray</li>'
+    )
     study.photos.update(
         title="عنوان طويل " * 30,
         owner="o" * 200,
@@ -42,12 +57,23 @@ def test_awkward_content_leaves_the_photo_and_the_current_tag_in_view(
     assert max(page.eval_on_selector_all(".row", "rows => rows.map(row => row.offsetHeight)")) < 300
     desk.press(*"1234")
     page.locator(".row").nth(98).get_by_role("button").first.dispatch_event("click")
-    for selector in ("#frame img", ".row[aria-current] .grades", "#forward", "#saving", "#menu summary"):
+    for selector in (
+        "#frame img",
+        ".row[aria-current] .grades",
+        "#forward",
+        "#saving",
+        "#menu summary",
+    ):
         expect(page.locator(selector)).to_be_in_viewport(ratio=0.99)
     photo, size = page.locator("#frame img").bounding_box(), page.viewport_size
     assert photo["width"] * photo["height"] > 0.3 * size["width"] * size["height"]
-    too_wide = "e => e.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.id || e.textContent)"
-    assert page.eval_on_selector_all("#pane, #tags, #context, #moves, .row, .grades button", too_wide) == []
+    too_wide = (
+        "e => e.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.id || e.textContent)"
+    )
+    assert (
+        page.eval_on_selector_all("#pane, #tags, #context, #moves, .row, .grades button", too_wide)
+        == []
+    )
     assert page.evaluate("document.documentElement.scrollHeight") <= size["height"]
     assert_accessible(page)
 
@@ -55,7 +81,9 @@ def test_awkward_content_leaves_the_photo_and_the_current_tag_in_view(
 def test_a_phone_can_judge_by_touch_with_large_targets(live_server, study, open_page):
     page = open_page(phone=True)
     desk = Desk(page).enter(live_server, study)
-    boxes = [target.bounding_box() for target in page.locator("#desk button:visible, summary").all()]
+    boxes = [
+        target.bounding_box() for target in page.locator("#desk button:visible, summary").all()
+    ]
     assert min(min(box["width"], box["height"]) for box in boxes) >= 44
     for row in page.locator(".row").all():
         row.get_by_role("button", name="Good", exact=True).tap()
@@ -70,9 +98,9 @@ def test_a_screen_reader_hears_each_tag_and_each_grade(live_server, study, page)
     expect(page.get_by_role("group", name=f"{first}, 1 of 5, no grade")).to_be_focused()
     desk.press("Tab", "Tab", "Enter")
     expect(page.locator("[aria-live]")).to_have_text(f"{first}: Good")
-    expect(page.get_by_role("group", name=f"{first}, 1 of 5, Good").get_by_role("button", pressed=True)).to_have_count(
-        1
-    )
+    expect(
+        page.get_by_role("group", name=f"{first}, 1 of 5, Good").get_by_role("button", pressed=True)
+    ).to_have_count(1)
     expect(page.get_by_role("group", name=f"{second}, 2 of 5, no grade")).to_be_focused()
 
 

@@ -31,7 +31,10 @@ def cut_off(desk):
     """The page loads, but no grade gets through."""
     desk.page.context.route(GRADES, lambda route: route.abort())
     # What a closing page sends is out of a route's reach.
-    desk.page.evaluate("() => { const f = fetch; fetch = (url, o) => (o.keepalive ? Promise.reject() : f(url, o)) }")
+    desk.page.evaluate(
+        "() => "
+        "{ const f = fetch; fetch = (url, o) => (o.keepalive ? Promise.reject() : f(url, o)) }"
+    )
     return lambda: desk.page.context.unroute(GRADES)
 
 
@@ -70,7 +73,8 @@ def test_closing_the_tab_with_grades_waiting(desk):
 
 def test_leaving_for_good_sends_what_is_waiting(desk):
     desk.page.evaluate(
-        "() => { const f = fetch; fetch = (url, o) => (o.keepalive ? f(url, o) : new Promise(Boolean)) }"
+        "() => "
+        "{ const f = fetch; fetch = (url, o) => (o.keepalive ? f(url, o) : new Promise(Boolean)) }"
     )
     given = desk.judge("123")
     desk.page.goto("about:blank")
@@ -93,15 +97,20 @@ def test_an_expired_login(desk):
     Session.objects.update(expire_date="2020-01-01T00:00Z")
     given = desk.judge("12")
     expect(desk.saving).to_have_text("Signed out · 2 waiting")
-    expect(desk.page.get_by_role("alert").get_by_text("open your invitation link again")).to_be_visible()
-    # The new tab may send nothing, so the old one must, with the new session and the new CSRF token.
+    expect(
+        desk.page.get_by_role("alert").get_by_text("open your invitation link again")
+    ).to_be_visible()
+    # The new tab may send nothing, so the old one must, with the new session and the new CSRF
+    # token.
     other = desk.page.context.new_page()
     other.route(GRADES, lambda route: route.abort())
     Desk(other).follow(desk.link)
     assert desk.saved() == given
 
 
-def test_waiting_grades_are_kept_for_their_person_when_someone_else_signs_in(desk, live_server, study):
+def test_waiting_grades_are_kept_for_their_person_when_someone_else_signs_in(
+    desk, live_server, study
+):
     restore, given = cut_off(desk), desk.judge("12")
     other = Desk(desk.page.context.new_page()).enter(live_server, study, "assessor-2")
     restore()
@@ -137,7 +146,9 @@ def test_a_server_restart(transactional_db, study, page, tmp_path):
         desk.turn()
 
 
-@pytest.mark.parametrize("answer", [{"status": 503}, {"body": "<h1>Hotel</h1>"}, {"json": {}}, "lost"], ids=str)
+@pytest.mark.parametrize(
+    "answer", [{"status": 503}, {"body": "<h1>Hotel</h1>"}, {"json": {}}, "lost"], ids=str
+)
 def test_only_the_servers_own_answer_counts_as_saved(desk, answer):
     def interfere(route):
         if answer == "lost":
@@ -167,7 +178,8 @@ def test_a_refused_grade_is_shown_with_its_reason_and_can_be_sent_again(desk, st
 def test_a_grade_that_the_server_cannot_read_does_not_block_the_rest(desk):
     restore, given = cut_off(desk), desk.judge("123")
     desk.page.evaluate(
-        "for (const key of Object.keys(localStorage)) localStorage[key] = localStorage[key].replace('very_', 'so_')"
+        "for (const key of Object.keys(localStorage)) localStorage[key] = "
+        "localStorage[key].replace('very_', 'so_')"
     )
     desk.page.reload()
     restore()
@@ -176,8 +188,12 @@ def test_a_grade_that_the_server_cannot_read_does_not_block_the_rest(desk):
     assert desk.saved() == {key: grade for key, grade in given.items() if grade != "very_good"}
 
 
-def test_a_browser_that_stores_nothing_still_saves_and_says_to_keep_the_tab_open(live_server, study, page):
-    page.add_init_script("Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') }")
+def test_a_browser_that_stores_nothing_still_saves_and_says_to_keep_the_tab_open(
+    live_server, study, page
+):
+    page.add_init_script(
+        "Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') }"
+    )
     desk = Desk(page).enter(live_server, study)
     restore, given = cut_off(desk), desk.judge("12")
     expect(page.get_by_text("Keep this tab open")).to_be_visible()

@@ -9,13 +9,19 @@ def visit(make_study, live_server, open_page, settings):
     study = make_study(photos=4, overlap=2)
     add_runs(study, {"<b>" + "long" * 24: ["sea", "x" * 220, "שמש"]})
     build_pool(study=study)
-    judge_all(join(study, "assessor-1"), lambda id, tag: "good" if tag in ("sun", "dog") else "not_good")
-    judge_all(join(study, "assessor-2"), lambda id, tag: "very_good" if tag == "sun" else "not_good")
+    judge_all(
+        join(study, "assessor-1"), lambda id, tag: "good" if tag in ("sun", "dog") else "not_good"
+    )
+    judge_all(
+        join(study, "assessor-2"), lambda id, tag: "very_good" if tag == "sun" else "not_good"
+    )
     session = signed_in(join(study, "admin-1", "admin")).cookies[settings.SESSION_COOKIE_NAME]
 
     def visit(path, **device):
         page = open_page(**device)
-        page.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+        page.context.add_cookies(
+            [{"name": session.key, "value": session.value, "url": live_server.url}]
+        )
         page.goto(live_server.url + path)
         return page
 
@@ -26,7 +32,9 @@ def unfold(page):
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
 
 
-@pytest.mark.parametrize("device", [{}, {"phone": True, "color_scheme": "dark"}], ids=["desktop", "dark phone"])
+@pytest.mark.parametrize(
+    "device", [{}, {"phone": True, "color_scheme": "dark"}], ids=["desktop", "dark phone"]
+)
 def test_from_the_report_to_the_photos_and_the_qrels(visit, assert_accessible, device):
     page = visit("/studies/shore/report/", **device)
     assert "beta has the highest MRR" in page.inner_text("main")
@@ -43,7 +51,10 @@ def test_from_the_report_to_the_photos_and_the_qrels(visit, assert_accessible, d
     page.get_by_role("link", name="Export", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download qrels").click()
-    assert download.value.path().read_text("utf-8") == command("export", "shore", "qrels", "-o", "-")[0]
+    assert (
+        download.value.path().read_text("utf-8")
+        == command("export", "shore", "qrels", "-o", "-")[0]
+    )
     unfold(page)
     assert_accessible(page)
 

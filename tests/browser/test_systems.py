@@ -6,7 +6,9 @@ from tests.servers import Server
 pytestmark = pytest.mark.slow
 
 
-def test_sample_recommend_and_tune_in_the_browser(reference, tmp_path, open_page, assert_accessible):
+def test_sample_recommend_and_tune_in_the_browser(
+    reference, tmp_path, open_page, assert_accessible
+):
     landmarks = reference / "flickr-landmarks/photos.csv.gz"
     with Server(tmp_path) as server:
         server.run("create_study", "landmarks")
@@ -15,7 +17,9 @@ def test_sample_recommend_and_tune_in_the_browser(reference, tmp_path, open_page
         page = open_page()
         page.goto(link)
         page.locator("button.primary").click()
-        phone = open_page(phone=True, color_scheme="dark", storage_state=page.context.storage_state())
+        phone = open_page(
+            phone=True, color_scheme="dark", storage_state=page.context.storage_state()
+        )
 
         def look(name):
             phone.goto(page.url)
@@ -51,6 +55,9 @@ def test_sample_recommend_and_tune_in_the_browser(reference, tmp_path, open_page
         page.get_by_label("Values of ks").fill("0")
         press("Find the best settings", "Tried 220 settings")
         look("tuned")
-        press("Store the tuned runs", "Stored the best as tuned-vote, tuned-sum, tuned-vote+, tuned-sum+.")
+        press(
+            "Store the tuned runs",
+            "Stored the best as tuned-vote, tuned-sum, tuned-vote+, tuned-sum+.",
+        )
         page.get_by_role("link", name="Runs", exact=True).click()
         expect(page.get_by_text("tuned-vote+").first).to_be_visible()

@@ -31,7 +31,9 @@ def look(assert_accessible):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).first.click()
+    page.get_by_role("button", name=name, exact=True).or_(
+        page.get_by_role("link", name=name, exact=True)
+    ).first.click()
 
 
 def confirm(page, button):
@@ -42,7 +44,10 @@ def confirm(page, button):
 def judge_photo(page, key_for):
     """Grade the photo on screen with keys, and return its title and tags."""
     expect(page.locator("#tags button:enabled").first).to_be_visible()
-    title, tags = page.locator("#photo-title").inner_text(), page.locator("#tags .name").all_inner_texts()
+    title, tags = (
+        page.locator("#photo-title").inner_text(),
+        page.locator("#tags .name").all_inner_texts(),
+    )
     for tag in tags:
         page.keyboard.press(key_for(tag))
     page.keyboard.press("Enter")
@@ -62,7 +67,9 @@ def test_three_assessors_with_overlap_two(tmp_path, open_page, look):
     with zipfile.ZipFile(tmp_path / "photos.zip", "w") as archive:
         archive.writestr("photos.csv", "\n".join(["photo_id,image,title,topic,tags", *rows]))
         for n in (1, 2):
-            archive.write(picture(tmp_path / f"p{n}.png", (40 * n, 110, 160), (640, 480)), f"p{n}.png")
+            archive.write(
+                picture(tmp_path / f"p{n}.png", (40 * n, 110, 160), (640, 480)), f"p{n}.png"
+            )
         archive.writestr("p4.png", "not an image")
     for name, tags in {
         "alpha": ["car", "sea", "sun"],
@@ -70,7 +77,9 @@ def test_three_assessors_with_overlap_two(tmp_path, open_page, look):
         "late": ["boat", "sea"],
     }.items():
         (tmp_path / f"{name}.json").write_text(json.dumps({f"p{n}": tags for n in (1, 2, 3)}))
-    (tmp_path / "grades.csv").write_text("photo_id;tag;grade\np1;dog;Don’t know\np1;cat;Good\n", encoding="utf-8")
+    (tmp_path / "grades.csv").write_text(
+        "photo_id;tag;grade\np1;dog;Don’t know\np1;cat;Good\n", encoding="utf-8"
+    )
 
     with Server(tmp_path) as server:
         server.start()
@@ -80,7 +89,11 @@ def test_three_assessors_with_overlap_two(tmp_path, open_page, look):
         look(admin)
         admin.goto(re.search(r"http\S+/setup/\S+", server.log)[0])
         look(admin)
-        for label, text in {"Username": "admin-1", "Password": PASSWORD, "Password again": PASSWORD}.items():
+        for label, text in {
+            "Username": "admin-1",
+            "Password": PASSWORD,
+            "Password again": PASSWORD,
+        }.items():
             admin.get_by_label(label, exact=True).fill(text)
         press(admin, "Create the account")
         look(admin)
@@ -103,7 +116,9 @@ def test_three_assessors_with_overlap_two(tmp_path, open_page, look):
         admin.get_by_label("Go on without 2 images").check()
         confirm(admin, "Import these photos")
         press(admin, "Photos")
-        admin.locator("#id_files").set_input_files(picture(tmp_path / "p3.png", (200, 90, 60), (640, 480)))
+        admin.locator("#id_files").set_input_files(
+            picture(tmp_path / "p3.png", (200, 90, 60), (640, 480))
+        )
         press(admin, "Upload and check")
         expect(admin.get_by_text("0 new, 1 updated")).to_be_visible()
         confirm(admin, "Import these photos")
@@ -115,7 +130,9 @@ def test_three_assessors_with_overlap_two(tmp_path, open_page, look):
         # Runs and pool. The job goes on when its page is left.
         press(admin, "Overview")
         press(admin, "Add runs")
-        admin.locator("#id_files").set_input_files([tmp_path / "alpha.json", tmp_path / "beta.json"])
+        admin.locator("#id_files").set_input_files(
+            [tmp_path / "alpha.json", tmp_path / "beta.json"]
+        )
         press(admin, "Upload and check")
         press(admin, "Overview")
         press(admin, "Import runs")
@@ -166,13 +183,19 @@ def test_three_assessors_with_overlap_two(tmp_path, open_page, look):
         confirm(admin, "Pool these tags")
         for name, photos in seen.items():
             pages[name].reload()
-            assert [judge_photo(pages[name], KEYS.get)[1] for _ in photos] == [["boat"]] * len(photos)
+            assert [judge_photo(pages[name], KEYS.get)[1] for _ in photos] == [["boat"]] * len(
+                photos
+            )
 
-        # Quality: the dashboard, leaving someone out and taking them back, imported grades, history.
+        # Quality: the dashboard, leaving someone out and taking them back, imported grades,
+        # history.
         press(admin, "Judging")
         expect(admin.get_by_text("18 of 18")).to_be_visible()
         look(admin)
-        for action, complete in (("Leave out of the results", "12 of 18"), ("Take back into the results", "18 of 18")):
+        for action, complete in (
+            ("Leave out of the results", "12 of 18"),
+            ("Take back into the results", "18 of 18"),
+        ):
             press(admin, "urban")
             look(admin)
             press(admin, action)
@@ -203,7 +226,9 @@ def test_three_assessors_with_overlap_two(tmp_path, open_page, look):
 
         labels = {"boat": 1, "car": 0, "dog": 0, "new%20york": 0, "sea": 1, "sun": 1}
         expected = [
-            f"p{n} 0 {tag} {int(label or (n, tag) == (1, 'car'))}" for n in (1, 2, 3) for tag, label in labels.items()
+            f"p{n} 0 {tag} {int(label or (n, tag) == (1, 'car'))}"
+            for n in (1, 2, 3)
+            for tag, label in labels.items()
         ]
         assert sorted(downloaded(admin, "qrels").read_text().splitlines()) == expected
         press(admin, "Read the report")
@@ -239,7 +264,11 @@ def test_flickr_cars_from_the_invitation_to_the_qrels(reference, tmp_path, open_
         assert (asked, len(qrels), len(lines)) == (682, 48, 682 + 1)
         with zipfile.ZipFile(downloaded(page, "runs")) as runs:
             run = pytrec_eval.parse_run(runs.read("vote+.run").decode().splitlines())
-        scores = pytrec_eval.RelevanceEvaluator(qrels, {"recip_rank", "success", "P"}).evaluate(run).values()
+        scores = (
+            pytrec_eval.RelevanceEvaluator(qrels, {"recip_rank", "success", "P"})
+            .evaluate(run)
+            .values()
+        )
         press(page, "Read the report")
         for measure in ("recip_rank", "success_1", "success_5", "P_5"):
             mean = sum(photo[measure] for photo in scores) / 48

@@ -1,4 +1,7 @@
-"""Every route, with every method, as everyone. A new route fails here until `ROUTES` says who may use it."""
+"""Every route, with every method, as everyone.
+
+A new route fails here until `ROUTES` says who may use it.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -32,7 +35,8 @@ ANYONE = SIGNED_IN | {"anonymous"}
 @dataclass
 class Route:
     allowed: set
-    #: After the study's name, if the address has one. "@x" is the attribute x of `site`, or of the visitor.
+    #: After the study's name, if the address has one. "@x" is the attribute x of `site`, or of the
+    #: visitor.
     arguments: tuple = ()
     #: Methods for which others are allowed.
     exceptions: dict = field(default_factory=dict)
@@ -52,7 +56,9 @@ ROUTES = [
     *each("home sign_out", SIGNED_IN),
     *each("account tokens", RESEARCH | {"outsider"}),
     *each("revoke_token", RESEARCH | {"outsider"}, ("@token_number",)),
-    *each("new_study admin:index admin:jsi18n admin:judging_study_changelist", ADMIN | {"outsider"}),
+    *each(
+        "new_study admin:index admin:jsi18n admin:judging_study_changelist", ADMIN | {"outsider"}
+    ),
     *each("admin:app_list", ADMIN | {"outsider"}, ("judging",)),
     *each("api_studies", SIGNED_IN, (), {"POST": ADMIN | {"outsider"}}, '{"slug": "new"}'),
     *each("study", MEMBERS),
@@ -60,7 +66,11 @@ ROUTES = [
     *each("judge judge_earlier judge_topics judge_next judge_grades judge_assignments", JUDGE),
     *each("judge_assignment judge_release", JUDGE, ("@assignment",)),
     *each("runs recommend tune report report_photos report_style exports", RESEARCH),
-    *each("api_runs api_recommend api_tune api_jobs api_progress api_report api_figure api_report_photos", RESEARCH),
+    *each(
+        "api_runs api_recommend api_tune api_jobs api_progress api_report "
+        "api_figure api_report_photos",
+        RESEARCH,
+    ),
     *each("api_study", RESEARCH, (), {"PATCH": ADMIN, "DELETE": ADMIN}),
     *each("api_judgments", RESEARCH, (), {"POST": ADMIN}),
     *each("api_image", RESEARCH, ("@photo",)),
@@ -73,7 +83,9 @@ ROUTES = [
     *each("job job_progress api_job api_confirm_job api_discard_job", ADMIN, ("@photos_job",)),
     *each("settings delete_study photos remove_photos broken_images sample pool people", ADMIN),
     *each("dashboard judgments history adjudication", ADMIN),
-    *each("api_photos api_remove_photos api_broken_images api_dismiss_broken_images api_sample", ADMIN),
+    *each(
+        "api_photos api_remove_photos api_broken_images api_dismiss_broken_images api_sample", ADMIN
+    ),
     *each("api_remove_run api_pool api_members api_topics api_assessors api_agreement", ADMIN),
     *each("api_history api_disputes api_adjudicate api_publication", ADMIN),
     *each("remove_run", ADMIN, ("@run",)),
@@ -111,7 +123,9 @@ def site(make_study, outsider):
             visitor.token_number = member.account.tokens.get().pk
         if role in JUDGE:
             visitor.assignment = judge_all(member)[0].handle
-    *_, reset_user, reset_token, _ = reset_path(Account.objects.create_user("owner1", password="x")).split("/")
+    *_, reset_user, reset_token, _ = reset_path(
+        Account.objects.create_user("owner1", password="x")
+    ).split("/")
     return SimpleNamespace(
         visitors=visitors,
         admin=members["admin"],
@@ -132,11 +146,17 @@ def site(make_study, outsider):
 def address(name, route, site, visitor, slug="shore"):
     values = {f"@{key}": value for key, value in (vars(site) | vars(visitor)).items()}
     in_study = "studies/<slug:slug>" in dict(patterns())[name]
-    return reverse(name, args=[slug] * in_study + [values.get(argument, argument) for argument in route.arguments])
+    return reverse(
+        name,
+        args=[slug] * in_study + [values.get(argument, argument) for argument in route.arguments],
+    )
 
 
 def attempt(client, method, path, body="", **headers):
-    """The response, with what it wrote as `.writes`. Both the database and the cookies are put back."""
+    """The response, with what it wrote as `.writes`.
+
+    Both the database and the cookies are put back.
+    """
     cookies = client.cookies.copy()
     with transaction.atomic(), CaptureQueriesContext(connection) as queries:
         response = client.generic(method, path, body, "application/json", headers=headers)
@@ -144,7 +164,9 @@ def attempt(client, method, path, body="", **headers):
         transaction.set_rollback(True)
     client.cookies = type(cookies)(cookies)
     writes = [query["sql"] for query in queries if re.match("INSERT|UPDATE|DELETE", query["sql"])]
-    response.writes = [sql for sql in writes if not sql.startswith('UPDATE "judging_apitoken" SET "used_at"')]
+    response.writes = [
+        sql for sql in writes if not sql.startswith('UPDATE "judging_apitoken" SET "used_at"')
+    ]
     return response
 
 
@@ -159,7 +181,11 @@ def outcome(response):
 def refusal_for(role, path):
     if role == "anonymous":
         return "sign in"
-    return "hidden" if role == "outsider" and re.search("/studies/shore/|^/images/", path) else "forbidden"
+    return (
+        "hidden"
+        if role == "outsider" and re.search("/studies/shore/|^/images/", path)
+        else "forbidden"
+    )
 
 
 @pytest.mark.parametrize("role", sorted(ANYONE))
@@ -177,15 +203,22 @@ def test_every_route_with_every_method(site, role):
                 allowed = role in route.exceptions.get(method, route.allowed)
                 seen.add(found := outcome(response))
                 checks = {
-                    f"is {found}": found in ("no such method", "let in" if allowed else refusal_for(role, path)),
-                    "fails": not (allowed and method == "GET") or response.status_code in (200, 302, 405),
-                    "writes": not response.writes or (allowed and (method not in SAFE or name in WRITES_WHEN_READ)),
-                    "tells": allowed or not re.search(rb"alpha|new york|Photo 1|assessor-1", response.body),
-                    "has no policy": "default-src 'none'" in response.get("Content-Security-Policy", ""),
+                    f"is {found}": found
+                    in ("no such method", "let in" if allowed else refusal_for(role, path)),
+                    "fails": not (allowed and method == "GET")
+                    or response.status_code in (200, 302, 405),
+                    "writes": not response.writes
+                    or (allowed and (method not in SAFE or name in WRITES_WHEN_READ)),
+                    "tells": allowed
+                    or not re.search(rb"alpha|new york|Photo 1|assessor-1", response.body),
+                    "has no policy": "default-src 'none'"
+                    in response.get("Content-Security-Policy", ""),
                     "may be cached for others": "private" in response["Cache-Control"],
                 }
                 faults += [
-                    f"{method} {path} {fault} ({response.status_code})" for fault, ok in checks.items() if not ok
+                    f"{method} {path} {fault} ({response.status_code})"
+                    for fault, ok in checks.items()
+                    if not ok
                 ]
             if seen == {"no such method"}:
                 faults.append(f"{path} takes no method")
@@ -209,7 +242,10 @@ def test_ones_own_study_is_no_way_to_the_things_of_another(site):
         if "/elsewhere/" in path and any(argument.startswith("@") for argument in route.arguments):
             found = {outcome(attempt(outsider.client, method, path)) for method in METHODS}
             assert found - {"no such method"} == {"hidden"}, name
-    assert outcome(attempt(outsider.client, "POST", reverse("revoke_token", args=[site.token_number]))) == "hidden"
+    assert (
+        outcome(attempt(outsider.client, "POST", reverse("revoke_token", args=[site.token_number])))
+        == "hidden"
+    )
     for path in ("/", "/admin/judging/study/", "/api/v1/studies/"):
         assert "shore" not in outsider.client.get(path).text
 

@@ -19,8 +19,12 @@ MANUAL = Path(__file__).parents[2] / "docs" / "python-api.md"
 def test_the_manual_names_everything_public_and_its_examples_hold(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = MANUAL.read_text("utf-8")
-    assert [name for name in scoring.__all__ if f"`{name}" not in text or not getattr(scoring, name)] == []
-    examples = doctest.DocTestParser().get_doctest(text.replace("```", ""), {}, "python-api", None, 0)
+    assert [
+        name for name in scoring.__all__ if f"`{name}" not in text or not getattr(scoring, name)
+    ] == []
+    examples = doctest.DocTestParser().get_doctest(
+        text.replace("```", ""), {}, "python-api", None, 0
+    )
     failed, tried = doctest.DocTestRunner().run(examples)
     assert (failed, tried > 10) == (0, True)
 
@@ -36,7 +40,9 @@ assert main() == 0
 scoring.evaluate(gold=scoring.read_gold("gold"), run=scoring.read_run("run"))
 assert not {"django", "scipy", "matplotlib", "openpyxl", "jinja2"} & sys.modules.keys()
 """
-    child = subprocess.run([sys.executable, "-c", code, "score", "gold", "run"], cwd=tmp_path, capture_output=True)
+    child = subprocess.run(
+        [sys.executable, "-c", code, "score", "gold", "run"], cwd=tmp_path, capture_output=True
+    )
     assert child.returncode == 0, child.stderr
 
 
@@ -78,7 +84,11 @@ def test_forms_of_input(gold, run):
         ({"p": {"sea": 0.9}}, {"p": ["sea"]}, "swapped"),
         ({}, {"p": ["sea"]}, "no photos"),
         ({1: ["a"], "1": ["b"]}, {"1": ["a"]}, "twice"),
-        ({"12": ["sea"]}, {"9.jpg": [], "12.jpg": []}, 'ids look like "12" in one and "12.jpg" in the other'),
+        (
+            {"12": ["sea"]},
+            {"9.jpg": [], "12.jpg": []},
+            'ids look like "12" in one and "12.jpg" in the other',
+        ),
     ],
 )
 def test_bad_input(gold, run, message):
@@ -86,7 +96,9 @@ def test_bad_input(gold, run, message):
         scoring.evaluate(gold=gold, run=run)
 
 
-@pytest.mark.parametrize("arguments", [("sea", ["sea"]), (["sea"], "sea"), (["sea"], ["sea"], 0), ([], [], 1, 2.5)])
+@pytest.mark.parametrize(
+    "arguments", [("sea", ["sea"]), (["sea"], "sea"), (["sea"], ["sea"], 0), ([], [], 1, 2.5)]
+)
 def test_bad_input_for_one_photo(arguments):
     with pytest.raises(scoring.InputError):
         scoring.compute_metrics(*arguments)
@@ -117,14 +129,18 @@ def test_each_case_is_scored_and_warned_of():
 )
 def test_spelling_matches_only_on_request(wanted, ranked, option):
     inputs = {"gold": {"p": [wanted]}, "run": {"p": [ranked]}, "measures": "S@1"}
-    with pytest.warns(scoring.InputWarning, match=f'"{ranked}" and "{wanted}".*--normalize {option}'):
+    with pytest.warns(
+        scoring.InputWarning, match=f'"{ranked}" and "{wanted}".*--normalize {option}'
+    ):
         assert scoring.evaluate(**inputs) == {"S@1": 0}
     assert scoring.evaluate(**inputs, normalize=option) == {"S@1": 1}
 
 
 def test_tags_that_normalising_joins_count_once():
     with pytest.warns(scoring.InputWarning, match="repeated"):
-        scores = scoring.evaluate(gold={"p": ["Sea", "sea", "sun"]}, run={"p": ["#sea", "SEA"]}, normalize="hashtag")
+        scores = scoring.evaluate(
+            gold={"p": ["Sea", "sea", "sun"]}, run={"p": ["#sea", "SEA"]}, normalize="hashtag"
+        )
     assert (scores["P@5"], scores["recall@5"]) == (0.2, 0.5)
 
 
@@ -135,13 +151,17 @@ def test_a_run_in_another_vocabulary_is_pointed_out():
 
 @given(
     matrix=st.sampled_from(["float32", "float64", "int8", "uint8", "bool"]).flatmap(
-        lambda kind: arrays(kind, (3, 20), elements={"allow_nan": False} if "float" in kind else None)
+        lambda kind: arrays(
+            kind, (3, 20), elements={"allow_nan": False} if "float" in kind else None
+        )
     ),
     depth=st.none() | st.integers(1, 25),
 )
 def test_a_matrix_ranks_by_score_then_vocabulary(matrix, depth):
     vocabulary = [f"t{n}" for n in range(20)]
-    run = scoring.run_from_matrix(matrix, photos=["a", "b", "c"], vocabulary=vocabulary, depth=depth)
+    run = scoring.run_from_matrix(
+        matrix, photos=["a", "b", "c"], vocabulary=vocabulary, depth=depth
+    )
     rows = [dict(zip(vocabulary, row, strict=True)) for row in matrix.tolist()]
     assert list(run.values()) == [sorted(row, key=row.get, reverse=True)[:depth] for row in rows]
 
@@ -160,4 +180,6 @@ def test_a_matrix_ranks_by_score_then_vocabulary(matrix, depth):
 )
 def test_bad_matrices(change, message):
     with pytest.raises(scoring.InputError, match=message):
-        scoring.run_from_matrix(**{"scores": [[1, 2]], "photos": ["p"], "vocabulary": ["a", "b"]} | change)
+        scoring.run_from_matrix(
+            **{"scores": [[1, 2]], "photos": ["p"], "vocabulary": ["a", "b"]} | change
+        )

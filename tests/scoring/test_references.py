@@ -23,11 +23,15 @@ def test_harrison_files_read_as_they_are(reference, tmp_path, capsys):
     (tmp_path / "constant.txt").write_text((" ".join(CONSTANT) + "\n") * 57_383)
     report = score(capsys, reference / "harrison/tag_list.txt", tmp_path / "constant.txt")
     assert (report["photos"], report["warnings"]) == (57_383, [])
-    assert {name: report["systems"]["constant"][name] for name in HARRISON} == pytest.approx(HARRISON, abs=5e-7)
+    assert {name: report["systems"]["constant"][name] for name in HARRISON} == pytest.approx(
+        HARRISON, abs=5e-7
+    )
 
 
 def test_harrison_from_python(reference):
-    gold = scoring.read_gold(reference / "harrison/tag_list.txt", ids=reference / "harrison/data_list.txt")
+    gold = scoring.read_gold(
+        reference / "harrison/tag_list.txt", ids=reference / "harrison/data_list.txt"
+    )
     assert len(frozenset().union(*gold.values())) == 997
     scores = scoring.evaluate(gold=gold, run=dict.fromkeys(gold, CONSTANT), measures=HARRISON)
     assert scores == pytest.approx(HARRISON, abs=5e-7)
@@ -50,25 +54,36 @@ def test_trec_eval_per_query(reference, capsys, qrels, run, output, flags):
         if name == "recip_rank" or kind in kinds:
             expected["MRR" if name == "recip_rank" else f"{kinds[kind]}@{k}", query] = value
     measures = sorted({measure for measure, _ in expected})
-    report = score(capsys, folder / qrels, folder / run, "--per-photo", "-m", ",".join(measures), *flags)
+    report = score(
+        capsys, folder / qrels, folder / run, "--per-photo", "-m", ",".join(measures), *flags
+    )
     rows = [*report["per_photo"], {"photo_id": "all", **report["systems"]["STANDARD"]}]
     assert len(measures) == 22
-    assert {(measure, row["photo_id"]): f"{row[measure]:.4f}" for row in rows for measure in measures} == expected
+    assert {
+        (measure, row["photo_id"]): f"{row[measure]:.4f}" for row in rows for measure in measures
+    } == expected
 
 
 @pytest.mark.slow
 def test_all_robust03_runs(reference):
     folder = reference / "robust03"
     gold = scoring.read_gold(folder / "robust03_qrels.txt")
-    rows = list(csv.reader((folder / "expected-trec_eval.tsv").read_text().splitlines(), delimiter="\t"))[1:]
+    rows = list(
+        csv.reader((folder / "expected-trec_eval.tsv").read_text().splitlines(), delimiter="\t")
+    )[1:]
     assert len(rows) == 17
     for name, *expected in rows:
         run = scoring.read_run(folder / "runs" / name)
-        scores = scoring.evaluate(gold=gold, run=run, measures=["MRR", "S@1", "S@5", "P@5", "P@10", "MRR@10"])
+        scores = scoring.evaluate(
+            gold=gold, run=run, measures=["MRR", "S@1", "S@5", "P@5", "P@10", "MRR@10"]
+        )
         assert [f"{value:.4f}" for value in scores.values()] == expected, name
 
 
 def test_the_four_formats_of_the_car_runs_pool_to_682_tags(reference):
     runs = [scoring.read_run(path) for path in (reference / "flickr-cars-runs").iterdir()]
     assert {run.name for run in runs} == {"sum", "sum+", "vote", "vote+"}
-    assert len({(photo, tag) for run in runs for photo, tags in run.items() for tag in tags[:10]}) == 682
+    assert (
+        len({(photo, tag) for run in runs for photo, tags in run.items() for tag in tags[:10]})
+        == 682
+    )

@@ -45,20 +45,42 @@ def test_json_has_the_shape_of_a_report(score):
     report = json.loads(score("gold.qrels", "-m", "MRR", "a.json", "b.csv", "--format", "json").out)
     assert (report["photos"], report["depth"], report["provisional"]) == (2, None, False)
     assert report["systems"] == {"a": {"MRR": 0.75}, "b": {"MRR": 0.25}}
-    assert [(row["a"], row["b"], row["difference"]) for row in report["comparisons"]] == [("a", "b", 0.5)]
+    assert [(row["a"], row["b"], row["difference"]) for row in report["comparisons"]] == [
+        ("a", "b", 0.5)
+    ]
     assert any("lacks 1 photo" in warning for warning in report["warnings"])
 
 
-@pytest.mark.parametrize(("flags", "mrr"), [([], 0.25), (["--normalize", "hashtag"], 0.5), (["--min-grade", "3"], 0)])
+@pytest.mark.parametrize(
+    ("flags", "mrr"), [([], 0.25), (["--normalize", "hashtag"], 0.5), (["--min-grade", "3"], 0)]
+)
 def test_options_that_change_the_scores(score, flags, mrr):
-    (row,) = csv.DictReader(score("gold.qrels", "b.csv", "--format", "csv", *flags).out.splitlines())
+    (row,) = csv.DictReader(
+        score("gold.qrels", "b.csv", "--format", "csv", *flags).out.splitlines()
+    )
     assert (row["system"], float(row["MRR"])) == ("b", mrr)
 
 
 def test_per_photo_rows(score):
-    arguments = ("gold.qrels", "a.json", "b.csv", "--per-photo", "-m", "MRR", "-m", "recall@1", "--format")
+    arguments = (
+        "gold.qrels",
+        "a.json",
+        "b.csv",
+        "--per-photo",
+        "-m",
+        "MRR",
+        "-m",
+        "recall@1",
+        "--format",
+    )
     assert score(*arguments, "csv").out.splitlines() == [
-        *["system,photo_id,MRR,recall@1", "a,'=1,1.0,0.5", "a,海,0.5,0.0", "b,'=1,0.5,0.0", "b,海,0.0,0.0"]
+        *[
+            "system,photo_id,MRR,recall@1",
+            "a,'=1,1.0,0.5",
+            "a,海,0.5,0.0",
+            "b,'=1,0.5,0.0",
+            "b,海,0.0,0.0",
+        ]
     ]
     rows = json.loads(score(*arguments, "json").out)["per_photo"]
     assert (len(rows), rows[0]) == (4, {"system": "a", "photo_id": "=1", "MRR": 1, "recall@1": 0.5})
@@ -72,7 +94,11 @@ def test_runs_with_one_name_are_both_scored(score, tmp_path):
 
 
 def test_one_line_per_photo(score, tmp_path):
-    for name, text in {"ids": "p\nq\n", "tags": "new york/sea\nsun\n", "mine": "new york\nsea/sun\n"}.items():
+    for name, text in {
+        "ids": "p\nq\n",
+        "tags": "new york/sea\nsun\n",
+        "mine": "new york\nsea/sun\n",
+    }.items():
         (tmp_path / name).write_text(text)
     out, err = score("tags", "mine", "--ids", "ids", "--tag-separator", "/", "--format", "json")
     assert json.loads(out)["systems"]["mine"]["recall@5"] == 0.75
@@ -83,7 +109,10 @@ def test_one_line_per_photo(score, tmp_path):
 @pytest.mark.slow
 def test_formats_for_papers(score, tmp_path):
     assert "\\toprule" in score("gold.qrels", "a.json", "b.csv", "--format", "latex").out
-    assert "<svg" in score("gold.qrels", "a.json", "-m", "MRR", "--format", "html", "--figures", "out").out
+    assert (
+        "<svg"
+        in score("gold.qrels", "a.json", "-m", "MRR", "--format", "html", "--figures", "out").out
+    )
     assert (tmp_path / "out" / "scores.pdf").read_bytes().startswith(b"%PDF")
 
 
@@ -104,7 +133,9 @@ def test_bad_input_prints_one_message_and_no_result(score, arguments, message):
 def test_output_is_utf8_whatever_the_locale():
     code = "from judging.cli import main; main()"
     command = [sys.executable, "-c", code, "score", "gold.qrels", "a.json", "--per-photo"]
-    child = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
+    child = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True
+    )
     assert "海" in child.stdout.decode()
 
 
@@ -118,6 +149,8 @@ def test_a_studys_exports_give_its_report(score, tmp_path, seed, graded):
     scored, report = json.loads(score(*exports, "--format", "json").out), study_report(data)
     assert scored["photos"] == report.photos
     for system, row in report.systems.items():
-        assert {name: scored["systems"][system][name] for name in FLICKR} == pytest.approx(row, abs=1e-12)
+        assert {name: scored["systems"][system][name] for name in FLICKR} == pytest.approx(
+            row, abs=1e-12
+        )
         # It differs from P@5 only through the placeholders for repeats and empty rankings.
         assert scored["precision"][system] == pytest.approx(report.precision[system], abs=1e-12)

@@ -13,11 +13,18 @@ from judging.web.links import absolute_url
 
 
 class Command(TagpoolCommand):
-    help = "Serve a simulated study that is partly judged, and print an admin link and an assessor link."
+    help = (
+        "Serve a simulated study that is partly judged, "
+        "and print an admin link and an assessor link."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--port", type=int, default=8000, help="0 takes any free one (default: 8000)")
-        parser.add_argument("--no-browser", action="store_true", help="do not open the assessor link in a browser")
+        parser.add_argument(
+            "--port", type=int, default=8000, help="0 takes any free one (default: 8000)"
+        )
+        parser.add_argument(
+            "--no-browser", action="store_true", help="do not open the assessor link in a browser"
+        )
 
     def handle(self, **options: Any) -> None:
         with self.progress() as progress:
@@ -32,7 +39,8 @@ class Command(TagpoolCommand):
                 "The demo's pictures, tags and grades are simulated.",
                 f"Admin link:    {admin}",
                 f"Assessor link: {assessor}",
-                "A browser is signed in as one person at a time: open the other link in a private window.",
+                "A browser is signed in as one person at a time: "
+                "open the other link in a private window.",
             ]
 
         serve(host="127.0.0.1", port=options["port"], lines=lines)
@@ -40,5 +48,9 @@ class Command(TagpoolCommand):
 
 def open_browser(url: str) -> None:
     # Without a screen, `webbrowser` would start a text browser in this terminal.
-    if sys.platform in ("win32", "darwin") or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}:
+    if sys.platform in ("win32", "darwin") or os.environ.keys() & {
+        "DISPLAY",
+        "WAYLAND_DISPLAY",
+        "BROWSER",
+    }:
         webbrowser.open(url)

@@ -16,10 +16,18 @@ class Command(TagpoolCommand):
         parser.add_argument("study", metavar="STUDY")
         parser.add_argument("file", metavar="FILE", type=Path)
         parser.add_argument(
-            "--assessor", metavar="NAME", help='who gave them (default: the assessor column, else "imported")'
+            "--assessor",
+            metavar="NAME",
+            help='who gave them (default: the assessor column, else "imported")',
         )
-        parser.add_argument("--replace", action="store_true", help="correct an earlier import that named no assessor")
-        parser.add_argument("--dry-run", action="store_true", help="show what was understood, and store nothing")
+        parser.add_argument(
+            "--replace",
+            action="store_true",
+            help="correct an earlier import that named no assessor",
+        )
+        parser.add_argument(
+            "--dry-run", action="store_true", help="show what was understood, and store nothing"
+        )
 
     def handle(self, **options: Any) -> None:
         study = find_study(options["study"])

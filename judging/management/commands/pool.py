@@ -8,11 +8,16 @@ from judging.studies.editing import find_study
 
 
 class Command(TagpoolCommand):
-    help = "Pool each system's top tags for judging. Tags that are already judged are not asked for again."
+    help = (
+        "Pool each system's top tags for judging. "
+        "Tags that are already judged are not asked for again."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study", metavar="STUDY")
-        parser.add_argument("--dry-run", action="store_true", help="show the cost, and change nothing")
+        parser.add_argument(
+            "--dry-run", action="store_true", help="show the cost, and change nothing"
+        )
         parser.add_argument("--format", choices=["table", "json"], default="table")
 
     def handle(self, **options: Any) -> None:

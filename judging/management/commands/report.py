@@ -20,19 +20,34 @@ class Command(TagpoolCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study", metavar="STUDY")
         parser.add_argument("--split", metavar="S", help="only this split's photos")
-        parser.add_argument("--system", metavar="NAME", action="append", help="repeatable (default: the pooled ones)")
+        parser.add_argument(
+            "--system",
+            metavar="NAME",
+            action="append",
+            help="repeatable (default: the pooled ones)",
+        )
         parser.add_argument(
             "--unjudged",
             choices=UNJUDGED,
             default="skip",
             help="skip photos with unjudged tags (default), or count those tags as not good",
         )
-        parser.add_argument("-m", "--measure", action="append", help="repeatable (default: MRR, S@1, S@5, P@5)")
+        parser.add_argument(
+            "-m", "--measure", action="append", help="repeatable (default: MRR, S@1, S@5, P@5)"
+        )
         parser.add_argument("--format", choices=[*FORMATS, "methods"], default="table")
-        parser.add_argument("--full", action="store_true", help="with --format table: every table, and the methods")
-        parser.add_argument("--table", choices=CSV_TABLES, help="with --format csv: which table (default: scores)")
-        parser.add_argument("--figures", metavar="FOLDER", type=Path, help="also write the figures, as SVG and PDF")
-        parser.add_argument("-o", "--output", metavar="FILE", help="write here, not to standard output")
+        parser.add_argument(
+            "--full", action="store_true", help="with --format table: every table, and the methods"
+        )
+        parser.add_argument(
+            "--table", choices=CSV_TABLES, help="with --format csv: which table (default: scores)"
+        )
+        parser.add_argument(
+            "--figures", metavar="FOLDER", type=Path, help="also write the figures, as SVG and PDF"
+        )
+        parser.add_argument(
+            "-o", "--output", metavar="FILE", help="write here, not to standard output"
+        )
         add_comparison_arguments(parser)
 
     def handle(self, **options: Any) -> None:
@@ -46,7 +61,9 @@ class Command(TagpoolCommand):
             unjudged=options["unjudged"],
             measures=options["measure"] or (),
         )
-        text = render(report, options["format"], table=options["table"] or "scores", full=options["full"])
+        text = render(
+            report, options["format"], table=options["table"] or "scores", full=options["full"]
+        )
         files = _figures(report, options["figures"]) if options["figures"] else {}
         if options["output"] in (None, "-"):
             write_files(files)
@@ -62,6 +79,12 @@ def _figures(report: Report, folder: Path) -> dict[Path, bytes]:
     from scoring.report.formats.images import FIGURE_FORMATS, figure_file
 
     if not report.photos:
-        raise InputError("There are no figures yet, since no photo is fully judged. Leave --figures out.")
+        raise InputError(
+            "There are no figures yet, since no photo is fully judged. Leave --figures out."
+        )
     names = figure_names(report)
-    return {folder / f"{name}.{kind}": figure_file(report, name, kind) for name in names for kind in FIGURE_FORMATS}
+    return {
+        folder / f"{name}.{kind}": figure_file(report, name, kind)
+        for name in names
+        for kind in FIGURE_FORMATS
+    }

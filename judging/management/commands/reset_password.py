@@ -8,7 +8,10 @@ from judging.web.links import absolute_url
 
 
 class Command(TagpoolCommand):
-    help = "Print a one-time link at which an admin or researcher chooses a new password. It lasts three days."
+    help = (
+        "Print a one-time link at which an admin or researcher chooses a new password. "
+        "It lasts three days."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("username", metavar="USERNAME")

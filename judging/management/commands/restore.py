@@ -15,7 +15,9 @@ class Command(TagpoolCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", metavar="FILE", type=Path)
         parser.add_argument(
-            "--replace", action="store_true", help="replace the studies and accounts here, after backing them up"
+            "--replace",
+            action="store_true",
+            help="replace the studies and accounts here, after backing them up",
         )
 
     def handle(self, **options: Any) -> None:

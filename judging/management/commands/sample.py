@@ -31,14 +31,29 @@ class Command(TagpoolCommand):
             metavar="PATH",
             nargs="*",
             type=Path,
-            help="the larger set, in any form that import_photos reads (default with --study: the study's photos)",
+            help=(
+                "the larger set, in any form that import_photos reads (default with --study: "
+                "the study's photos)"
+            ),
         )
         target = parser.add_mutually_exclusive_group()
-        target.add_argument("-o", "--output", metavar="FILE", type=Path, help="write the sample as a CSV photos table")
+        target.add_argument(
+            "-o",
+            "--output",
+            metavar="FILE",
+            type=Path,
+            help="write the sample as a CSV photos table",
+        )
         target.add_argument("--study", help="import the sample into this study")
-        parser.add_argument("-n", "--size", metavar="N", type=int, default=SIZE, help=f"photos (default: {SIZE})")
-        parser.add_argument("--train", metavar="N", type=int, help=f"training photos (default: {TRAIN} in {SIZE})")
-        parser.add_argument("--topic", metavar="NAME", action="append", help="only this topic; may be repeated")
+        parser.add_argument(
+            "-n", "--size", metavar="N", type=int, default=SIZE, help=f"photos (default: {SIZE})"
+        )
+        parser.add_argument(
+            "--train", metavar="N", type=int, help=f"training photos (default: {TRAIN} in {SIZE})"
+        )
+        parser.add_argument(
+            "--topic", metavar="NAME", action="append", help="only this topic; may be repeated"
+        )
         parser.add_argument(
             "--hold-out",
             metavar="SHARE",
@@ -47,8 +62,12 @@ class Command(TagpoolCommand):
             help="move this share of each photo's tags, such as 0.5, to its gold tags",
         )
         parser.add_argument("--seed", metavar="N", type=int, default=0, help="(default: 0)")
-        parser.add_argument("--tag-separator", help="what splits a cell of several tags (default: found by looking)")
-        parser.add_argument("--dry-run", action="store_true", help="show the counts, and store nothing")
+        parser.add_argument(
+            "--tag-separator", help="what splits a cell of several tags (default: found by looking)"
+        )
+        parser.add_argument(
+            "--dry-run", action="store_true", help="show the counts, and store nothing"
+        )
         parser.add_argument("--format", choices=["table", "json"], default="table")
         group = parser.add_argument_group("with --study")
         for name, text in STUDY_FLAGS.items():
@@ -67,29 +86,51 @@ class Command(TagpoolCommand):
         with self.progress() as progress:
             photos = None
             if options["paths"]:
-                photos = read_photos(options["paths"], tag_separator=options["tag_separator"], progress=progress)
+                photos = read_photos(
+                    options["paths"], tag_separator=options["tag_separator"], progress=progress
+                )
             if study:
                 flags = {name: options[name] for name in (*STUDY_FLAGS, "dry_run")}
-                summary = sample_photos(study=study, photos=photos, design=design, **flags, progress=progress)
+                summary = sample_photos(
+                    study=study, photos=photos, design=design, **flags, progress=progress
+                )
             elif photos:
-                summary = _to_file(photos, design, None if options["dry_run"] else options["output"])
+                summary = _to_file(
+                    photos, design, None if options["dry_run"] else options["output"]
+                )
         self.show(summary, options["format"])
 
 
 def _check_without_study(options: dict[str, Any]) -> None:
     output: Path | None = options["output"]
     if not options["paths"]:
-        raise InputError("Give the photos to draw from: a PATH, or --study STUDY for that study's own.")
+        raise InputError(
+            "Give the photos to draw from: a PATH, or --study STUDY for that study's own."
+        )
     if not output and not options["dry_run"]:
-        raise InputError("Say where the sample goes: -o FILE writes a photos table, and --study STUDY imports it.")
+        raise InputError(
+            "Say where the sample goes: -o FILE writes a photos table, "
+            "and --study STUDY imports it."
+        )
     if flags := [name for name in STUDY_FLAGS if options[name]]:
-        raise InputError(f"--{flags[0].replace('_', '-')} is for drawing into a study. Add --study, or leave it out.")
+        raise InputError(
+            f"--{flags[0].replace('_', '-')} is for drawing into a study. "
+            "Add --study, or leave it out."
+        )
     if output and output.resolve() in [path.resolve() for path in options["paths"]]:
         raise InputError(
-            "the sample would overwrite the set that it is drawn from. Name another file.", file=str(output)
+            "the sample would overwrite the set that it is drawn from. Name another file.",
+            file=str(output),
         )
-    if output and Path(output.name.lower().removesuffix(".gz")).suffix in (".tsv", ".xlsx", ".json", ".jsonl"):
-        raise InputError("the sample is written as CSV. End its name in .csv or .csv.gz.", file=str(output))
+    if output and Path(output.name.lower().removesuffix(".gz")).suffix in (
+        ".tsv",
+        ".xlsx",
+        ".json",
+        ".jsonl",
+    ):
+        raise InputError(
+            "the sample is written as CSV. End its name in .csv or .csv.gz.", file=str(output)
+        )
 
 
 def _to_file(photos: Reading[PhotoRecord], design: dict[str, Any], output: Path | None) -> Summary:
@@ -98,5 +139,7 @@ def _to_file(photos: Reading[PhotoRecord], design: dict[str, Any], output: Path 
     summary.notes[:0], summary.warnings[:0] = photos.notes, photos.warnings
     if output:
         table = "".join(write_photos(drawn.photos, folder=output.parent)).encode()
-        write_files({output: gzip.compress(table, mtime=0) if output.suffix.lower() == ".gz" else table})
+        write_files(
+            {output: gzip.compress(table, mtime=0) if output.suffix.lower() == ".gz" else table}
+        )
     return summary

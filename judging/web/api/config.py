@@ -1,4 +1,7 @@
-"""The settings of Django REST framework and of the OpenAPI schema. Imported by the settings, so it imports nothing."""
+"""The settings of Django REST framework and of the OpenAPI schema.
+
+Imported by the settings, so it imports nothing.
+"""
 
 REST_FRAMEWORK = {
     # The first class decides how a stranger is refused: with 401, since it names a scheme.
@@ -23,7 +26,8 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "SORT_OPERATIONS": False,
     "SORT_OPERATION_PARAMETERS": False,
-    # Choices stay where they are used. As components, they would each need a name that is kept for ever.
+    # Choices stay where they are used. As components, they would each need a name that is kept for
+    # ever.
     "POSTPROCESSING_HOOKS": [],
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
 }

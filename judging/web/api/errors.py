@@ -16,7 +16,9 @@ MAX_DETAIL = 2000
 
 
 def refusal(error: Exception, context: dict[str, Any]) -> Response | None:
-    """None leaves the error to Django and its middleware, which answer 503 for the database and the disk."""
+    """None leaves the error to Django and its middleware, which answer 503 for the database and the
+    disk.
+    """
     response = exception_handler(_as_api_error(error), context)
     if response is not None and isinstance(error, exceptions.ValidationError):
         response.data = {"detail": " ".join(_sentences(error.detail))[:MAX_DETAIL]}
@@ -28,11 +30,17 @@ def _as_api_error(error: Exception) -> Exception:
         case InputError():
             return exceptions.ParseError(str(error))
         case RequestDataTooBig():
-            return exceptions.ParseError(f"The request is over {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes of text.")
+            return exceptions.ParseError(
+                f"The request is over {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes of text."
+            )
         case TooManyFieldsSent():
-            return exceptions.ParseError(f"The request has over {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields.")
+            return exceptions.ParseError(
+                f"The request has over {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields."
+            )
         case TooManyFilesSent():
-            return exceptions.ParseError(f"That is over {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files. Send a zip.")
+            return exceptions.ParseError(
+                f"That is over {settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files. Send a zip."
+            )
         case exceptions.NotAuthenticated():
             error.detail = "Sign in, or send an API token as `Authorization: Bearer TOKEN`."  # type: ignore[assignment]
     return error
@@ -44,7 +52,11 @@ def _sentences(detail: Any, place: str = "") -> Iterator[str]:
         yield f"{place}: {detail}" if place else detail
         return
     for key, inner in detail.items() if isinstance(detail, dict) else enumerate(detail):
-        if key == api_settings.NON_FIELD_ERRORS_KEY or (isinstance(detail, list) and isinstance(inner, str)):
+        if key == api_settings.NON_FIELD_ERRORS_KEY or (
+            isinstance(detail, list) and isinstance(inner, str)
+        ):
             yield from _sentences(inner, place)
         else:
-            yield from _sentences(inner, f"{place}[{key}]" if isinstance(key, int) else f"{place}.{key}".lstrip("."))
+            yield from _sentences(
+                inner, f"{place}[{key}]" if isinstance(key, int) else f"{place}.{key}".lstrip(".")
+            )

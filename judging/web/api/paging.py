@@ -34,7 +34,9 @@ def paged(call: Call, rows: QuerySet[Any, Any] | list[Any]) -> dict[str, Any]:
     def link(to: int) -> str:
         query = call.request.query_params.copy()
         query["page"] = str(to)
-        return f"{absolute_url(escape_uri_path(call.request.path), call.request)}?{query.urlencode()}"
+        return (
+            f"{absolute_url(escape_uri_path(call.request.path), call.request)}?{query.urlencode()}"
+        )
 
     return {
         "count": count,
@@ -46,4 +48,6 @@ def paged(call: Call, rows: QuerySet[Any, Any] | list[Any]) -> dict[str, Any]:
 
 def narrowed(call: Call, rows: QuerySet[Any], **lookups: str) -> QuerySet[Any]:
     """The rows that match the query. `lookups` gives the column for each of its parameters."""
-    return rows.filter(**{column: call.query[name] for name, column in lookups.items() if name in call.query})
+    return rows.filter(
+        **{column: call.query[name] for name, column in lookups.items() if name in call.query}
+    )

@@ -16,7 +16,10 @@ from scoring.errors import some
 
 class JSONParser(parsers.JSONParser):
     def parse(
-        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+        self,
+        stream: IO[Any],
+        media_type: str | None = None,
+        parser_context: Mapping[str, Any] | None = None,
     ) -> Any:
         try:
             data = super().parse(stream, media_type, parser_context)
@@ -24,12 +27,17 @@ class JSONParser(parsers.JSONParser):
         except RecursionError:
             raise ParseError("The JSON is nested too deeply.") from None
         except UnicodeEncodeError:
-            raise ParseError("The JSON holds half of a surrogate pair, which is not text.") from None
+            raise ParseError(
+                "The JSON holds half of a surrogate pair, which is not text."
+            ) from None
         return data
 
 
 class Negotiation(DefaultContentNegotiation):
-    """Ignores `Accept`. Each route has one type of answer, or chooses it by its own `format` parameter."""
+    """Ignores `Accept`.
+
+    Each route has one type of answer, or chooses it by its own `format` parameter.
+    """
 
     def select_renderer(
         self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
@@ -42,15 +50,20 @@ class Input(serializers.Serializer[Any]):
     """A body or a query that holds nothing but its fields."""
 
     def to_internal_value(self, data: Any) -> Any:
-        if isinstance(data, Mapping) and (unknown := [name for name in data if name not in self.fields]):
+        if isinstance(data, Mapping) and (
+            unknown := [name for name in data if name not in self.fields]
+        ):
             known = ", ".join(self.fields) or "none"
-            raise serializers.ValidationError({"non_field_errors": f"Unknown: {some(unknown)}. Known here: {known}."})
+            raise serializers.ValidationError(
+                {"non_field_errors": f"Unknown: {some(unknown)}. Known here: {known}."}
+            )
         return super().to_internal_value(data)
 
     @classmethod
     def read(cls, data: Any) -> dict[str, Any]:
         """The checked values. A field that is absent, and has no default, is left out."""
-        # An empty form gets past a JSON-only route's parser, and would read as if every checkbox were cleared.
+        # An empty form gets past a JSON-only route's parser, and would read as if every checkbox
+        # were cleared.
         serializer = cls(data={} if isinstance(data, Mapping) and not data else data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
@@ -68,12 +81,16 @@ class Number(serializers.FloatField):
 
 def text(help_text: str | None = None, **options: Any) -> serializers.CharField:
     """Optional, and taken exactly as sent."""
-    return serializers.CharField(**{"required": False, "trim_whitespace": False, "help_text": help_text, **options})
+    return serializers.CharField(
+        **{"required": False, "trim_whitespace": False, "help_text": help_text, **options}
+    )
 
 
 def texts(help_text: str | None = None, **options: Any) -> serializers.ListField:
     child = serializers.CharField(trim_whitespace=False)
-    return serializers.ListField(child=child, **{"required": False, "max_length": 1000, **options}, help_text=help_text)
+    return serializers.ListField(
+        child=child, **{"required": False, "max_length": 1000, **options}, help_text=help_text
+    )
 
 
 def flag(help_text: str) -> serializers.BooleanField:

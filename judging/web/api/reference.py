@@ -1,4 +1,7 @@
-"""The OpenAPI schema, and the page that shows it. Neither holds a study's data, so neither needs a sign-in."""
+"""The OpenAPI schema, and the page that shows it.
+
+Neither holds a study's data, so neither needs a sign-in.
+"""
 
 import json
 from collections import defaultdict
@@ -50,18 +53,28 @@ def page(request: HttpRequest) -> HttpResponse:
             groups[operation["tags"][0]].append(_route(method, path, operation))
     # The assessors' routes come first among the URLs, but few scripts need them.
     in_order = dict(sorted(groups.items(), key=lambda group: group[0] == "Judging"))
-    return render(request, "judging/web/api_reference.html", {"groups": in_order, "refusals": REFUSALS})
+    return render(
+        request, "judging/web/api_reference.html", {"groups": in_order, "refusals": REFUSALS}
+    )
 
 
 def _route(method: str, path: str, operation: Node) -> Node:
     first, *rest = operation.get("description", "").split("\n\n")
     parameters = [
-        _field(p["name"], {**p["schema"], "description": p.get("description", "")}, p.get("required", False))
+        _field(
+            p["name"],
+            {**p["schema"], "description": p.get("description", "")},
+            p.get("required", False),
+        )
         for p in operation.get("parameters", ())
         if p["in"] == "query"
     ]
     answers = [
-        {"status": status, "text": _with_code(answer["description"]), **_content(answer, sent=False)}
+        {
+            "status": status,
+            "text": _with_code(answer["description"]),
+            **_content(answer, sent=False),
+        }
         for status, answer in operation["responses"].items()
         if status not in REFUSALS
     ]
@@ -79,7 +92,10 @@ def _route(method: str, path: str, operation: Node) -> Node:
 
 def _content(message: Node, *, sent: bool) -> Node:
     content = message.get("content", {})
-    return {"types": list(content), "fields": _fields(next(iter(content.values()))["schema"], sent) if content else []}
+    return {
+        "types": list(content),
+        "fields": _fields(next(iter(content.values()))["schema"], sent) if content else [],
+    }
 
 
 def _resolved(node: Node) -> Node:
@@ -99,7 +115,10 @@ def _fields(node: Node, sent: bool) -> list[Field]:
     if item := _item(node):
         return _fields(item, sent)
     required = node.get("required", ()) if sent else ()
-    return [_field(name, inner, name in required, sent) for name, inner in node.get("properties", {}).items()]
+    return [
+        _field(name, inner, name in required, sent)
+        for name, inner in node.get("properties", {}).items()
+    ]
 
 
 def _field(name: str, node: Node, required: bool, sent: bool = True) -> Field:
@@ -109,7 +128,9 @@ def _field(name: str, node: Node, required: bool, sent: bool = True) -> Field:
         facts.append(f"{node['minimum']:,} to {node['maximum']:,}")
     if "default" in node:
         facts.append(f"default {json.dumps(node['default'])}")
-    return Field(name, ", ".join(facts), _with_code(node.get("description", "")), _fields(node, sent))
+    return Field(
+        name, ", ".join(facts), _with_code(node.get("description", "")), _fields(node, sent)
+    )
 
 
 def _kind(node: Node) -> str:
@@ -117,10 +138,16 @@ def _kind(node: Node) -> str:
         return f"{'list' if 'items' in node else 'map'} of {_kind(item)}"
     if "enum" in node:
         return " | ".join(json.dumps(value) for value in node["enum"] if value is not None)
-    return str({"binary": "file", "date-time": "ISO 8601 time"}.get(node.get("format", "")) or node.get("type", "any"))
+    return str(
+        {"binary": "file", "date-time": "ISO 8601 time"}.get(node.get("format", ""))
+        or node.get("type", "any")
+    )
 
 
 def _with_code(text: str) -> SafeString:
     """HTML for text with `code` in it."""
-    parts = (format_html("<code>{}</code>", part) if n % 2 else part for n, part in enumerate(text.split("`")))
+    parts = (
+        format_html("<code>{}</code>", part) if n % 2 else part
+        for n, part in enumerate(text.split("`"))
+    )
     return format_html_join("", "{}", ([part] for part in parts))

@@ -1,4 +1,6 @@
-"""One declaration for each route, from which come its access check, its parsing and its place in the schema."""
+"""One declaration for each route, from which come its access check, its parsing and its place in
+the schema.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -17,7 +19,10 @@ from judging.web.api.parsing import Input
 
 Output = serializers.Serializer[Any]
 Handler = Callable[..., Any]
-WHO = {Role.ADMIN: "For the study’s admins.", Role.RESEARCHER: "For the study’s researchers and admins."}
+WHO = {
+    Role.ADMIN: "For the study’s admins.",
+    Role.RESEARCHER: "For the study’s researchers and admins.",
+}
 
 
 @dataclass
@@ -49,9 +54,12 @@ def route(
     status: int = 200,
     files: dict[Any, Any] | None = None,
 ) -> Callable[[Handler], Handler]:
-    """Declare a view's method. With a `role` it gets a `StudyCall`, else a `Call`, and then the path's other parts.
+    """Declare a view's method.
 
-    What it returns is rendered by `answer`. If it makes a response of its own, `files` gives that one's schemas.
+    With a `role` it gets a `StudyCall`, else a `Call`, and then the path's other parts.
+
+    What it returns is rendered by `answer`. If it makes a response of its own, `files` gives that
+    one's schemas.
     """
 
     def decorate(handler: Handler) -> Handler:
@@ -59,7 +67,11 @@ def route(
             # Before the body is read, so that an outsider learns nothing from a refusal of it.
             slug = path.pop("slug", "")
             member = member_for(request.user, slug, role) if role else None
-            given = request, query.read(request.query_params), body.read(request.data) if body else {}
+            given = (
+                request,
+                query.read(request.query_params),
+                body.read(request.data) if body else {},
+            )
             result = handler(self, StudyCall(*given, member) if member else Call(*given), **path)
             if files:
                 return result
@@ -70,7 +82,9 @@ def route(
         return extend_schema(
             operation_id=name,
             tags=[subject],
-            description="\n\n".join([inspect.getdoc(handler) or "", *([WHO[role]] if role else [])]),
+            description="\n\n".join(
+                [inspect.getdoc(handler) or "", *([WHO[role]] if role else [])]
+            ),
             parameters=[] if query is Input else [query],
             request=body,
             responses=files or ({status: answer} if answer else {204: None}),

@@ -27,7 +27,9 @@ class Schema(AutoSchema):
 
     def _get_response_bodies(self, direction: Any = "response") -> Any:
         refusals = {
-            code: self._get_response_for_code(OpenApiResponse(Refusal, text), code, ["application/json"])  # type: ignore[no-untyped-call]
+            code: self._get_response_for_code(
+                OpenApiResponse(Refusal, text), code, ["application/json"]
+            )  # type: ignore[no-untyped-call]
             for code, text in REFUSALS.items()
         }
         return dict(sorted({**refusals, **super()._get_response_bodies(direction)}.items()))
@@ -47,4 +49,6 @@ class Schema(AutoSchema):
         schema = super()._map_basic_serializer(serializer, direction)  # type: ignore[no-untyped-call]
         if schema.get("description") == Input.__doc__:
             del schema["description"]
-        return {**schema, "additionalProperties": False} if isinstance(serializer, Input) else schema
+        return (
+            {**schema, "additionalProperties": False} if isinstance(serializer, Input) else schema
+        )

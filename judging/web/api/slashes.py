@@ -5,7 +5,8 @@ from django.middleware import common
 
 
 class SameRequestRedirect(HttpResponsePermanentRedirect):
-    # After a 301, clients repeat a POST as a GET, and a script would take the list that it gets for success.
+    # After a 301, clients repeat a POST as a GET, and a script would take the list that it gets for
+    # success.
     status_code = 308
 
 

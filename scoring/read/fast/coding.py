@@ -1,6 +1,7 @@
 """Numbering the distinct fields of a column with vector operations, for the fast reader.
 
-A field is a row of 8-byte words, filled up with zeros. Hashes only say where to look: fields are compared in full.
+A field is a row of 8-byte words, filled up with zeros. Hashes only say where to look: fields are
+compared in full.
 """
 
 from typing import Any, TypeAlias
@@ -16,7 +17,9 @@ WORD = np.dtype("<u8")
 #: In bytes.
 WIDEST = 256
 
-_MIXERS = np.array([pow(0x9E3779B97F4A7C15, 2 * n + 1, 1 << 64) for n in range(WIDEST // 8)], np.uint64)
+_MIXERS = np.array(
+    [pow(0x9E3779B97F4A7C15, 2 * n + 1, 1 << 64) for n in range(WIDEST // 8)], np.uint64
+)
 _MOST_PROBES = 200
 
 
@@ -45,7 +48,9 @@ def _hash(words: Words) -> Words:
 
 def _stacked(parts: list[Words], *, rows: int = 0, width: int = 0) -> Words:
     """The parts below each other, filled up with zeros to at least `rows` and `width`."""
-    stack = np.zeros((max(rows, sum(map(len, parts))), max(width, *(part.shape[1] for part in parts))), WORD)
+    stack = np.zeros(
+        (max(rows, sum(map(len, parts))), max(width, *(part.shape[1] for part in parts))), WORD
+    )
     end = 0
     for part in parts:
         stack[end : (end := end + len(part)), : part.shape[1]] = part
@@ -84,7 +89,11 @@ class Column:
                 self._codes.append(codes)
                 self._rows += len(codes)
                 return
-            words, rows, slots = words.take(others, axis=0), rows[others], (slots[others] + 1) % len(self._slots)
+            words, rows, slots = (
+                words.take(others, axis=0),
+                rows[others],
+                (slots[others] + 1) % len(self._slots),
+            )
             codes[rows - self._rows] = found = self._look_up(words, slots, rows)
         raise CrowdedError
 
@@ -113,7 +122,10 @@ class Column:
             self._known = _stacked([self._known[: self._count]], rows=2 * needed, width=width)
         if 3 * needed > len(self._slots):
             self._slots = np.full(1 << (8 * needed).bit_length(), -1, np.int32)
-            slots, codes = self._home(self._known[: self._count]), np.arange(self._count, dtype=np.int32)
+            slots, codes = (
+                self._home(self._known[: self._count]),
+                np.arange(self._count, dtype=np.int32),
+            )
             while len(codes):
                 free = self._slots.take(slots) < 0
                 self._slots[slots[free]] = codes[free]
@@ -129,7 +141,10 @@ class Column:
 
 
 class GroupedColumn:
-    """For photo ids, which are mostly the same as the one above. If each comes in one run, no table is needed."""
+    """For photo ids, which are mostly the same as the one above.
+
+    If each comes in one run, no table is needed.
+    """
 
     def __init__(self) -> None:
         self._starts: list[Flags] = []

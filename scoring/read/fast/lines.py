@@ -26,7 +26,9 @@ def require(condition: object) -> None:
 
 
 class Lines:
-    """Whole lines of `columns` fields each: where the byte before each field is, and the step to the byte after it."""
+    """Whole lines of `columns` fields each: where the byte before each field is, and the step to
+    the byte after it.
+    """
 
     def __init__(self, data: bytes, gaps: Ints, steps: Ints, columns: int) -> None:
         require(steps.max(initial=0) <= WIDEST)
@@ -69,7 +71,10 @@ def read_fields(source: Source, columns: int) -> Iterator[Lines]:
 
 
 def read_cells(source: Source, columns: int, delimiter: str) -> Iterator[Lines]:
-    """The cells below the first line. A cell may be in quotation marks, but hold neither one nor the delimiter."""
+    """The cells below the first line.
+
+    A cell may be in quotation marks, but hold neither one nor the delimiter.
+    """
     header = source.start.partition(b"\n")[0]
     require(b"\r" not in header[:-1] and len(header) < min(CHUNK, len(source.start)))
     return (_split_at(delimiter, data, columns) for data in _chunks(source, len(header) + 1))
@@ -77,7 +82,8 @@ def read_cells(source: Source, columns: int, delimiter: str) -> Iterator[Lines]:
 
 def _chunks(source: Source, skip: int) -> Iterator[bytes]:
     """Whole lines of UTF-8, with a line break before them and padding on both sides."""
-    # Once glibc has seen so large a block freed, it keeps each chunk's memory for the next instead of returning it.
+    # Once glibc has seen so large a block freed, it keeps each chunk's memory for the next instead
+    # of returning it.
     np.empty(16 * CHUNK, np.uint8)
     rest = b""
     for chunk in chain(source.chunks(CHUNK), [b""]):
@@ -98,7 +104,9 @@ def _split_at_spaces(data: bytes, columns: int) -> Lines:
     marks = codes.take(gaps)
     breaks = marks == 10
     lines, returns = np.count_nonzero(breaks), np.count_nonzero(marks == 13)
-    require(lines + returns + np.count_nonzero(marks == 32) + np.count_nonzero(marks == 9) == len(marks))
+    require(
+        lines + returns + np.count_nonzero(marks == 32) + np.count_nonzero(marks == 9) == len(marks)
+    )
     require(not returns or np.count_nonzero(codes[gaps[breaks] - 1] == 13) == returns)
     steps = gaps[1:] - gaps[:-1]
     if steps.min() > 1:

@@ -6,7 +6,9 @@ from scoring.core.taglists import Flags, Floats, Ints
 from scoring.read.fast.coding import Words
 from scoring.read.fast.lines import Lines, masks, require
 
-_ZEROS, _ABOVE_NINE, _HIGH_BITS = (np.uint64(byte * 0x0101010101010101) for byte in (ord("0"), 0x76, 0x80))
+_ZEROS, _ABOVE_NINE, _HIGH_BITS = (
+    np.uint64(byte * 0x0101010101010101) for byte in (ord("0"), 0x76, 0x80)
+)
 _POINT = ord(".") ^ ord("0")
 _LONGEST, _MOST_DECIMALS = 24, 20
 
@@ -19,7 +21,10 @@ _EXCESS = np.array([9 * 10**n if n < 18 else 0 for n in range(_LONGEST + 1)])
 def whole_numbers(lines: Lines, column: int) -> "Ints | Floats":
     starts, lengths = lines.fields(column)
     if lengths.max() <= 2:
-        first, last = lines.bytes.take(starts) - ord("0"), lines.bytes.take(starts + lengths - 1) - ord("0")
+        first, last = (
+            lines.bytes.take(starts) - ord("0"),
+            lines.bytes.take(starts + lengths - 1) - ord("0"),
+        )
         if max(first.max(), last.max()) <= 9:
             small: Ints = (lengths - 1) * 10 * first + last
             return small
@@ -56,7 +61,10 @@ def numbers(lines: Lines, column: int) -> Floats:
 
 
 def _remove_points(digits: "np.typing.NDArray[np.uint8]") -> tuple[Ints, Flags]:
-    """Turn each point into a 0. Gives the decimals of each row, or of all at once, and the rows with two points."""
+    """Turn each point into a 0.
+
+    Gives the decimals of each row, or of all at once, and the rows with two points.
+    """
     rows, width = digits.shape
     twice = np.zeros(rows, bool)
     place = digits[0].tobytes().find(_POINT)
@@ -74,10 +82,17 @@ def _remove_points(digits: "np.typing.NDArray[np.uint8]") -> tuple[Ints, Flags]:
 
 
 def _join_digits(digits: Words, odd: Flags) -> Ints:
-    """Each row as one integer. Rows with other characters, or too large for it, are flagged in `odd`."""
+    """Each row as one integer.
+
+    Rows with other characters, or too large for it, are flagged in `odd`.
+    """
     others = ((digits + _ABOVE_NINE) | digits) & _HIGH_BITS
     # Join neighbouring digits, then pairs, then fours, inside each word.
-    for bits, scale, keep in ((8, 10, 0x00FF00FF00FF00FF), (16, 100, 0x0000FFFF0000FFFF), (32, 10000, 0xFFFFFFFF)):
+    for bits, scale, keep in (
+        (8, 10, 0x00FF00FF00FF00FF),
+        (16, 100, 0x0000FFFF0000FFFF),
+        (32, 10000, 0xFFFFFFFF),
+    ):
         digits *= np.uint64((scale << bits) + 1)
         digits >>= np.uint64(bits)
         digits &= np.uint64(keep)
@@ -93,10 +108,13 @@ def _join_digits(digits: Words, odd: Flags) -> Ints:
 
 
 def _quotient(whole: Ints, scale: Floats) -> Floats:
-    """`whole / scale`, rounded once. A power of ten up to 10**22 is exact in a float, and so is `whole` below 2**53.
+    """`whole / scale`, rounded once.
 
-    Above that, the remainder is found exactly (Dekker's product) and corrects the quotient to within 2**-51 of its
-    last bit. With at most 20 decimals, a number is either on a rounding boundary or 2**-48 of a bit from it.
+    A power of ten up to 10**22 is exact in a float, and so is `whole` below 2**53.
+
+    Above that, the remainder is found exactly (Dekker's product) and corrects the quotient to
+    within 2**-51 of its last bit. With at most 20 decimals, a number is either on a rounding
+    boundary or 2**-48 of a bit from it.
     """
     high = whole.astype(np.float64)
     rough: Floats = high / scale

@@ -10,9 +10,18 @@ from scoring.read.tables import Table
 from scoring.read.text.entries import Coded
 
 
-def read_columns(table: Table, names: list[str], number: str | None) -> "tuple[list[Coded], Floats] | None":
-    """The text columns `names`, of which the first holds the photos, and the values. Row 0 is line 2."""
-    if not table.plain_delimiter or table.header.line != 1 or table.source.encoding not in ("utf-8", "utf-8-sig"):
+def read_columns(
+    table: Table, names: list[str], number: str | None
+) -> "tuple[list[Coded], Floats] | None":
+    """The text columns `names`, of which the first holds the photos, and the values.
+
+    Row 0 is line 2.
+    """
+    if (
+        not table.plain_delimiter
+        or table.header.line != 1
+        or table.source.encoding not in ("utf-8", "utf-8-sig")
+    ):
         return None
     columns, values = [Column() if name == "tag" else GroupedColumn() for name in names], []
     try:
@@ -23,7 +32,8 @@ def read_columns(table: Table, names: list[str], number: str | None) -> "tuple[l
         require(values)
         coded = [column.coded() for column in columns]
         require(table.doubtful_ids.isdisjoint(map(str.strip, coded[0].texts)))
-    # A ValueError is a word where a number should be. Damage to the file was found along with its encoding.
+    # A ValueError is a word where a number should be. Damage to the file was found along with its
+    # encoding.
     except (UnusualError, CrowdedError, ValueError):
         return None
     return coded, np.concatenate(values)

@@ -54,12 +54,19 @@ def failure(response: Response) -> tuple[str, str] | None:
 
 
 def entries(response: Response) -> list[Response]:
-    return children(response, "photo") + children(response, "photos", "photo") + children(response, "photoset", "photo")
+    return (
+        children(response, "photo")
+        + children(response, "photos", "photo")
+        + children(response, "photoset", "photo")
+    )
 
 
 def flickr_photos(response: Response, place: str, remarks: Remarks) -> Iterator[PhotoRecord]:
     if failed := failure(response):
-        remarks.warn(f"Responses that hold only Flickr's error {failed[0][:9]}, {quoted(failed[1], 100)}", place)
+        remarks.warn(
+            f"Responses that hold only Flickr's error {failed[0][:9]}, {quoted(failed[1], 100)}",
+            place,
+        )
     elif not entries(response):
         remarks.warn("Flickr responses without photos", place)
     for entry in entries(response):
@@ -83,7 +90,10 @@ def _photo(entry: Response, photo_id: str, place: str, remarks: Remarks) -> Phot
         image_url=_image_url(entry, photo_id),
         title=text(entry, "title"),
         description=text(entry, "description"),
-        owner=text(owner, "username") or text(entry, "ownername") or text(owner, "realname") or account,
+        owner=text(owner, "username")
+        or text(entry, "ownername")
+        or text(owner, "realname")
+        or account,
         licence=None if licence is None else licence_by_id(licence),
     )
     if pages := [url for url in children(entry, "urls", "url") if text(url, "type") == "photopage"]:

@@ -19,7 +19,9 @@ from scoring.support.progress import Progress
 
 NOT_READ = "Files that hold no photos, not read"
 
-_IMAGE_SUFFIX = re.compile(r"\.(jpe?g|jpe|jfif|mpo|png|gif|webp|avif|hei[cf]|tiff?|bmp)", re.IGNORECASE)
+_IMAGE_SUFFIX = re.compile(
+    r"\.(jpe?g|jpe|jfif|mpo|png|gif|webp|avif|hei[cf]|tiff?|bmp)", re.IGNORECASE
+)
 _LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})
 _UNPACKED = ".unpacked"
 
@@ -28,7 +30,8 @@ class File(NamedTuple):
     path: Path
     #: What messages call it.
     name: str
-    #: The folder that paths written in this file may not leave: the upload or the zip that it came in.
+    #: The folder that paths written in this file may not leave: the upload or the zip that it came
+    #: in.
     fence: Path | None
     #: Whether the user named it, rather than the folder or zip that holds it.
     named: bool
@@ -40,9 +43,13 @@ class File(NamedTuple):
     def locate(self, text: str) -> Path:
         """The path that `text`, written in this file, stands for. Nothing need be there."""
         if not text.isprintable() and any(c < " " or "\ud800" <= c <= "\udfff" for c in text):
-            raise InputError(f"the image path {quoted(text)} holds a line break or a broken character. Correct it.")
+            raise InputError(
+                f"the image path {quoted(text)} holds a line break or a broken character. "
+                "Correct it."
+            )
         path = self.path.parent / text.replace("\\", "/")
-        # The anchor is tested first, since merely resolving \\host\share makes Windows connect to that host.
+        # The anchor is tested first, since merely resolving \\host\share makes Windows connect to
+        # that host.
         if self.fence and (PureWindowsPath(text).anchor or not is_inside(path, self.fence)):
             raise InputError(
                 f"the image {quoted(text)} lies outside the upload or zip. "
@@ -66,14 +73,20 @@ def is_image(path: Path) -> bool:
     return _start(path).startswith((b"\xff\xd8\xff", b"\x89PNG"))
 
 
-def gather(path: Path, name: str | None, root: Path | None, remarks: Remarks, progress: Progress) -> Iterator[File]:
+def gather(
+    path: Path, name: str | None, root: Path | None, remarks: Remarks, progress: Progress
+) -> Iterator[File]:
     """The files at `path`, in the order of their names."""
     if root and not is_inside(path, root):
-        raise InputError("this lies outside the upload. Upload the file itself.", file=name or path.name)
+        raise InputError(
+            "this lies outside the upload. Upload the file itself.", file=name or path.name
+        )
     name = _printable(name or (os.path.relpath(path, root) if root else str(path)))
     if not os.path.exists(path):  # noqa: PTH110 - as in is_file
         raise InputError("there is no such file or folder. Check the name.", file=name)
-    for file in _walk(path, name, root, remarks) if path.is_dir() else [File(path, name, root, True)]:
+    for file in (
+        _walk(path, name, root, remarks) if path.is_dir() else [File(path, name, root, True)]
+    ):
         if not _is_archive(file):
             yield file
             continue
@@ -87,7 +100,9 @@ def gather(path: Path, name: str | None, root: Path | None, remarks: Remarks, pr
 
 def _walk(top: Path, name: str, fence: Path | None, remarks: Remarks) -> Iterator[File]:
     def refuse(error: OSError) -> None:
-        raise InputError(f"a folder in it cannot be opened ({error.strerror}). Check its permissions.", file=name)
+        raise InputError(
+            f"a folder in it cannot be opened ({error.strerror}). Check its permissions.", file=name
+        )
 
     def shown(path: Path) -> str:
         return _printable(Path(name, path.relative_to(top)).as_posix())
@@ -102,7 +117,10 @@ def _walk(top: Path, name: str, fence: Path | None, remarks: Remarks) -> Iterato
             if path.name in _LITTER or path.name.startswith(("._", "~$")):
                 continue
             if fence and path.is_symlink() and not is_inside(path, fence):
-                raise InputError("this is a link that leaves the upload. Upload the file itself.", file=shown(path))
+                raise InputError(
+                    "this is a link that leaves the upload. Upload the file itself.",
+                    file=shown(path),
+                )
             if is_file(path):
                 yield File(path, shown(path), fence, False)
             else:
@@ -118,18 +136,26 @@ def _start(path: Path) -> bytes:
 
 
 def _is_archive(file: File) -> bool:
-    """Workbooks and other documents are zips too, so a file with another extension counts only if it was named."""
+    """Workbooks and other documents are zips too, so a file with another extension counts only if
+    it was named.
+    """
     suffix = Path(file.name).suffix.lower()
     if suffix == ".zip":
         return True
     start = _start(file.path) if file.named and suffix != ".xlsx" else b""
-    return start.startswith(b"PK\3\4") and not start[30:].startswith((b"[Content", b"_rels/", b"docProps/", b"xl/"))
+    return start.startswith(b"PK\3\4") and not start[30:].startswith(
+        (b"[Content", b"_rels/", b"docProps/", b"xl/")
+    )
 
 
 def _unpacked(file: File, root: Path | None, progress: Progress) -> Path:
-    """The zip's contents, which last as long as the upload or else the process, and are unpacked only once."""
+    """The zip's contents, which last as long as the upload or else the process, and are unpacked
+    only once.
+    """
     status = file.path.stat()
-    key = hashlib.sha256(ascii((file.path.resolve(), status.st_size, status.st_mtime_ns)).encode()).hexdigest()[:16]
+    key = hashlib.sha256(
+        ascii((file.path.resolve(), status.st_size, status.st_mtime_ns)).encode()
+    ).hexdigest()[:16]
     folder = (root / _UNPACKED if root else _scratch()) / key
     if not folder.is_dir():
         partial = folder.with_suffix(".partial")

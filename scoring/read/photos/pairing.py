@@ -1,4 +1,6 @@
-"""Pairs image files with the photos that they belong to, and makes photos of those that stand alone."""
+"""Pairs image files with the photos that they belong to, and makes photos of those that stand
+alone.
+"""
 
 import os
 from collections import Counter, defaultdict
@@ -47,7 +49,9 @@ class Images:
         return [file for key, file in self._files.items() if key not in self._used]
 
     def by_path(self, text: str) -> Path | None:
-        """The one image whose path ends as `text` does, or the other way round; its extension may be left out."""
+        """The one image whose path ends as `text` does, or the other way round; its extension may
+        be left out.
+        """
         if not (wanted := _parts(text)):
             return None
         found = [
@@ -58,7 +62,9 @@ class Images:
         return found[0] if len(found) == 1 else None
 
     def by_flickr_id(self, photo_id: str, response: File, alone: bool) -> Path | None:
-        """The largest image named as Flickr names them; else, for a response with one photo, the one named like it."""
+        """The largest image named as Flickr names them; else, for a response with one photo, the
+        one named like it.
+        """
         self._list_beside(response)
         found = self._by_flickr_id.get(photo_id, [])
         if not found and alone:
@@ -68,10 +74,19 @@ class Images:
 
     def _list_beside(self, response: File) -> None:
         folder = response.path.parent
-        if response.named and folder not in self._listed and is_file(response.path) and os.access(folder, os.R_OK):
+        if (
+            response.named
+            and folder not in self._listed
+            and is_file(response.path)
+            and os.access(folder, os.R_OK)
+        ):
             self._listed.add(folder)
             for path in sorted(folder.iterdir()):
-                if is_file(path) and (not response.fence or is_inside(path, response.fence)) and is_image(path):
+                if (
+                    is_file(path)
+                    and (not response.fence or is_inside(path, response.fence))
+                    and is_image(path)
+                ):
                     self._index(path, str(path))
 
     def _index(self, path: Path, name: str) -> None:
@@ -87,24 +102,38 @@ class Images:
 def pair_by_path(wanted: list[tuple[PhotoRecord, str]], images: Images) -> list[PhotoRecord]:
     """Gives each photo the image that its text names, and returns those that got one.
 
-    A wrong picture is worse than none, so an image that is taken, or that fits two texts, goes to neither.
+    A wrong picture is worse than none, so an image that is taken, or that fits two texts, goes to
+    neither.
     """
-    found = {text: path for _, text in wanted if (path := images.by_path(text)) and not images.is_used(path)}
+    found = {
+        text: path
+        for _, text in wanted
+        if (path := images.by_path(text)) and not images.is_used(path)
+    }
     claims = Counter(found.values())
-    paired = [(photo, found[text]) for photo, text in wanted if text in found and claims[found[text]] == 1]
+    paired = [
+        (photo, found[text]) for photo, text in wanted if text in found and claims[found[text]] == 1
+    ]
     for photo, path in paired:
         photo.image_path = images.use(path)
     return [photo for photo, _ in paired]
 
 
 def bare_photos(files: list[File], remarks: Remarks) -> Iterator[PhotoRecord]:
-    """A photo for each image, with only an id: a file's name may give a tag away, so it is never a title."""
+    """A photo for each image, with only an id: a file's name may give a tag away, so it is never a
+    title.
+    """
     names = [PurePosixPath(file.name.replace("\\", "/")) for file in files]
     folders = {name.parent.parts for name in names}
     ids, kind = [name.stem for name in names], "their file's name"
     if len(folders) > 1 and len(set(ids)) < len(ids):
-        shared = sum(1 for _ in takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False)))
-        ids, kind = ["/".join((*name.parent.parts[shared:], name.stem)) for name in names], "their file's path"
+        shared = sum(
+            1 for _ in takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))
+        )
+        ids, kind = (
+            ["/".join((*name.parent.parts[shared:], name.stem)) for name in names],
+            "their file's path",
+        )
     counts = Counter(ids)
     for file, name, text in zip(files, names, ids, strict=True):
         try:

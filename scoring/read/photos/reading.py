@@ -17,7 +17,14 @@ _Listed = tuple[Found, list[PhotoRecord]]
 
 #: Fields that are taken from a source together.
 _GROUPS = (
-    *(("image_path", "image_url"), ("tags", "shown_tags"), ("gold_tags",), ("title",), ("description",), ("owner",)),
+    *(
+        ("image_path", "image_url"),
+        ("tags", "shown_tags"),
+        ("gold_tags",),
+        ("title",),
+        ("description",),
+        ("owner",),
+    ),
     *(("page_url",), ("licence",), ("topic",), ("split",)),
 )
 
@@ -29,9 +36,12 @@ def read_photos(
     tag_separator: str | None = None,
     progress: Progress = silent,
 ) -> Reading[PhotoRecord]:
-    """One record for each photo in the given files, folders and zips. Images are found, but not opened.
+    """One record for each photo in the given files, folders and zips.
 
-    With `root`, the input is an upload in that folder: no path may leave it, and messages name files relative to it.
+    Images are found, but not opened.
+
+    With `root`, the input is an upload in that folder: no path may leave it, and messages name
+    files relative to it.
     """
     reading: Reading[PhotoRecord] = Reading()
     remarks = Remarks(reading)
@@ -51,7 +61,9 @@ def read_photos(
     _find_images(listed, images, remarks)
     photos = _merge(listed, remarks)
     for kind in Kind:
-        if ids := {photo.id for found, some_photos in listed if found.kind is kind for photo in some_photos}:
+        if ids := {
+            photo.id for found, some_photos in listed if found.kind is kind for photo in some_photos
+        }:
             reading.notes.append(f"{counted(len(ids), 'photo')} from {kind.value}.")
     for photo in bare_photos(list(_standing_alone(groups, listed, images, remarks)), remarks):
         _fill(photos.setdefault(photo.id, photo), photo)
@@ -73,12 +85,15 @@ def iter_photos(
 ) -> Iterator[PhotoRecord]:
     """The photos that a file, folder or zip lists, as a stream. Notes and warnings go to `into`.
 
-    Image files are not looked for. Flickr's overlapping pages give each photo once; other repeated ids are not found.
+    Image files are not looked for. Flickr's overlapping pages give each photo once; other repeated
+    ids are not found.
     """
     remarks = Remarks(into or Reading())
     from_flickr: set[str] = set()
     empty = True
-    for found in find_sources(list(gather(Path(path), name, root, remarks, silent)), remarks, tag_separator):
+    for found in find_sources(
+        list(gather(Path(path), name, root, remarks, silent)), remarks, tag_separator
+    ):
         for photo in found.photos:
             if found.kind is Kind.FLICKR:
                 if photo.id in from_flickr:
@@ -93,15 +108,29 @@ def iter_photos(
 
 
 def _nothing(reading: Reading[PhotoRecord], name: str | None = None) -> InputError:
-    remedy = "Give a photos table with rows, images, Flickr responses, HARRISON's lists or YFCC100M rows."
+    remedy = (
+        "Give a photos table with rows, images, Flickr responses, "
+        "HARRISON's lists or YFCC100M rows."
+    )
     return InputError(
-        " ".join(["found no photos." if name else "Found no photos.", *reading.warnings[:5], remedy]), file=name
+        " ".join(
+            ["found no photos." if name else "Found no photos.", *reading.warnings[:5], remedy]
+        ),
+        file=name,
     )
 
 
 def _without_runs(listed: list[_Listed], remarks: Remarks) -> Iterator[_Listed]:
-    """A run that lies among the photos must not pass for their owners' tags, which assessors are shown."""
-    tagged = {photo.id for found, photos in listed if not found.may_be_run for photo in photos if photo.tags}
+    """A run that lies among the photos must not pass for their owners' tags, which assessors are
+    shown.
+    """
+    tagged = {
+        photo.id
+        for found, photos in listed
+        if not found.may_be_run
+        for photo in photos
+        if photo.tags
+    }
     for found, photos in listed:
         if found.may_be_run and any(photo.id in tagged for photo in photos):
             remarks.warn("Files that look like runs, not read", found.file.name)
@@ -113,7 +142,11 @@ def _find_images(listed: list[_Listed], images: Images, remarks: Remarks) -> Non
     misplaced: list[tuple[PhotoRecord, str]] = []
     unnamed: list[tuple[PhotoRecord, str]] = []
     for (kind, file, *_), photos in listed:
-        beside = {".", *(path.name for path in file.path.parent.glob("*"))} if kind is Kind.HARRISON else set()
+        beside = (
+            {".", *(path.name for path in file.path.parent.glob("*"))}
+            if kind is Kind.HARRISON
+            else set()
+        )
         for photo in photos:
             if kind in (Kind.FLICKR, Kind.YFCC):
                 if path := images.by_flickr_id(photo.id, file, alone=len(photos) == 1):
@@ -136,16 +169,25 @@ def _find_images(listed: list[_Listed], images: Images, remarks: Remarks) -> Non
 def _standing_alone(
     groups: list[list[File]], listed: list[_Listed], images: Images, remarks: Remarks
 ) -> Iterator[File]:
-    """The images that are photos of their own. `groups` holds the files of each path that was given.
+    """The images that are photos of their own.
 
-    A list of photos says which of a folder's images are wanted. A folder that has nothing to do with any list is
-    wanted whole, unless listed photos lack an image: then it was probably meant for them, under other names.
+    `groups` holds the files of each path that was given.
+
+    A list of photos says which of a folder's images are wanted. A folder that has nothing to do
+    with any list is wanted whole, unless listed photos lack an image: then it was probably meant
+    for them, under other names.
     """
     unused = dict.fromkeys(images.unused())
     lists = {found.file.path for found, _ in listed}
-    complete = all(p.image_url or (p.image_path and is_file(p.image_path)) for _, photos in listed for p in photos)
+    complete = all(
+        p.image_url or (p.image_path and is_file(p.image_path))
+        for _, photos in listed
+        for p in photos
+    )
     for group in groups:
-        apart = complete and not any(file.path in lists or images.is_used(file.path) for file in group)
+        apart = complete and not any(
+            file.path in lists or images.is_used(file.path) for file in group
+        )
         for file in filter(unused.__contains__, group):
             del unused[file]
             if file.named or apart:
@@ -163,10 +205,15 @@ def _beside(file: File, photo: PhotoRecord) -> Path | None:
 
 
 def _merge(listed: list[_Listed], remarks: Remarks) -> dict[str, PhotoRecord]:
-    """One record for each id. Tables must agree with each other; from Flickr, getInfo goes before a search."""
+    """One record for each id.
+
+    Tables must agree with each other; from Flickr, getInfo goes before a search.
+    """
     order = {kind: place for place, kind in enumerate(Kind)}
     ranked = [(found.kind, photo) for found, photos in listed for photo in photos]
-    ranked.sort(key=lambda entry: (order[entry[0]], entry[0] is Kind.FLICKR and entry[1].shown_tags is None))
+    ranked.sort(
+        key=lambda entry: (order[entry[0]], entry[0] is Kind.FLICKR and entry[1].shown_tags is None)
+    )
     merged: dict[str, PhotoRecord] = {}
     kinds: dict[str, Kind] = {}
     for kind, photo in ranked:
@@ -177,9 +224,14 @@ def _merge(listed: list[_Listed], remarks: Remarks) -> dict[str, PhotoRecord]:
         # Flickr's responses about one photo were given at different times, and may well differ.
         if first_kind is not Kind.FLICKR and (field := _difference(first, photo)):
             if first_kind is kind:
-                problem = f"the photo {quoted(photo.id)} is also at {first.place}, where {field} differs."
+                problem = (
+                    f"the photo {quoted(photo.id)} is also at {first.place}, where {field} differs."
+                )
                 raise InputError(f"{problem} Keep one entry for each photo.", file=photo.place)
-            remarks.warn(f"Photos whose {field} in {first_kind.value} replaces that in {kind.value}", photo.id)
+            remarks.warn(
+                f"Photos whose {field} in {first_kind.value} replaces that in {kind.value}",
+                photo.id,
+            )
         _fill(first, photo)
     return merged
 
@@ -207,6 +259,9 @@ def _tell_of_images(photos: list[PhotoRecord], remarks: Remarks) -> None:
     tell = remarks.warn if any(photo.image_path for photo in photos) else remarks.note
     for photo in photos:
         if photo.image_url:
-            tell("Photos without an image file, which assessors will load from their address", photo.id)
+            tell(
+                "Photos without an image file, which assessors will load from their address",
+                photo.id,
+            )
         elif not photo.image_path:
             tell("Photos for which no image is given", photo.id)

@@ -1,4 +1,6 @@
-"""What a reader has to say about its input, with one sentence for each kind of thing however often it occurs."""
+"""What a reader has to say about its input, with one sentence for each kind of thing however often
+it occurs.
+"""
 
 from collections import Counter, defaultdict
 

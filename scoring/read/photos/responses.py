@@ -1,4 +1,6 @@
-"""Finds the responses of Flickr's API in a file, and gives XML the shape that the API's JSON has."""
+"""Finds the responses of Flickr's API in a file, and gives XML the shape that the API's
+JSON has.
+"""
 
 import re
 from typing import Any
@@ -22,7 +24,9 @@ _SIGNS = re.compile(r'"(?:stat|secret)"\s*:|"(?:photos?|photoset)"\s*:\s*\{')
 
 
 class _Builder:
-    """An element becomes an object of its attributes, its text as `_content`, and a list for each kind of child."""
+    """An element becomes an object of its attributes, its text as `_content`, and a list for each
+    kind of child.
+    """
 
     def __init__(self) -> None:
         self._open: list[tuple[Response, list[str]]] = [({}, [])]
@@ -30,11 +34,15 @@ class _Builder:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if len(self._open) > limits.NESTING:
-            raise InputError(f"the XML is nested more than {limits.NESTING} levels deep. Save the response again.")
+            raise InputError(
+                f"the XML is nested more than {limits.NESTING} levels deep. "
+                "Save the response again."
+            )
         self._elements += 1
         if self._elements > XML_ELEMENTS:
             raise InputError(
-                f"the XML has more than {XML_ELEMENTS:,} elements. Save each response as a file of its own."
+                f"the XML has more than {XML_ELEMENTS:,} elements. "
+                "Save each response as a file of its own."
             )
         self._open.append((attributes, []))
 
@@ -63,8 +71,12 @@ def parse_response(text: str) -> Response | None:
 
 
 def find_responses(source: Source) -> list[Response] | None:
-    """The responses in a file, which may hold one, a JSON list of them or one a line; None if it is not Flickr's."""
-    if source.head.lstrip().startswith("<") and re.search(r"<(rsp|photos?|photoset)[\s>/]|<!DOCTYPE rsp", source.head):
+    """The responses in a file, which may hold one, a JSON list of them or one a line; None if it is
+    not Flickr's.
+    """
+    if source.head.lstrip().startswith("<") and re.search(
+        r"<(rsp|photos?|photoset)[\s>/]|<!DOCTYPE rsp", source.head
+    ):
         found = [_parse_xml(source.read_text(XML_BYTES))]
     elif _CALLBACK.match(source.head):
         found = [parse_response(source.read_text())]
@@ -77,7 +89,9 @@ def find_responses(source: Source) -> list[Response] | None:
         found = list(map(_response, value if isinstance(value, list) else [value]))
     responses = [response for response in found if response is not None]
     if 0 < len(responses) < len(found):
-        raise InputError(f"entry {found.index(None) + 1:,} is not a Flickr response like the others. Remove it.")
+        raise InputError(
+            f"entry {found.index(None) + 1:,} is not a Flickr response like the others. Remove it."
+        )
     return responses or None
 
 
@@ -87,12 +101,16 @@ def _parse_xml(text: str) -> Response | None:
         parser.feed(text.lstrip())
         root: Any = parser.close()
     except DefusedXmlException:
-        raise InputError("the XML has a DOCTYPE, which Flickr never sends and is not read. Remove it.") from None
+        raise InputError(
+            "the XML has a DOCTYPE, which Flickr never sends and is not read. Remove it."
+        ) from None
     except ParseError as error:
         line = error.position[0] + text[: len(text) - len(text.lstrip())].count("\n")
         cause = str(error).partition(":")[0]
         raise InputError(
-            f"the XML is cut off or damaged ({cause}). Save each response again, as a file of its own.", line=line
+            f"the XML is cut off or damaged ({cause}). "
+            "Save each response again, as a file of its own.",
+            line=line,
         ) from None
     if "rsp" in root:
         response: Response = root["rsp"][0]
@@ -111,4 +129,8 @@ def _response(value: Any) -> Response | None:
     if isinstance(value.get("photo"), list) and "page" in value:
         return {"photos": value}
     parts = [value.get(key) for key in ("photo", "photos", "photoset")]
-    return value if any(isinstance(part, dict) and part.keys() & {"secret", "photo"} for part in parts) else None
+    return (
+        value
+        if any(isinstance(part, dict) and part.keys() & {"secret", "photo"} for part in parts)
+        else None
+    )

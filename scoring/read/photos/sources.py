@@ -42,7 +42,10 @@ class Found(NamedTuple):
 
 
 def find_sources(files: list[File], remarks: Remarks, tag_separator: str | None) -> Iterator[Found]:
-    """The files that list photos. Any other is an error if it was clearly meant as one, and else gets a warning."""
+    """The files that list photos.
+
+    Any other is an error if it was clearly meant as one, and else gets a warning.
+    """
     seen: set[Path] = set()
     for file in files:
         if file.is_image or file.path.absolute() in seen:
@@ -51,7 +54,9 @@ def find_sources(files: list[File], remarks: Remarks, tag_separator: str | None)
         if lists := find_lists(file):
             seen.update(one.path.absolute() for one in lists)
             paths, tags = (Source(one.path, one.name) for one in lists)
-            yield Found(Kind.HARRISON, lists[0], _read(harrison_photos(paths, tags), remarks, paths, tags))
+            yield Found(
+                Kind.HARRISON, lists[0], _read(harrison_photos(paths, tags), remarks, paths, tags)
+            )
             continue
         name = Path(file.name.lower())
         suffix = (Path(name.stem) if name.suffix in _PACKED else name).suffix
@@ -59,44 +64,66 @@ def find_sources(files: list[File], remarks: Remarks, tag_separator: str | None)
         found = None
         if file.named or suffix in _DATA or suffix in _PERHAPS_DATA:
             try:
-                found = _recognise(file, remarks, tag_separator, meant=meant, plain=suffix not in _DATA)
+                found = _recognise(
+                    file, remarks, tag_separator, meant=meant, plain=suffix not in _DATA
+                )
             except InputError as error:
                 if meant or suffix in _DATA:
                     raise _placed(error, file.name) from None
-                remarks.warn(f"Files not read, since {error.problem.partition('. ')[0].rstrip('.')}", file.name)
+                remarks.warn(
+                    f"Files not read, since {error.problem.partition('. ')[0].rstrip('.')}",
+                    file.name,
+                )
                 continue
         if found:
             yield found
         elif suffix in _DATA:
             remarks.warn(
-                "Files that are neither a photos table with photo_id nor a Flickr response, not read", file.name
+                "Files that are neither a photos table with photo_id nor a Flickr response, "
+                "not read",
+                file.name,
             )
         else:
             remarks.warn(NOT_READ, file.name)
 
 
-def _recognise(file: File, remarks: Remarks, tag_separator: str | None, *, meant: bool, plain: bool) -> Found | None:
+def _recognise(
+    file: File, remarks: Remarks, tag_separator: str | None, *, meant: bool, plain: bool
+) -> Found | None:
     source = Source(file.path, file.name)
     if responses := find_responses(source):
-        photos = (photo for response in responses for photo in flickr_photos(response, file.name, remarks))
+        photos = (
+            photo for response in responses for photo in flickr_photos(response, file.name, remarks)
+        )
         return Found(Kind.FLICKR, file, _read(photos, remarks, source))
     if not looks_like_json(source) and (separator := yfcc_separator(source)):
-        return Found(Kind.YFCC, file, _read(yfcc_photos(source, separator, remarks), remarks, source))
+        return Found(
+            Kind.YFCC, file, _read(yfcc_photos(source, separator, remarks), remarks, source)
+        )
     table = find_table(source, COLUMNS, required=["photo_id"])
     if table and holds_rankings(table):
         if meant:
-            raise source.error("this looks like a run or judgments, not photos. Import it as that.", table.header.line)
+            raise source.error(
+                "this looks like a run or judgments, not photos. Import it as that.",
+                table.header.line,
+            )
         return None
     # In a README, a line that says just "photo" is no header.
     if table and (meant or not plain or len(table.columns) > 1):
         rows = _read(table_photos(table, file, remarks, tag_separator), remarks, source)
         return Found(Kind.TABLE, file, rows, may_be_run=set(table.columns) == {"photo_id", "tags"})
     if meant:
-        raise no_header(source, ["photo_id"], ", or give images, Flickr responses, HARRISON's lists or YFCC100M rows")
+        raise no_header(
+            source,
+            ["photo_id"],
+            ", or give images, Flickr responses, HARRISON's lists or YFCC100M rows",
+        )
     return None
 
 
-def _read(photos: Iterator[PhotoRecord], remarks: Remarks, *sources: Source) -> Iterator[PhotoRecord]:
+def _read(
+    photos: Iterator[PhotoRecord], remarks: Remarks, *sources: Source
+) -> Iterator[PhotoRecord]:
     try:
         yield from photos
     except InputError as error:

@@ -21,12 +21,41 @@ from scoring.read.text.values import read_id
 COLUMNS: Columns = {
     "photo_id": PHOTO_ID,
     "image": (
-        *("image_path", "image_file", "image_url", "img", "img_path", "img_url", "photo_path", "photo_file"),
-        *("file", "file_name", "file_path", "path", "url_l", "download_url", "photo_url", "src", "url", "picture"),
+        *(
+            "image_path",
+            "image_file",
+            "image_url",
+            "img",
+            "img_path",
+            "img_url",
+            "photo_path",
+            "photo_file",
+        ),
+        *(
+            "file",
+            "file_name",
+            "file_path",
+            "path",
+            "url_l",
+            "download_url",
+            "photo_url",
+            "src",
+            "url",
+            "picture",
+        ),
     ),
     "title": ("photo_title", "headline"),
     "description": ("caption", "desc"),
-    "owner": ("owner_name", "user_name", "user", "author", "photographer", "creator", "uploader", "user_id"),
+    "owner": (
+        "owner_name",
+        "user_name",
+        "user",
+        "author",
+        "photographer",
+        "creator",
+        "uploader",
+        "user_id",
+    ),
     "tags": ("owner_tags", "own_tags", "user_tags", *TAGS),
     "shown_tags": ("raw_tags",),
     "gold_tags": GOLD_TAGS,
@@ -37,10 +66,13 @@ COLUMNS: Columns = {
 }
 _TEXTS = ("title", "description", "owner", "page_url", "licence", "topic", "split")
 _TAG_LISTS = ("tags", "shown_tags", "gold_tags")
-#: How R, pandas and Excel write a missing value. Only where it cannot be meant as text is it read as one.
+#: How R, pandas and Excel write a missing value. Only where it cannot be meant as text is it read
+#: as one.
 _MISSING = ("NA", "N/A", "#N/A", "nan", "NaN", "None", "NULL", "null")
 # Two letters or more, so that a Windows drive is no scheme.
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|(?:https?|javascript|vbscript|data|file|blob):", re.IGNORECASE)
+_SCHEME = re.compile(
+    r"[A-Za-z][A-Za-z0-9+.-]+://|(?:https?|javascript|vbscript|data|file|blob):", re.IGNORECASE
+)
 
 
 def holds_rankings(table: Table) -> bool:
@@ -50,16 +82,25 @@ def holds_rankings(table: Table) -> bool:
     return has_tag or ("system" in others and set(table.columns) == {"photo_id", "tags"})
 
 
-def table_photos(table: Table, file: File, remarks: Remarks, tag_separator: str | None) -> Iterator[PhotoRecord]:
+def table_photos(
+    table: Table, file: File, remarks: Remarks, tag_separator: str | None
+) -> Iterator[PhotoRecord]:
     if table.unused:
-        table.source.warn(f"these columns were not read: {some(table.unused, 10)}. Known are {', '.join(COLUMNS)}.")
+        table.source.warn(
+            f"these columns were not read: {some(table.unused, 10)}. "
+            f"Known are {', '.join(COLUMNS)}."
+        )
     if renamed := [
         f"{some([table.header.cells[place].strip()])} as {column}"
         for column, place in table.columns.items()
         if name_key(table.header.cells[place]) != name_key(column)
     ]:
         table.source.note(f"read the column {', '.join(renamed)}.")
-    splitters = {column: table.tag_splitter(column, tag_separator) for column in _TAG_LISTS if column in table}
+    splitters = {
+        column: table.tag_splitter(column, tag_separator)
+        for column in _TAG_LISTS
+        if column in table
+    }
     texts = [column for column in _TEXTS if column in table]
     has_image = "image" in table
     licence_ids = "licence" in table and _holds_licence_ids(table)
@@ -74,11 +115,18 @@ def table_photos(table: Table, file: File, remarks: Remarks, tag_separator: str 
                     remarks.note("Photos with a repeated tag, which is kept once", photo.id)
                     tags = list(dict.fromkeys(tags))
                 if tags == ["NA"]:
-                    remarks.warn('Photos whose only tag is "NA", which may be meant as an empty cell', photo.id)
+                    remarks.warn(
+                        'Photos whose only tag is "NA", which may be meant as an empty cell',
+                        photo.id,
+                    )
                 setattr(photo, column, tags)
             for column in texts:
                 text = row[column]
-                setattr(photo, column, "" if text in _MISSING and column in ("page_url", "licence", "split") else text)
+                setattr(
+                    photo,
+                    column,
+                    "" if text in _MISSING and column in ("page_url", "licence", "split") else text,
+                )
             if licence_ids:
                 photo.licence = licence_by_id(photo.licence or "")
             if has_image and (image := row["image"]) and image not in _MISSING:
@@ -104,7 +152,10 @@ def _holds_licence_ids(table: Table) -> bool:
 
 
 def write_photos(records: Iterable[PhotoRecord], *, folder: Path | None = None) -> Iterator[str]:
-    """A CSV table with the columns that some record fills. Image paths are relative to `folder`, else absolute."""
+    """A CSV table with the columns that some record fills.
+
+    Image paths are relative to `folder`, else absolute.
+    """
     photos = list(records)
     columns = [
         column

@@ -26,7 +26,9 @@ _clean_form = normalizer("flickr")
 
 
 def yfcc_separator(source: Source) -> str | None:
-    """What parts the fields, if the file starts with such a row: a tab, unless it has been through a spreadsheet."""
+    """What parts the fields, if the file starts with such a row: a tab, unless it has been through
+    a spreadsheet.
+    """
     first = source.head.lstrip().partition("\n")[0].partition("\r")[0]
     match = _ACCOUNT_FIELD.search(first, 0, 120)
     return match[1] if match and first.count(match[1]) >= _FIELDS // 2 and "://" in first else None
@@ -48,8 +50,8 @@ def yfcc_photos(source: Source, separator: str, remarks: Remarks) -> Iterator[Ph
                 )
             if not read_id(fields[_ID]).isdecimal() or fields[_VIDEO] not in ("0", "1"):
                 raise InputError(
-                    f"the id {quoted(fields[_ID])} or the video marker {quoted(fields[_VIDEO])} is not a plain number. "
-                    "Use the rows as they were published."
+                    f"the id {quoted(fields[_ID])} or the video marker {quoted(fields[_VIDEO])} is "
+                    "not a plain number. Use the rows as they were published."
                 )
             if fields[_VIDEO] == "1":
                 remarks.warn(VIDEOS, fields[_ID])

@@ -36,13 +36,18 @@ def name_key(name: str) -> str:
 
 
 def match_columns(cells: Sequence[str], columns: Columns) -> dict[str, int]:
-    """Each column's position. A cell serves one column, and a column's own name goes before any other's synonym."""
+    """Each column's position.
+
+    A cell serves one column, and a column's own name goes before any other's synonym.
+    """
     keys = [name_key(cell[:100]) for cell in cells]
     found = {column: keys.index(name_key(column)) for column in columns if name_key(column) in keys}
     for column, synonyms in columns.items():
         if column not in found:
             places = (keys.index(key) for key in map(name_key, synonyms) if key in keys)
-            if (place := next((place for place in places if place not in found.values()), None)) is not None:
+            if (
+                place := next((place for place in places if place not in found.values()), None)
+            ) is not None:
                 found[column] = place
     return found
 
@@ -52,7 +57,9 @@ def has_required(found: Iterable[str], required: Iterable[str]) -> bool:
     return all(set(choice.split("|")).intersection(found) for choice in required)
 
 
-def find_header(rows: Iterable[tuple[int, list[str]]], columns: Columns, required: Sequence[str]) -> Header | None:
+def find_header(
+    rows: Iterable[tuple[int, list[str]]], columns: Columns, required: Sequence[str]
+) -> Header | None:
     """The first of `rows` with the most known names, among those that have the required ones."""
     best = None
     seen: list[list[str]] = []

@@ -26,13 +26,21 @@ def _reader(lines: Iterable[str], delimiter: str, **options: Any) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **options)
 
 
-def _find_header(lines: list[str], delimiter: str, columns: Columns, required: Sequence[str]) -> Header | None:
+def _find_header(
+    lines: list[str], delimiter: str, columns: Columns, required: Sequence[str]
+) -> Header | None:
     # Line by line, so that a stray quotation mark in a title cannot swallow the header.
-    rows = ((number, list[str](next(_reader([line], delimiter), ()))) for number, line in enumerate(lines, 1))
+    rows = (
+        (number, list[str](next(_reader([line], delimiter), ())))
+        for number, line in enumerate(lines, 1)
+    )
     header = find_header(rows, columns, required)
     if header and delimiter == " ":
-        # Any sentence splits at spaces, and "photo tag" may be two tags: only a name such as photo_id counts.
-        plain = '"' not in lines[header.line - 1] and not any(name_key(cell).endswith("id") for cell in header.cells)
+        # Any sentence splits at spaces, and "photo tag" may be two tags: only a name such as
+        # photo_id counts.
+        plain = '"' not in lines[header.line - 1] and not any(
+            name_key(cell).endswith("id") for cell in header.cells
+        )
         padded = not {",", ";", "|"}.isdisjoint(header.cells)
         if plain or padded or header.above or len(header.found) < 2:
             return None
@@ -40,7 +48,10 @@ def _find_header(lines: list[str], delimiter: str, columns: Columns, required: S
 
 
 def _long_cell(source: Source, line: int) -> InputError:
-    problem = f"a cell is longer than the limit of {limits.LINE_CHARACTERS:,} characters. Close its quotation marks."
+    problem = (
+        f"a cell is longer than the limit of {limits.LINE_CHARACTERS:,} characters. "
+        "Close its quotation marks."
+    )
     return source.error(problem, line)
 
 
@@ -59,12 +70,14 @@ def _quoting(source: Source, header: Header, delimiter: str, header_quoted: bool
         # R's write.table, whose separator is a space unless another is asked for.
         choices.insert(delimiter != " ", {"escapechar": "\\", "doublequote": False})
     with suppress(csv.Error):
-        # Nearly every file passes this, which is quicker than allowing for padding and keeping track of lines.
+        # Nearly every file passes this, which is quicker than allowing for padding and keeping
+        # track of lines.
         deque(_reader(_body(source, header), delimiter, strict=True, **choices[0]), maxlen=0)
         return choices[0]
     for options in choices:
         lines = (
-            padding.sub('"', line) if '" ' in line and delimiter != " " else line for line in _body(source, header)
+            padding.sub('"', line) if '" ' in line and delimiter != " " else line
+            for line in _body(source, header)
         )
         reader, done = _reader(lines, delimiter, strict=True, **options), 0
         try:
@@ -125,8 +138,8 @@ def _batches(
         short = any(map(str.strip, row)) and len(row) <= max(header.found.values())
         if short and not deque(source.lines(), maxlen=1)[0].endswith(("\n", "\r")):
             raise source.error(
-                f"the last row stops after {len(row)} of {len(header.cells)} cells, so the file is probably cut off. "
-                "Save or copy it again.",
+                f"the last row stops after {len(row)} of {len(header.cells)} cells, "
+                "so the file is probably cut off. Save or copy it again.",
                 last[0][-1],
             )
         yield last
@@ -137,23 +150,36 @@ def find_delimited(source: Source, columns: Columns, required: Sequence[str]) ->
     delimiters = ",\t;| "
     if stated := re.fullmatch(r'"?sep=([^\w"\r\n])"?\s*', lines[0]):
         lines[0], delimiters = "", stated[1]
-    headers = {mark: header for mark in delimiters if (header := _find_header(lines, mark, columns, required))}
+    headers = {
+        mark: header
+        for mark in delimiters
+        if (header := _find_header(lines, mark, columns, required))
+    }
     if not headers:
         return None
-    delimiter = max(headers, key=lambda mark: (len(headers[mark].found), -headers[mark].line, len(headers[mark].cells)))
+    delimiter = max(
+        headers,
+        key=lambda mark: (len(headers[mark].found), -headers[mark].line, len(headers[mark].cells)),
+    )
     header = headers[delimiter]
     if len(header.cells) > limits.COLUMNS:
-        raise source.error(f"the table has more than {limits.COLUMNS:,} columns, which is the limit.", header.line)
+        raise source.error(
+            f"the table has more than {limits.COLUMNS:,} columns, which is the limit.", header.line
+        )
     quoted_names = lines[header.line - 1].startswith('"')
     options = _quoting(source, header, delimiter, quoted_names)
-    rows = chain.from_iterable(rows for _, rows in islice(_batches(source, header, delimiter, options), 1))
+    rows = chain.from_iterable(
+        rows for _, rows in islice(_batches(source, header, delimiter, options), 1)
+    )
     if _has_row_names(header, [row for row in rows if row], quoted_names):
         found = {column: place + 1 for column, place in header.found.items()}
         header = header._replace(cells=["", *header.cells], found=found)
     from_r = quoted_names and any(b"NA" in chunk for chunk in source.chunks())
     if from_r := from_r and any(map(_bare_na(delimiter).search, _body(source, header))):
         source.note("NA without quotation marks is read as an empty cell, as R means it.")
-    table = Table(source, header, lambda: _batches(source, header, delimiter, options, from_r), delimited=True)
+    table = Table(
+        source, header, lambda: _batches(source, header, delimiter, options, from_r), delimited=True
+    )
     table.plain_delimiter = None if options or from_r or delimiter == " " else delimiter
     return table
 
@@ -162,4 +188,6 @@ def _has_row_names(header: Header, rows: list[list[str]], quoted_names: bool) ->
     """R's write.table numbers the rows, and gives that column no cell in the header."""
     if not rows or any(len(row) != len(header.cells) + 1 or not row[0].isdigit() for row in rows):
         return False
-    return any(row[-1] for row in rows) and (quoted_names or all(row[0] == str(n) for n, row in enumerate(rows, 1)))
+    return any(row[-1] for row in rows) and (
+        quoted_names or all(row[0] == str(n) for n, row in enumerate(rows, 1))
+    )

@@ -11,7 +11,8 @@ from scoring.read.text import limits
 from scoring.read.text.jsontext import as_text, item_lines, json_lines
 from scoring.read.text.source import Source
 
-#: The column that holds the keys of a layout with keys, which are the photos' ids if nothing else is.
+#: The column that holds the keys of a layout with keys, which are the photos' ids if nothing else
+#: is.
 _INDEX = "index"
 _KEPT_BYTES = 16 * limits.MB
 
@@ -30,16 +31,26 @@ def _table(
         if not isinstance(record, dict):
             if not names:
                 return None
-            raise source.error(f"{quoted(as_text(record))} is not an object like those before it. Remove it.", line)
+            raise source.error(
+                f"{quoted(as_text(record))} is not an object like those before it. Remove it.", line
+            )
         names |= record
         if len(names) > limits.JSON_KEYS:
             if "photo_id" in match_columns(list(islice(names, limits.JSON_KEYS)), columns):
-                problem = f"the objects have more than the limit of {limits.JSON_KEYS} different keys. Remove some."
+                problem = (
+                    f"the objects have more than the limit of {limits.JSON_KEYS} different keys. "
+                    "Remove some."
+                )
                 raise source.error(problem, line)
             return None
     cells = list(names)
     found = match_columns(cells, columns)
-    if "photo_id" in columns and "photo_id" not in found and _INDEX in names and len(found) == len(cells) - 1:
+    if (
+        "photo_id" in columns
+        and "photo_id" not in found
+        and _INDEX in names
+        and len(found) == len(cells) - 1
+    ):
         found["photo_id"] = cells.index(_INDEX)
     if not found or not has_required(found, required):
         return None
@@ -47,7 +58,10 @@ def _table(
     def batches() -> Iterator[Batch]:
         records = iter(read())
         while batch := list(islice(records, 512)):
-            yield [line for line, _ in batch], [list(map(as_text, map(record.get, cells))) for _, record in batch]
+            yield (
+                [line for line, _ in batch],
+                [list(map(as_text, map(record.get, cells))) for _, record in batch],
+            )
 
     return Table(source, Header(0, cells, found, []), list(batches()).__iter__ if keep else batches)
 
@@ -77,11 +91,19 @@ def _records(value: Any, columns: Columns) -> list[Any] | None:
             return [{_INDEX: key} | row for key, row in zip(index, rows, strict=True)]
         return rows
     parts = list(value.values())
-    if len(value) <= limits.COLUMNS and (found := match_columns([key for key in value if not key.isdigit()], columns)):
+    if len(value) <= limits.COLUMNS and (
+        found := match_columns([key for key in value if not key.isdigit()], columns)
+    ):
         if all(isinstance(part, dict) for part in parts):
             keys = dict.fromkeys(chain.from_iterable(parts))
-            return [{_INDEX: key} | {name: part.get(key) for name, part in value.items()} for key in keys]
-        if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts) and "photo_id" in found:
+            return [
+                {_INDEX: key} | {name: part.get(key) for name, part in value.items()}
+                for key in keys
+            ]
+        if (
+            all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
+            and "photo_id" in found
+        ):
             return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
         if "photo_id" in found:
             return [value]
@@ -92,13 +114,19 @@ def _records(value: Any, columns: Columns) -> list[Any] | None:
         if any(type(parts[0][names[place]]) in (str, list, dict) for place in found.values()):
             return [{_INDEX: key} | part for key, part in value.items()]
     # A wrapper such as {"schema": …, "data": [rows]}.
-    lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
-    if len(lists) == 1 and "photo_id" in match_columns([*islice(lists[0][0], limits.COLUMNS)], columns):
+    lists = [
+        part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)
+    ]
+    if len(lists) == 1 and "photo_id" in match_columns(
+        [*islice(lists[0][0], limits.COLUMNS)], columns
+    ):
         return lists[0]
     return value["data"] if "schema" in value and isinstance(value.get("data"), list) else None
 
 
-def find_in_json(source: Source, text: str, value: Any, columns: Columns, required: Sequence[str]) -> Table | None:
+def find_in_json(
+    source: Source, text: str, value: Any, columns: Columns, required: Sequence[str]
+) -> Table | None:
     """The table that `value`, parsed from `text`, is laid out as."""
     if not (records := _records(value, columns)):
         return None

@@ -33,7 +33,9 @@ def _unquote(token: str) -> str:
 
 
 def _broken(cell: str) -> InputError:
-    return InputError(f"{quoted(cell)} is not a whole list of tags. Write it like ['sea', 'new york'].")
+    return InputError(
+        f"{quoted(cell)} is not a whole list of tags. Write it like ['sea', 'new york']."
+    )
 
 
 def _parse_tokens(cell: str) -> Any:
@@ -43,7 +45,10 @@ def _parse_tokens(cell: str) -> Any:
         kind, text = token.lastgroup, token[token.lastgroup or 0]
         if kind == "open":
             if len(stack) > limits.NESTING:
-                raise InputError(f"the list is nested more than {limits.NESTING} levels deep, which is the limit.")
+                raise InputError(
+                    f"the list is nested more than {limits.NESTING} levels deep, "
+                    "which is the limit."
+                )
             stack.append([])
             keyed.append(False)
         elif kind == "close" and len(stack) > 1:
@@ -82,7 +87,11 @@ def parse_list(cell: str) -> Any:
     if QUOTED_LIST.match(cell) or re.fullmatch(r"""\[[^'"]*,\s*['"].*\]""", cell):
         return _parse_tokens(cell)
     if cell[0] == "[" and cell[-1] == "]":
-        return [part for part in (cell[1:-1].split(",") if "," in cell else cell[1:-1].split()) if part.strip()]
+        return [
+            part
+            for part in (cell[1:-1].split(",") if "," in cell else cell[1:-1].split())
+            if part.strip()
+        ]
     if cell[0] == "[" or "," in cell:
         raise _broken(cell)
     # R writes a list of one as the bare tag.
@@ -96,29 +105,39 @@ def _entry(item: Any) -> tuple[Any, dict[str, Any]]:
     if isinstance(item, list) and len(item) == 1:
         return item[0], {}
     if isinstance(item, dict):
-        found = match_columns(list(item), {"tag": (*TAG, "label", "name"), "rank": RANK, "score": SCORE})
+        found = match_columns(
+            list(item), {"tag": (*TAG, "label", "name"), "rank": RANK, "score": SCORE}
+        )
         values = list(item.values())
         if "tag" in found:
-            return values[found.pop("tag")], {column: values[place] for column, place in found.items()}
+            return values[found.pop("tag")], {
+                column: values[place] for column, place in found.items()
+            }
     return item, {}
 
 
 def _tag_text(tag: Any) -> str:
     if isinstance(tag, list | dict):
-        raise InputError(f"{quoted(as_text(tag))} stands where a tag should. Give a list of tags, or tags with scores.")
+        raise InputError(
+            f"{quoted(as_text(tag))} stands where a tag should. "
+            "Give a list of tags, or tags with scores."
+        )
     return str(tag) if isinstance(tag, Number) and tag != "NaN" else as_text(tag)
 
 
 def _number(value: Any, noun: str) -> float:
     if isinstance(value, bool):
         return float(value)
-    return read_number(value if isinstance(value, str) else "null" if value is None else as_text(value), noun)
+    return read_number(
+        value if isinstance(value, str) else "null" if value is None else as_text(value), noun
+    )
 
 
 def scored_tags(value: Any) -> tuple[list[str], list[float] | None]:
     """The tags of a list or mapping, in the order written, and their scores if it gives any.
 
-    Ranks come as scores that fall as they rise. Nulls and empty texts, which pad lists to one length, are no tags.
+    Ranks come as scores that fall as they rise. Nulls and empty texts, which pad lists to one
+    length, are no tags.
     """
     if isinstance(value, dict):
         scores = list(value.values())
@@ -141,7 +160,9 @@ def by_score(tags: list[str], scores: list[float] | None) -> list[str]:
     """Highest first, with ties in the order given."""
     if scores is None:
         return tags
-    return [tag for tag, _ in sorted(zip(tags, scores, strict=True), key=itemgetter(1), reverse=True)]
+    return [
+        tag for tag, _ in sorted(zip(tags, scores, strict=True), key=itemgetter(1), reverse=True)
+    ]
 
 
 def tags_of(value: Any) -> list[str]:

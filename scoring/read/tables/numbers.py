@@ -11,7 +11,9 @@ from scoring.read.text.values import not_a_number, to_number
 
 YES_OR_NO = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
-_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+(?:[^\d{mark}]\d+)?") for mark in ",."}
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+(?:[^\d{mark}]\d+)?") for mark in ",."
+}
 
 
 def plain_numbers(cells: list[str]) -> "Floats | None":
@@ -33,12 +35,18 @@ def _shows_decimal(cell: str, mark: str) -> bool:
 
 
 def read_numbers(table: Table, column: str) -> Floats:
-    """Every row's value, with decimal commas, grouped thousands and percent signs; NaN where a row has no tag."""
+    """Every row's value, with decimal commas, grouped thousands and percent signs; NaN where a row
+    has no tag.
+    """
     rows = [(row.line, row[column], bool(row["tag"])) for row in table.rows()]
-    bare = [_bare(YES_OR_NO.get(cell.lower(), cell) if column == "grade" else cell) for _, cell, _ in rows]
+    bare = [
+        _bare(YES_OR_NO.get(cell.lower(), cell) if column == "grade" else cell)
+        for _, cell, _ in rows
+    ]
     commas = any(_shows_decimal(cell, ",") for cell in bare)
     points = any(_shows_decimal(cell, ".") for cell in bare)
-    # Where both marks serve as the decimal one, or neither clearly does, 1,234 could be either number.
+    # Where both marks serve as the decimal one, or neither clearly does, 1,234 could be either
+    # number.
     grouping = "" if commas == points else "." if commas else ","
     alike = all(cell.count(",") == 1 and _GROUPED[","].fullmatch(cell) for cell in bare if cell)
     values = np.full(len(rows), np.nan)

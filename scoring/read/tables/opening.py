@@ -12,7 +12,10 @@ from scoring.read.text.source import Source
 
 
 def find_table(source: Source, columns: Columns, *, required: Sequence[str] = ()) -> Table | None:
-    """The table in `source`, or None if no header has the `required` columns. `tag|tags` requires either."""
+    """The table in `source`, or None if no header has the `required` columns.
+
+    `tag|tags` requires either.
+    """
     if source.is_zip:
         from scoring.read.tables.workbook import find_in_workbook
 

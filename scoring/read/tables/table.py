@@ -20,10 +20,18 @@ _FOOTERS = ("Total", "TOTAL", "Totals", "Grand Total", "```")
 
 
 class Table:
-    """Every pass reads the file anew, so memory does not grow with it. Notes and warnings go to `source`."""
+    """Every pass reads the file anew, so memory does not grow with it.
+
+    Notes and warnings go to `source`.
+    """
 
     def __init__(
-        self, source: Source, header: Header, read: Callable[[], Iterator[Batch]], *, delimited: bool = False
+        self,
+        source: Source,
+        header: Header,
+        read: Callable[[], Iterator[Batch]],
+        *,
+        delimited: bool = False,
     ) -> None:
         self.source, self.header, self._read, self._delimited = source, header, read, delimited
         # JSON has no header line, and has never been through a spreadsheet.
@@ -31,7 +39,8 @@ class Table:
         #: The position of each column that the file has.
         self.columns = dict(header.found)
         self._lead = self.columns.get("photo_id", min(self.columns.values()))
-        #: A row with one of these in place of its photo's id may be blank, a repeated header or a footer.
+        #: A row with one of these in place of its photo's id may be blank, a repeated header or a
+        #: footer.
         self.doubtful_ids = {"", header.cells[self._lead].strip(), *_FOOTERS}
         #: For a text file that is quoted in the usual way.
         self.plain_delimiter: str | None = None
@@ -39,11 +48,16 @@ class Table:
         keys = [name_key(cell) for cell in header.cells]
         for place in self.columns.values():
             if keys[place] and keys.count(keys[place]) > 1:
-                problem = f"two columns are named {quoted(header.cells[place].strip())}. Remove or rename one."
+                problem = (
+                    f"two columns are named {quoted(header.cells[place].strip())}. "
+                    "Remove or rename one."
+                )
                 raise source.error(problem, header.line)
         if header.above:
             shown = some(" ".join(cell.strip() for cell in row).strip() for row in header.above)
-            like_data = any(sum(map(bool, row)) >= max(2, len(self.columns)) for row in header.above)
+            like_data = any(
+                sum(map(bool, row)) >= max(2, len(self.columns)) for row in header.above
+            )
             tell = source.warn if like_data else source.note
             tell(f"skipped {counted(len(header.above), 'line')} above the header: {shown}.")
 
@@ -56,8 +70,14 @@ class Table:
 
     def names_other_than(self, places: Collection[int]) -> list[str]:
         """The names of the other columns, but for an index that pandas or R added."""
-        names = (cell.strip() for place, cell in enumerate(self.header.cells) if place not in places)
-        return [name for name in names if not re.fullmatch(r"(Unnamed: \d+|index|X|\.\.\.1|_row)?", name)]
+        names = (
+            cell.strip() for place, cell in enumerate(self.header.cells) if place not in places
+        )
+        return [
+            name
+            for name in names
+            if not re.fullmatch(r"(Unnamed: \d+|index|X|\.\.\.1|_row)?", name)
+        ]
 
     def text(self, cell: str) -> str:
         """What a raw cell says: trimmed, and without the guard against formulas."""
@@ -76,13 +96,18 @@ class Table:
             yield lines, [list(map(getter, rows)) for getter in getters]
 
     def cells(self, column: str) -> Iterator[str]:
-        return map(self.text, chain.from_iterable(cells for _, (cells,) in self.column_batches(column)))
+        return map(
+            self.text, chain.from_iterable(cells for _, (cells,) in self.column_batches(column))
+        )
 
     def tag_splitter(self, column: str, separator: str | None = None) -> TagSplitter:
         """Decide, from all of the column, how its cells split into tags, and note the decision."""
         splitter = choose_splitter(self.cells(column) if column in self else (), separator)
         if column in self:
-            splitter.tell(self.source, f"the tags in {quoted(self.header.cells[self.columns[column]].strip())}")
+            splitter.tell(
+                self.source,
+                f"the tags in {quoted(self.header.cells[self.columns[column]].strip())}",
+            )
         return splitter
 
     def _batches(self) -> Iterator[Batch]:
@@ -96,7 +121,9 @@ class Table:
                 yield lines, rows
                 continue
             kept = [
-                (line, self._fit(line, row)) for line, row in zip(lines, rows, strict=True) if self._is_data(line, row)
+                (line, self._fit(line, row))
+                for line, row in zip(lines, rows, strict=True)
+                if self._is_data(line, row)
             ]
             if kept:
                 yield [line for line, _ in kept], [row for _, row in kept]
@@ -104,12 +131,20 @@ class Table:
     def _is_data(self, line: int, row: list[str]) -> bool:
         if line <= self.header.line or not any(map(str.strip, row)):
             return False
-        if len(self.columns) > 1 and list(map(str.strip, row)) == list(map(str.strip, self.header.cells)):
+        if len(self.columns) > 1 and list(map(str.strip, row)) == list(
+            map(str.strip, self.header.cells)
+        ):
             self.source.note("the header comes again further down, and was skipped there.")
             return False
         lead = "".join(row[self._lead : self._lead + 1]).strip()
-        if self._from_sheet and lead in _FOOTERS and sum(any(map(str.isalpha, cell)) for cell in row) <= 1:
-            self.source.warn(f"skipped line {line}, which starts with {quoted(lead)} and is taken for a footer.")
+        if (
+            self._from_sheet
+            and lead in _FOOTERS
+            and sum(any(map(str.isalpha, cell)) for cell in row) <= 1
+        ):
+            self.source.warn(
+                f"skipped line {line}, which starts with {quoted(lead)} and is taken for a footer."
+            )
             return False
         return True
 
@@ -125,7 +160,10 @@ class Table:
             self.source.warn("some cells stand in columns without a name, and were not read.")
         if self._delimited and len(row) == 1 < width and not self._lone_line:
             self._lone_line = line
-            self.source.warn(f"line {line} has only one cell, {quoted(row[0].strip())}. The others are read as empty.")
+            self.source.warn(
+                f"line {line} has only one cell, {quoted(row[0].strip())}. "
+                "The others are read as empty."
+            )
         return row[:width] + [""] * (width - len(row))
 
 

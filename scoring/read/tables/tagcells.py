@@ -14,7 +14,15 @@ from scoring.read.text.values import read_tag
 
 _LIST, _SPACE = "list", "space"
 _NAMES = {",": "commas", ";": "semicolons", "|": "vertical bars", "\t": "tabs", "\n": "line breaks"}
-_SPELLED = {"comma": ",", "semicolon": ";", "pipe": "|", "tab": "\t", "\\t": "\t", " ": _SPACE, "whitespace": _SPACE}
+_SPELLED = {
+    "comma": ",",
+    "semicolon": ";",
+    "pipe": "|",
+    "tab": "\t",
+    "\\t": "\t",
+    " ": _SPACE,
+    "whitespace": _SPACE,
+}
 _BRACKETED = re.compile(r"\[[^\[\]]*\]")
 
 
@@ -40,7 +48,9 @@ class TagSplitter:
         parts = cell.split(self.separator)
         if '"' in cell and self.separator in ",;|\t" and len(self.separator) == 1:
             try:
-                parts = next(csv.reader([cell], delimiter=self.separator, skipinitialspace=True, strict=True))
+                parts = next(
+                    csv.reader([cell], delimiter=self.separator, skipinitialspace=True, strict=True)
+                )
             except csv.Error:
                 parts = cell.split(self.separator)
         return [part for part in map(str.strip, parts) if part]
@@ -53,9 +63,16 @@ class TagSplitter:
         if self.separator == _LIST:
             source.note(f"{subject} are read as lists.")
             return
-        at = "white space" if self.separator == _SPACE else _NAMES.get(self.separator, quoted(self.separator))
+        at = (
+            "white space"
+            if self.separator == _SPACE
+            else _NAMES.get(self.separator, quoted(self.separator))
+        )
         if self._doubt:
-            source.warn(f"{subject} are split at {at}, but {self._doubt}. If that is wrong, set --tag-separator.")
+            source.warn(
+                f"{subject} are split at {at}, but {self._doubt}. "
+                "If that is wrong, set --tag-separator."
+            )
         else:
             source.note(f"{subject} are split at {at}.")
 
@@ -69,7 +86,9 @@ def _count(cells: Iterable[str]) -> Counter[str]:
         joined = "".join(batch)
         if any(mark in joined for mark in "[({"):
             counts["bracketed"] += sum(map(bool, map(_BRACKETED.fullmatch, batch)))
-            others = [cell for cell in filterfalse(QUOTED_LIST.match, batch) if cell not in EMPTY_LISTS]
+            others = [
+                cell for cell in filterfalse(QUOTED_LIST.match, batch) if cell not in EMPTY_LISTS
+            ]
             counts[_LIST] += len(batch) - len(others)
             batch = others
         counts["several"] += sum("," in cell or cell.count(" ") > 1 for cell in batch)
@@ -80,21 +99,33 @@ def _count(cells: Iterable[str]) -> Counter[str]:
 
 
 def choose_splitter(cells: Iterable[str], separator: str | None = None) -> TagSplitter:
-    """A list literal, else commas or semicolons, else white space; or `separator`, a character or its name."""
+    """A list literal, else commas or semicolons, else white space; or `separator`, a character or
+    its name.
+    """
     if separator is not None:
         if not separator:
-            raise InputError("The tag separator is empty. Give a character, or comma, semicolon, tab, space or list.")
+            raise InputError(
+                "The tag separator is empty. "
+                "Give a character, or comma, semicolon, tab, space or list."
+            )
         return TagSplitter(_SPELLED.get(separator, separator))
     counts = _count(cells)
     if counts[_LIST] >= max(1, counts["several"]) or counts["bracketed"] == counts["filled"] > 0:
         return TagSplitter(_LIST)
-    # The rarer separators count only where most cells have them. Of two as frequent, a comma is the likelier in a tag.
-    marks = [mark for mark in "\t\n|" if 2 * counts[mark] > counts["filled"]] + [mark for mark in ";," if counts[mark]]
+    # The rarer separators count only where most cells have them. Of two as frequent, a comma is the
+    # likelier in a tag.
+    marks = [mark for mark in "\t\n|" if 2 * counts[mark] > counts["filled"]] + [
+        mark for mark in ";," if counts[mark]
+    ]
     if not marks:
         return TagSplitter(_SPACE)
     best = max(marks, key=counts.__getitem__)
     if 2 * counts[best] < counts[" "]:
-        return TagSplitter(best, f"those are in only {counts[best]:,} of {counted(counts['filled'], 'cell')}")
+        return TagSplitter(
+            best, f"those are in only {counts[best]:,} of {counted(counts['filled'], 'cell')}"
+        )
     if other := next((mark for mark in marks if mark != best), None):
-        return TagSplitter(best, f"there are also {_NAMES[other]} in {counted(counts[other], 'cell')}")
+        return TagSplitter(
+            best, f"there are also {_NAMES[other]} in {counted(counts[other], 'cell')}"
+        )
     return TagSplitter(best)

@@ -19,7 +19,14 @@ from scoring.read.text.source import Source
 from scoring.read.text.values import placed
 
 # Parts that can be large in a sound workbook, and that openpyxl does not read.
-_UNREAD = ("xl/calcChain", "xl/pivotCache/", "xl/comments", "xl/externalLinks/", "xl/drawings/", "xl/media/")
+_UNREAD = (
+    "xl/calcChain",
+    "xl/pivotCache/",
+    "xl/comments",
+    "xl/externalLinks/",
+    "xl/drawings/",
+    "xl/media/",
+)
 
 
 @contextmanager
@@ -32,7 +39,9 @@ def _guarded(source: Source) -> Iterator[None]:
         raise
     # openpyxl has no error of its own for a damaged file: any kind can come out of it.
     except Exception as error:
-        raise source.error("the workbook is cut off or damaged. Save it again as XLSX or CSV.") from error
+        raise source.error(
+            "the workbook is cut off or damaged. Save it again as XLSX or CSV."
+        ) from error
 
 
 class _Sheet(NamedTuple):
@@ -47,7 +56,9 @@ def _merged_down(ranges: list[str]) -> dict[int, list[tuple[int, int]]]:
 
     merged: dict[int, list[tuple[int, int]]] = {}
     for match in filter(None, map(re.compile(r"([A-Z]+)([0-9]+):\1([0-9]+)").fullmatch, ranges)):
-        merged.setdefault(int(match[2]), []).append((column_index_from_string(match[1]) - 1, int(match[3])))
+        merged.setdefault(int(match[2]), []).append(
+            (column_index_from_string(match[1]) - 1, int(match[3]))
+        )
     return merged
 
 
@@ -57,7 +68,9 @@ def _load(source: Source) -> list[_Sheet]:
     with _guarded(source), zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
         if not any(part.filename.startswith("xl/") for part in parts):
-            raise source.error("this is a zip archive, not an XLSX workbook. Unpack it, or save it as XLSX or CSV.")
+            raise source.error(
+                "this is a zip archive, not an XLSX workbook. Unpack it, or save it as XLSX or CSV."
+            )
         # zipfile never unpacks more than a part's stated size.
         unpacked = sum(part.file_size for part in parts)
         if problem := limits.unpacking_problem(unpacked, len(data), limits.IN_MEMORY_BYTES):
@@ -71,9 +84,14 @@ def _load(source: Source) -> list[_Sheet]:
                         ranges[part.filename] = check_xml(stream)
         import openpyxl
 
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        book = openpyxl.load_workbook(
+            io.BytesIO(data), read_only=True, data_only=True, keep_links=False
+        )
         sheets = sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
-        return [_Sheet(sheet, _merged_down(ranges.get(getattr(sheet, "_worksheet_path", ""), []))) for sheet in sheets]
+        return [
+            _Sheet(sheet, _merged_down(ranges.get(getattr(sheet, "_worksheet_path", ""), [])))
+            for sheet in sheets
+        ]
 
 
 def _text(cell: Any) -> str:
@@ -98,7 +116,8 @@ def _batches(source: Source, sheet: _Sheet) -> Iterator[Batch]:
     # Some programs state a wrong size, and openpyxl would stop there.
     sheet.cells.reset_dimensions()
     rows, line = sheet.cells.iter_rows(), 0
-    # pandas merges the cells of an index that repeat. By column: the text, and the last row that has it.
+    # pandas merges the cells of an index that repeat. By column: the text, and the last row that
+    # has it.
     spans: dict[int, tuple[str, int]] = {}
     while True:
         batch = []
@@ -109,7 +128,11 @@ def _batches(source: Source, sheet: _Sheet) -> Iterator[Batch]:
                     raise too_large()
                 batch.append(row := list(map(_text, cells)))
                 if row and sheet.merged:
-                    spans |= {place: (row[place], end) for place, end in sheet.merged.get(line, ()) if place < len(row)}
+                    spans |= {
+                        place: (row[place], end)
+                        for place, end in sheet.merged.get(line, ())
+                        if place < len(row)
+                    }
                     for place, (text, end) in spans.items():
                         if line <= end and place < len(row):
                             row[place] = text
@@ -128,14 +151,19 @@ def _rows(source: Source, sheet: _Sheet) -> Iterator[tuple[int, list[str]]]:
 def find_in_workbook(source: Source, columns: Columns, required: Sequence[str]) -> Table | None:
     """The first sheet with the required columns."""
     sheets = _load(source)
-    found = [(sheet, header) for sheet in sheets if (header := find_header(_rows(source, sheet), columns, required))]
+    found = [
+        (sheet, header)
+        for sheet in sheets
+        if (header := find_header(_rows(source, sheet), columns, required))
+    ]
     if not found:
         return None
     sheet, header = found[0]
     if len(found) > 1:
         others = some(other.cells.title for other, _ in found[1:])
         source.warn(
-            f"read the sheet {quoted(sheet.cells.title)} and not {others}. Save each sheet as a file of its own."
+            f"read the sheet {quoted(sheet.cells.title)} and not {others}. "
+            "Save each sheet as a file of its own."
         )
     elif len(sheets) > 1:
         source.note(f"read the sheet {quoted(sheet.cells.title)}.")

@@ -12,8 +12,8 @@ _STREAMED = {("sheetData", "row"), ("sst", "si")}
 
 def too_large() -> InputError:
     return InputError(
-        f"the workbook goes past the limit of {limits.SHEET_ROWS:,} rows, {limits.COLUMNS:,} columns or "
-        f"{limits.WORKBOOK_SETTINGS:,} styles and settings. Trim it, or save it as CSV."
+        f"the workbook goes past the limit of {limits.SHEET_ROWS:,} rows, {limits.COLUMNS:,} "
+        f"columns or {limits.WORKBOOK_SETTINGS:,} styles and settings. Trim it, or save it as CSV."
     )
 
 
@@ -38,8 +38,14 @@ class _Checker:
                 self.merged.append(attributes.get("ref", ""))
         self.path.append(name)
         if len(self.path) > limits.NESTING + 1:
-            raise InputError(f"the workbook is nested more than {limits.NESTING} levels deep. Save it again.")
-        if self.held > 10 * limits.COLUMNS or self.rows > limits.SHEET_ROWS or self.others > limits.WORKBOOK_SETTINGS:
+            raise InputError(
+                f"the workbook is nested more than {limits.NESTING} levels deep. Save it again."
+            )
+        if (
+            self.held > 10 * limits.COLUMNS
+            or self.rows > limits.SHEET_ROWS
+            or self.others > limits.WORKBOOK_SETTINGS
+        ):
             raise too_large()
 
     def end(self, name: str) -> None:
@@ -54,15 +60,22 @@ class _Checker:
 
 
 def long_row() -> InputError:
-    return InputError(f"a row is longer than the limit of {limits.LINE_CHARACTERS:,} characters. Shorten it.")
+    return InputError(
+        f"a row is longer than the limit of {limits.LINE_CHARACTERS:,} characters. Shorten it."
+    )
 
 
 def _refuse_doctype(*_: Any) -> None:
-    raise InputError("the workbook declares XML entities, which no spreadsheet does. Save it again as XLSX or CSV.")
+    raise InputError(
+        "the workbook declares XML entities, which no spreadsheet does. "
+        "Save it again as XLSX or CSV."
+    )
 
 
 def check_xml(stream: IO[bytes]) -> list[str]:
-    """Gives a sheet's merged ranges, such as A2:A11, which openpyxl does not when it reads as a stream."""
+    """Gives a sheet's merged ranges, such as A2:A11, which openpyxl does not when it reads as a
+    stream.
+    """
     checker, parser = _Checker(), expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = checker.start, checker.end
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = checker.text, _refuse_doctype

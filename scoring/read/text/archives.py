@@ -16,7 +16,8 @@ from scoring.support.progress import Progress, silent
 MAX_ENTRIES = 200_000
 MAX_UNPACKED_BYTES = 200_000_000_000
 MAX_FOLDER_DEPTH = 32
-#: Photos hardly shrink, and tables shrink about tenfold. A zip that unpacks to little may have any ratio.
+#: Photos hardly shrink, and tables shrink about tenfold. A zip that unpacks to little may have any
+#: ratio.
 MAX_RATIO = 100
 _ANY_RATIO_BYTES = 500_000_000
 _MAX_DIRECTORY_BYTES = 64_000_000
@@ -26,7 +27,9 @@ _TOO_MANY = f"the zip holds more than {MAX_ENTRIES:,} entries. Split it into sev
 
 
 class _GuardedFile(io.BufferedReader):
-    """`zipfile` reads a zip's directory whole and builds an object per entry; this refuses a huge one before that."""
+    """`zipfile` reads a zip's directory whole and builds an object per entry; this refuses a huge
+    one before that.
+    """
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size is not None and size > _MAX_DIRECTORY_BYTES:
@@ -37,8 +40,11 @@ class _GuardedFile(io.BufferedReader):
         return data
 
 
-def unpack(zip_path: Path, folder: Path, *, name: str | None = None, progress: Progress = silent) -> None:
-    """Writes the zip's files into `folder`, which must be new or empty, and is removed if the zip is refused.
+def unpack(
+    zip_path: Path, folder: Path, *, name: str | None = None, progress: Progress = silent
+) -> None:
+    """Writes the zip's files into `folder`, which must be new or empty, and is removed if the zip
+    is refused.
 
     Limits and names are checked before anything is written. A zip inside the zip stays a file.
     """
@@ -59,13 +65,24 @@ def _unpack(zip_path: Path, folder: Path, progress: Progress) -> None:
         with _GuardedFile(io.FileIO(zip_path)) as file, zipfile.ZipFile(file) as archive:
             _check_size(archive.infolist(), zip_path.stat().st_size, folder)
             entries = [(entry, _parts(entry)) for entry in archive.infolist()]
-            files = [(entry, parts) for entry, parts in entries if parts and not entry.filename.endswith(("/", "\\"))]
+            files = [
+                (entry, parts)
+                for entry, parts in entries
+                if parts and not entry.filename.endswith(("/", "\\"))
+            ]
             for done, (entry, parts) in enumerate(files, 1):
                 _write(archive, entry, folder.joinpath(*parts))
                 progress("Unpacking", done, len(files))
     except InputError:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OverflowError, ValueError):
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        NotImplementedError,
+        OverflowError,
+        ValueError,
+    ):
         raise InputError("the zip is damaged or cut off. Make or copy it again.") from None
     except OSError as error:
         raise InputError(f"the zip cannot be unpacked: {error.strerror}.") from None
@@ -78,11 +95,18 @@ def _check_size(entries: list[zipfile.ZipInfo], packed: int, folder: Path) -> No
     size = sum(entry.file_size for entry in entries)
     unpacks = f"the zip would unpack to {size / 1e9:,.1f} GB"
     if size > MAX_UNPACKED_BYTES:
-        raise InputError(f"{unpacks}; the limit is {MAX_UNPACKED_BYTES // 10**9} GB. Split it into several.")
+        raise InputError(
+            f"{unpacks}; the limit is {MAX_UNPACKED_BYTES // 10**9} GB. Split it into several."
+        )
     if size > max(_ANY_RATIO_BYTES, MAX_RATIO * packed):
-        raise InputError(f"{unpacks}, more than {MAX_RATIO} times its size. Check its contents, or unpack it yourself.")
+        raise InputError(
+            f"{unpacks}, more than {MAX_RATIO} times its size. "
+            "Check its contents, or unpack it yourself."
+        )
     if size > (free := shutil.disk_usage(folder).free):
-        raise InputError(f"{unpacks}, and the disk has {free / 1e9:,.1f} GB free. Make room, or split the zip.")
+        raise InputError(
+            f"{unpacks}, and the disk has {free / 1e9:,.1f} GB free. Make room, or split the zip."
+        )
 
 
 def _parts(entry: zipfile.ZipInfo) -> list[str]:
@@ -97,16 +121,25 @@ def _parts(entry: zipfile.ZipInfo) -> list[str]:
     # Windows drops trailing dots and spaces, and reads a colon as a drive or a stream.
     climbs = any(not part.rstrip(". ") or (os.name == "nt" and ":" in part) for part in parts)
     if climbs or PureWindowsPath(name).anchor:
-        raise InputError(f"the entry {quoted(name)} points outside the zip. Zip the folder again from inside it.")
+        raise InputError(
+            f"the entry {quoted(name)} points outside the zip. Zip the folder again from inside it."
+        )
     if len(parts) > MAX_FOLDER_DEPTH + 1:
-        raise InputError(f"the entry {quoted(name)} lies more than {MAX_FOLDER_DEPTH} folders deep. Move it up.")
+        raise InputError(
+            f"the entry {quoted(name)} lies more than {MAX_FOLDER_DEPTH} folders deep. Move it up."
+        )
     if stat.S_ISLNK(entry.external_attr >> 16):
-        raise InputError(f"the entry {quoted(name)} is a link. Zip the file that it points to instead.")
+        raise InputError(
+            f"the entry {quoted(name)} is a link. Zip the file that it points to instead."
+        )
     if entry.flag_bits & _ENCRYPTED:
         raise InputError("the zip needs a password. Make it again without one.")
     # zipfile puts no bound on the memory that the other methods take.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError(f"the entry {quoted(name)} is compressed in an unusual way. Zip it with the Deflate method.")
+        raise InputError(
+            f"the entry {quoted(name)} is compressed in an unusual way. "
+            "Zip it with the Deflate method."
+        )
     return parts
 
 
@@ -116,4 +149,6 @@ def _write(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, target: Path) -> No
         with archive.open(entry) as source, target.open("xb") as output:
             shutil.copyfileobj(source, output, 1 << 20)
     except (FileExistsError, NotADirectoryError):
-        raise InputError(f"the zip holds the name {quoted(entry.filename)} twice. Rename one of them.") from None
+        raise InputError(
+            f"the zip holds the name {quoted(entry.filename)} twice. Rename one of them."
+        ) from None

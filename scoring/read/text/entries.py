@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.core.taglists import Flags, Floats, Ints, TagLists, key_type, recode, repeated, starts_of
+from scoring.core.taglists import (
+    Flags,
+    Floats,
+    Ints,
+    TagLists,
+    key_type,
+    recode,
+    repeated,
+    starts_of,
+)
 from scoring.errors import InputError, counted, quoted
 from scoring.read.text.limits import SYSTEMS
 from scoring.read.text.source import Source
@@ -27,7 +36,9 @@ class Values(Enum):
 
 @dataclass
 class Listing:
-    """One system's part of a file of any shape: its photos, and their tags in the file's order of merit."""
+    """One system's part of a file of any shape: its photos, and their tags in the file's order of
+    merit.
+    """
 
     photos: list[str]
     lists: TagLists
@@ -39,7 +50,9 @@ class Listing:
 
 
 class Coded(NamedTuple):
-    """A column: its distinct texts in order of first appearance, and each row's position among them."""
+    """A column: its distinct texts in order of first appearance, and each row's position among
+    them.
+    """
 
     texts: list[str]
     codes: Ints
@@ -57,7 +70,11 @@ class Coded(NamedTuple):
         return Coded([self.texts[code] for code in used.tolist()], renumbered[codes])
 
     def checked(
-        self, read: Callable[[str], str], error: Callable[[str, int], InputError], *, glance: bool = True
+        self,
+        read: Callable[[str], str],
+        error: Callable[[str, int], InputError],
+        *,
+        glance: bool = True,
     ) -> "Coded":
         """With `read` applied to each text. `error` places a problem at the first row that has it.
 
@@ -70,7 +87,9 @@ class Coded(NamedTuple):
             try:
                 return read(text)
             except InputError as fault:
-                raise error(fault.problem, int((self.codes == self.texts.index(text)).argmax())) from None
+                raise error(
+                    fault.problem, int((self.codes == self.texts.index(text)).argmax())
+                ) from None
 
         return Coded(*recode(self.texts, self.codes, read_or_place))
 
@@ -105,7 +124,9 @@ class Entries:
         check_system_count(self.source, len(names))
         return [(name, self.take(np.flatnonzero(codes == code))) for code, name in enumerate(names)]
 
-    def without_duplicates(self, key: Ints, value: "Ints | Floats", conflict: Callable[[int, int], str]) -> "Entries":
+    def without_duplicates(
+        self, key: Ints, value: "Ints | Floats", conflict: Callable[[int, int], str]
+    ) -> "Entries":
         """Rows of one photo with the same `key` must agree in `value`, and are then read once.
 
         `conflict` words the problem, given a row and the earlier one that it contradicts.
@@ -128,8 +149,9 @@ class Entries:
 
         def conflict(row: int, first: int) -> str:
             return (
-                f"the tag {quoted(self.tags.at(row))} of photo {quoted(self.photos.at(row))} has the label "
-                f"{self.values[row]:g} here and {self.values[first]:g} on line {self.line_of(first)}. Keep one of them."
+                f"the tag {quoted(self.tags.at(row))} of photo {quoted(self.photos.at(row))} has "
+                f"the label {self.values[row]:g} here and {self.values[first]:g} on line "
+                f"{self.line_of(first)}. Keep one of them."
             )
 
         entries = self.without_duplicates(self.tags.codes, self.values, conflict)
@@ -143,7 +165,9 @@ class Entries:
     def score_order(self, *, stable: bool) -> "Ints | slice":
         """The rows by photo, then highest value first. Only if `stable` are ties as they came."""
         codes, values = self.photos.codes, self.values
-        if (codes[1:] >= codes[:-1]).all() and ((values[1:] <= values[:-1]) | (codes[1:] != codes[:-1])).all():
+        if (codes[1:] >= codes[:-1]).all() and (
+            (values[1:] <= values[:-1]) | (codes[1:] != codes[:-1])
+        ).all():
             return slice(None)
         order = (-values).argsort(kind="stable") if stable else values.argsort()[::-1]
         return order[_by_code(codes[order])]
@@ -155,7 +179,10 @@ class Entries:
 
 
 def _by_code(codes: Ints) -> Ints:
-    """A stable argsort. Sorting the codes with their positions in the low bits is several times faster."""
+    """A stable argsort.
+
+    Sorting the codes with their positions in the low bits is several times faster.
+    """
     keys = codes.astype(np.int64)
     keys <<= 32
     keys += np.arange(len(codes))
@@ -174,6 +201,6 @@ def duplicates(number: int, line: int | None) -> str:
 def check_system_count(source: Source, systems: int) -> None:
     if systems > SYSTEMS:
         raise source.error(
-            f"it names {systems:,} systems, and the limit for one file is {SYSTEMS}. "
-            "Check that the system column, or the last column of a TREC run, holds the system's name."
+            f"it names {systems:,} systems, and the limit for one file is {SYSTEMS}. Check that "
+            "the system column, or the last column of a TREC run, holds the system's name."
         )

@@ -1,4 +1,6 @@
-"""JSON and JSON Lines, parsed within the limits and with nothing lost: not a number's spelling, not a repeated key."""
+"""JSON and JSON Lines, parsed within the limits and with nothing lost: not a number's spelling, not
+a repeated key.
+"""
 
 import json
 import re
@@ -38,7 +40,12 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def _depth(text: str) -> int:
-    marks = text.encode("utf-8", "replace").replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
+    marks = (
+        text.encode("utf-8", "replace")
+        .replace(b"\\\\", b"")
+        .replace(b'\\"', b"")
+        .translate(None, _NOT_STRUCTURE)
+    )
     brackets = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
     depths = accumulate(1 if mark in b"[{" else -1 for mark in brackets)
     return next((depth for depth in depths if depth > limits.NESTING), 0)
@@ -46,8 +53,12 @@ def _depth(text: str) -> int:
 
 def line_of_key(text: str, key: str, *, nth: int = 1, start: int = 0) -> int | None:
     """The line on which `key` is written for the nth time, if it is spelled in a usual way."""
-    spellings = "|".join({re.escape(json.dumps(key, ensure_ascii=escaped)) for escaped in (True, False)})
-    match = next(islice(re.compile(rf"(?:{spellings})\s*:").finditer(text, start), nth - 1, None), None)
+    spellings = "|".join(
+        {re.escape(json.dumps(key, ensure_ascii=escaped)) for escaped in (True, False)}
+    )
+    match = next(
+        islice(re.compile(rf"(?:{spellings})\s*:").finditer(text, start), nth - 1, None), None
+    )
     return text.count("\n", 0, match.start()) + 1 if match else None
 
 
@@ -67,24 +78,35 @@ def _line_of_repeat(text: str, key: str) -> int | None:
 
 
 def parse_json(text: str, *, file: str | None = None, line: int = 1, floats: bool = False) -> Any:
-    """The value of `text`, which starts on `line` of `file`. Fractions come as `Number`, or, faster, as `floats`."""
+    """The value of `text`, which starts on `line` of `file`.
+
+    Fractions come as `Number`, or, faster, as `floats`.
+    """
     if text.count("[") + text.count("{") > limits.NESTING and _depth(text):
-        problem = f"the JSON is nested more than {limits.NESTING} levels deep, which is the limit. Flatten it."
+        problem = (
+            f"the JSON is nested more than {limits.NESTING} levels deep, which is the limit. "
+            "Flatten it."
+        )
         raise InputError(problem, file=file, line=line)
     try:
         return (_QUICK_DECODER if floats else _DECODER).decode(text)
     except json.JSONDecodeError as error:
         line += text.count("\n", 0, min(error.pos, len(text.rstrip())))
         if error.pos >= len(text.rstrip()) or error.msg.startswith("Unterminated"):
-            problem = "the JSON ends too early, so the file is probably cut off. Save or copy it again."
+            problem = (
+                "the JSON ends too early, so the file is probably cut off. Save or copy it again."
+            )
         else:
             problem = (
-                f"this is not valid JSON at {quoted(text[error.pos : error.pos + 20])} ({error.msg.lower()}). "
-                "JSON needs double quotes, and allows no comments or trailing commas."
+                f"this is not valid JSON at {quoted(text[error.pos : error.pos + 20])} "
+                f"({error.msg.lower()}). JSON needs double quotes, and allows no comments or "
+                "trailing commas."
             )
     except _RepeatedKeyError as error:
         line += (_line_of_repeat(text, error.args[0]) or 1) - 1
-        problem = f"{quoted(error.args[0])} is given twice, with different values. Keep one of them."
+        problem = (
+            f"{quoted(error.args[0])} is given twice, with different values. Keep one of them."
+        )
     except ValueError:
         problem = "a number in the JSON has thousands of digits. Correct it."
     raise InputError(problem, file=file, line=line)
@@ -92,7 +114,10 @@ def parse_json(text: str, *, file: str | None = None, line: int = 1, floats: boo
 
 def looks_like_json(source: Source) -> bool:
     """Also after a comment, so that the error is about that and not about a missing header."""
-    return re.match(r'\s*+(?:(?://|```).*+\s*+)*+(\{\s*["}\'/]|\[\s*[\[{\]"]|[\[{]\s*$)', source.head) is not None
+    return (
+        re.match(r'\s*+(?:(?://|```).*+\s*+)*+(\{\s*["}\'/]|\[\s*[\[{\]"]|[\[{]\s*$)', source.head)
+        is not None
+    )
 
 
 def is_json_lines(source: Source) -> bool:

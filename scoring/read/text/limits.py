@@ -19,7 +19,8 @@ WORKBOOK_SETTINGS = 500_000
 UNPACKED_BYTES = 4096 * MB
 #: For what cannot be read as a stream: a JSON document, a workbook, a pipe.
 IN_MEMORY_BYTES = 512 * MB
-#: Real tables shrink to about a tenth. Past `RATIO_FROM_BYTES`, what has shrunk more than `RATIO` times is a bomb.
+#: Real tables shrink to about a tenth. Past `RATIO_FROM_BYTES`, what has shrunk more than `RATIO`
+#: times is a bomb.
 RATIO = 100
 RATIO_FROM_BYTES = 64 * MB
 
@@ -27,10 +28,12 @@ RATIO_FROM_BYTES = 64 * MB
 def unpacking_problem(unpacked: int, packed: int, most: int = UNPACKED_BYTES) -> str | None:
     """Why `packed` bytes may not grow to `unpacked`, if they may not."""
     if unpacked > most:
-        return f"it unpacks to more than the limit of {most // MB:,} MB. Split it into smaller files."
+        return (
+            f"it unpacks to more than the limit of {most // MB:,} MB. Split it into smaller files."
+        )
     if unpacked > RATIO_FROM_BYTES and unpacked > RATIO * packed:
         return (
-            f"it unpacks to more than {RATIO_FROM_BYTES // MB} MB and over {RATIO} times its size, which is the limit. "
-            "If it is sound, give it as a plain text file."
+            f"it unpacks to more than {RATIO_FROM_BYTES // MB} MB and over {RATIO} times its size, "
+            "which is the limit. If it is sound, give it as a plain text file."
         )
     return None

@@ -39,11 +39,16 @@ _OTHER_FORMATS = {
     b"\x89PNG": "an image",
     b"PK\x03\x04": "a zip archive",
 }
-_EXTENSIONS = r"(\.(gz|bz2|xz|csv|tsv|tab|txt|xlsx|xlsm|xls|json|jsonl|ndjson|run|trec|res|qrels?|out|dat))+$"
+_EXTENSIONS = (
+    r"(\.(gz|bz2|xz|csv|tsv|tab|txt|xlsx|xlsm|xls|json|jsonl|ndjson|run|trec|res|qrels?|out|dat))+$"
+)
 
 
 class Source:
-    """One input, which can be read from its start any number of times. It holds no file open in between."""
+    """One input, which can be read from its start any number of times.
+
+    It holds no file open in between.
+    """
 
     def __init__(self, path: FilePath, name: str | None = None) -> None:
         self.path = Path(path)
@@ -59,7 +64,9 @@ class Source:
                 self._piped = self._drain(file)
         with self._open() as (file, _):
             start = file.read(10)
-        self._packer = next((packer for magic, packer in _PACKERS.items() if re.match(magic, start)), None)
+        self._packer = next(
+            (packer for magic, packer in _PACKERS.items() if re.match(magic, start)), None
+        )
         with self._open() as (file, _):
             #: The first bytes, unpacked.
             self.start: bytes = file.read(_HEAD)
@@ -79,7 +86,10 @@ class Source:
 
     @property
     def stem(self) -> str:
-        """The name without its folder and extensions. The `.5` of `alpha0.5.csv` is no extension."""
+        """The name without its folder and extensions.
+
+        The `.5` of `alpha0.5.csv` is no extension.
+        """
         base = re.split(r"[/\\]", self.name)[-1]
         return re.sub(_EXTENSIONS, "", base, flags=re.IGNORECASE) or base
 
@@ -122,7 +132,9 @@ class Source:
     def read_text(self, most: int = limits.IN_MEMORY_BYTES) -> str:
         """All the text, with no limit on the length of a line."""
         self._check_size(most)
-        return b"".join(self.chunks()).decode(self._find_encoding(limit_lines=False)).lstrip("\ufeff")
+        return (
+            b"".join(self.chunks()).decode(self._find_encoding(limit_lines=False)).lstrip("\ufeff")
+        )
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends, which may be LF, CRLF or CR."""
@@ -133,17 +145,26 @@ class Source:
         with self._open() as (file, _), io.TextIOWrapper(file, encoding, newline="") as text:
             while lines := text.readlines(_HEAD):
                 # Files that were joined end to end have byte-order marks in the middle.
-                yield [line.lstrip("\ufeff") for line in lines] if "\ufeff" in "".join(lines) else lines
+                yield (
+                    [line.lstrip("\ufeff") for line in lines]
+                    if "\ufeff" in "".join(lines)
+                    else lines
+                )
 
     @cached_property
     def encoding(self) -> str:
-        """Found by reading the whole file once, which also refuses a damaged one before any of it is used."""
+        """Found by reading the whole file once, which also refuses a damaged one before any of it
+        is used.
+        """
         return self._find_encoding(limit_lines=True)
 
     def _find_encoding(self, *, limit_lines: bool) -> str:
         for magic, kind in _OTHER_FORMATS.items():
             if self.start.startswith(magic):
-                raise self.error(f"this is {kind}, which cannot be read here. Save the data as CSV, XLSX or JSON.")
+                raise self.error(
+                    f"this is {kind}, which cannot be read here. "
+                    "Save the data as CSV, XLSX or JSON."
+                )
         encoding = self.marked_encoding or "utf-8"
         line = self._scan(encoding, limit_lines)
         if line and not self.marked_encoding and not self._has_utf8_letters():
@@ -151,12 +172,17 @@ class Source:
             self.note("not UTF-8, so read as Windows-1252.")
             line = self._scan(encoding, limit_lines)
         if line:
-            raise self.error("the text is cut off, damaged or in mixed encodings. Save it again as UTF-8.", line)
+            raise self.error(
+                "the text is cut off, damaged or in mixed encodings. Save it again as UTF-8.", line
+            )
         return encoding
 
     def _has_utf8_letters(self) -> bool:
-        # Three such pairs of Windows-1252 characters hardly ever meet by chance; one can, as in "É…".
-        sure = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|(?:[\xc6-\xdf][\x80-\xbf]){2}")
+        # Three such pairs of Windows-1252 characters hardly ever meet by chance; one can, as in
+        # "É…".
+        sure = re.compile(
+            rb"[\xc2-\xc5][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|(?:[\xc6-\xdf][\x80-\xbf]){2}"
+        )
         return any(not chunk.isascii() and sure.search(chunk) for chunk in self.chunks())
 
     def _scan(self, encoding: str, limit_lines: bool) -> int | None:
@@ -179,7 +205,11 @@ class Source:
                     "Check that the file has one record a line.",
                     line,
                 )
-            length = len(text) - 1 - max(text.rfind("\n"), text.rfind("\r")) if ends else length + len(text)
+            length = (
+                len(text) - 1 - max(text.rfind("\n"), text.rfind("\r"))
+                if ends
+                else length + len(text)
+            )
             line += text.count("\n") or text.count("\r")
         return None
 
@@ -211,16 +241,29 @@ class Source:
             damage += (import_module("lzma").LZMAError,)
         with ExitStack() as stack:
             try:
-                packed = stack.enter_context(self.path.open("rb") if self._piped is None else io.BytesIO(self._piped))
+                packed = stack.enter_context(
+                    self.path.open("rb") if self._piped is None else io.BytesIO(self._piped)
+                )
             except FileNotFoundError:
                 raise self.error("there is no such file. Check the name and the folder.") from None
             except (OSError, ValueError) as error:
                 if os.path.isdir(self.path):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
                     raise self.error("this is a folder. Name a file in it.") from None
                 cause = getattr(error, "strerror", None) or error
-                raise self.error(f"the file cannot be opened ({cause}). Check its name and permissions.") from None
+                raise self.error(
+                    f"the file cannot be opened ({cause}). Check its name and permissions."
+                ) from None
             try:
-                yield stack.enter_context(import_module(self._packer).open(packed)) if self._packer else packed, packed
+                yield (
+                    stack.enter_context(import_module(self._packer).open(packed))
+                    if self._packer
+                    else packed,
+                    packed,
+                )
             except damage as error:
-                cause = "the compressed file is cut off or damaged" if self._packer else f"reading failed ({error})"
+                cause = (
+                    "the compressed file is cut off or damaged"
+                    if self._packer
+                    else f"reading failed ({error})"
+                )
                 raise self.error(f"{cause}. Copy or download it again.") from None

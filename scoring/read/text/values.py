@@ -1,4 +1,7 @@
-"""Ids, tags and numbers as files spell them. Errors raised here have no place yet: readers add it with `placed`."""
+"""Ids, tags and numbers as files spell them.
+
+Errors raised here have no place yet: readers add it with `placed`.
+"""
 
 import math
 import re
@@ -48,8 +51,8 @@ def read_id(text: str) -> str:
     text = _checked(text, "photo id", limits.ID_CHARACTERS)
     if _SCIENTIFIC.fullmatch(text):
         raise InputError(
-            f"the photo id {quoted(text)} is a number that a spreadsheet has rounded, so its digits are lost. "
-            "Go back to the original, and import its id column as text."
+            f"the photo id {quoted(text)} is a number that a spreadsheet has rounded, "
+            "so its digits are lost. Go back to the original, and import its id column as text."
         )
     return text
 
@@ -72,7 +75,11 @@ def are_plain(texts: list[str]) -> bool:
         and all(texts)
         and max(map(len, texts), default=0) <= min(limits.ID_CHARACTERS, limits.TAG_CHARACTERS)
         and not (" " in joined and ("\n " in joined or " \n" in joined))
-        and not (("." in joined or "," in joined) and min(texts) < ":" and re.search(r"\n\d[.,]\d+[eE]", joined))
+        and not (
+            ("." in joined or "," in joined)
+            and min(texts) < ":"
+            and re.search(r"\n\d[.,]\d+[eE]", joined)
+        )
     )
 
 
@@ -91,7 +98,9 @@ def to_number(text: str) -> float | None:
 def not_a_number(noun: str, text: str) -> InputError:
     if text.strip().lower().lstrip("+-") in ("", "nan", "na", "n/a", "#n/a", "null", "none"):
         shown = quoted(text.strip()) if text.strip() else "empty"
-        return InputError(f"{noun} is {shown}, not a number. Give every tag a {noun}, or remove the entry.")
+        return InputError(
+            f"{noun} is {shown}, not a number. Give every tag a {noun}, or remove the entry."
+        )
     return InputError(f"{noun} is {quoted(text.strip())}, not a number. Correct it.")
 
 

@@ -1,4 +1,6 @@
-"""Fitting any id or tag into one TREC column, and the placeholders that keep other scorers in step."""
+"""Fitting any id or tag into one TREC column, and the placeholders that keep other
+scorers in step.
+"""
 
 import re
 from collections.abc import Iterable

@@ -39,7 +39,9 @@ def _read(source: Source, columns: int) -> Entries | None:
     # A ValueError is text that is not UTF-8, or a word where a number should be.
     except (UnusualError, CrowdedError, ValueError):
         return None
-    entries = Entries(source, *coded, np.concatenate(values, dtype=np.float64), lambda row: line_of(source, row))
+    entries = Entries(
+        source, *coded, np.concatenate(values, dtype=np.float64), lambda row: line_of(source, row)
+    )
     if systems:
         entries.systems = Coded(list(systems), np.zeros(len(entries.values), np.int8))
     return entries

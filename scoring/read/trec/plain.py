@@ -15,7 +15,10 @@ from scoring.read.text.values import not_a_number, to_number
 
 _RUN = "photo, Q0, tag, rank, score and run tag"
 _QRELS = "photo, 0, tag and label"
-_SHIFTED = "If an id or a tag holds a space, the columns have shifted: write the space as %20, or use a CSV file."
+_SHIFTED = (
+    "If an id or a tag holds a space, the columns have shifted: write the space as %20, "
+    "or use a CSV file."
+)
 
 
 def split_line(line: str) -> list[str]:
@@ -33,7 +36,12 @@ def data_lines(source: Source) -> Iterator[tuple[int, list[str], str]]:
             yield number, fields, line
             continue
         comments += 1
-        if not like_data and fields[0] != "#" and len(fields) in (4, 6) and to_number(fields[3]) is not None:
+        if (
+            not like_data
+            and fields[0] != "#"
+            and len(fields) in (4, 6)
+            and to_number(fields[3]) is not None
+        ):
             like_data = number
     if like_data:
         source.warn(
@@ -64,12 +72,18 @@ class _Columns:
 
     def entries(self) -> Entries:
         photos, tags, systems = (
-            Coded(coder.texts, np.array(codes, np.int32)) for coder, codes in zip(self.coders, self.codes, strict=True)
+            Coded(coder.texts, np.array(codes, np.int32))
+            for coder, codes in zip(self.coders, self.codes, strict=True)
         )
         source = self.source
         values = np.array(self.values, np.float64)
         return Entries(
-            source, photos, tags, values, lambda row: line_of(source, row), systems if systems.texts else None
+            source,
+            photos,
+            tags,
+            values,
+            lambda row: line_of(source, row),
+            systems if systems.texts else None,
         )
 
 
@@ -81,7 +95,9 @@ def read_qrels(source: Source) -> Entries:
             raise source.error(_wrong_columns(fields, line, 4, _QRELS), number)
         label = to_number(fields[3])
         if label is None or not label.is_integer():
-            raise source.error(f"the label is {quoted(fields[3])}, not a whole number. {_SHIFTED}", number)
+            raise source.error(
+                f"the label is {quoted(fields[3])}, not a whole number. {_SHIFTED}", number
+            )
         photos.append(photo.code(fields[0]))
         tags.append(tag.code(fields[2]))
         columns.values.append(label)
@@ -94,7 +110,9 @@ def _bad_run_line(fields: list[str], line: str) -> str:
     if to_number(fields[3]) is None:
         return f"rank is {quoted(fields[3])}, not a number. {_SHIFTED}"
     problem = not_a_number("score", fields[4]).problem
-    return problem if len(fields) == 6 else f"score is {quoted(fields[4])}, not a number. {_SHIFTED}"
+    return (
+        problem if len(fields) == 6 else f"score is {quoted(fields[4])}, not a number. {_SHIFTED}"
+    )
 
 
 def read_run(source: Source) -> Entries:
@@ -124,7 +142,8 @@ def read_run(source: Source) -> Entries:
             raise _shifted(source, number, name)
     if extra:
         source.warn(
-            f"ignored what follows the run tag on {counted(extra, 'line')}, first on line {min(longer.values())}."
+            f"ignored what follows the run tag on {counted(extra, 'line')}, "
+            f"first on line {min(longer.values())}."
         )
     entries = columns.entries()
     if len(exact) > 1:
@@ -137,13 +156,22 @@ def _shifted(source: Source, line: int, found: str) -> InputError:
 
 
 def _check_run_tags(entries: Entries, first_lines: dict[str, int], *, ends_open: bool) -> None:
-    """A second run tag is a second system, unless it is what a damaged line has left in that column."""
+    """A second run tag is a second system, unless it is what a damaged line has left in that
+    column.
+    """
     assert entries.systems
     names, codes = entries.systems
     rows = dict(zip(names, np.bincount(codes).tolist(), strict=True))
     last = names[int(codes[-1])]
-    if ends_open and rows[last] == 1 and any(name != last and name.startswith(last) for name in names):
-        problem = f"the run tag stops at {quoted(last)}, so the file is probably cut off. Save or copy it again."
+    if (
+        ends_open
+        and rows[last] == 1
+        and any(name != last and name.startswith(last) for name in names)
+    ):
+        problem = (
+            f"the run tag stops at {quoted(last)}, so the file is probably cut off. "
+            "Save or copy it again."
+        )
         raise entries.source.error(problem, first_lines[last])
     numbers = [name for name in first_lines if to_number(name) is not None]
     if len(numbers) < len(first_lines):

@@ -9,14 +9,22 @@ from scoring.read.text.entries import Entries, Listing, Values
 from scoring.read.text.source import Source
 from scoring.read.text.values import read_id, read_name, read_tag
 from scoring.read.trec import fast, plain
-from scoring.read.trec.encoding import EMPTY_RANKING, NOTHING_POOLED, REPEAT, decode_photo, decode_tag
+from scoring.read.trec.encoding import (
+    EMPTY_RANKING,
+    NOTHING_POOLED,
+    REPEAT,
+    decode_photo,
+    decode_tag,
+)
 
 # A placeholder's text while it is among real tags, none of which can start with a space.
 _MARK = " "
 
 
 def _decoded_tag(text: str) -> str:
-    if text in (EMPTY_RANKING, NOTHING_POOLED) or (text.startswith(REPEAT) and text[len(REPEAT) :].isdigit()):
+    if text in (EMPTY_RANKING, NOTHING_POOLED) or (
+        text.startswith(REPEAT) and text[len(REPEAT) :].isdigit()
+    ):
         return _MARK + text
     return read_tag(decode_tag(text))
 
@@ -44,8 +52,13 @@ def read_qrels(source: Source) -> Listing:
 def read_runs(source: Source) -> list[Listing]:
     entries = fast.read_run(source) or plain.read_run(source)
     assert entries.systems
-    systems = entries.systems.checked(lambda text: read_name(decode_tag(text)), entries.error, glance=False)
-    return [replace(_ranked(part), system=name) for name, part in replace(entries, systems=systems).by_system()]
+    systems = entries.systems.checked(
+        lambda text: read_name(decode_tag(text)), entries.error, glance=False
+    )
+    return [
+        replace(_ranked(part), system=name)
+        for name, part in replace(entries, systems=systems).by_system()
+    ]
 
 
 def _ranked(written: Entries) -> Listing:
@@ -61,7 +74,9 @@ def _ranked(written: Entries) -> Listing:
     if tied.any():
         members = np.flatnonzero(tied[:-1] | tied[1:])
         spelled = written.tags.codes[order][members]
-        keys = (np.cumsum(~tied[members], dtype=np.int64) << 32) - _text_order(written.tags.texts, spelled)
+        keys = (np.cumsum(~tied[members], dtype=np.int64) << 32) - _text_order(
+            written.tags.texts, spelled
+        )
         codes[members] = codes[members[keys.argsort()]]
         listing.ties = np.flatnonzero(tied)
     listing.values = None
@@ -83,8 +98,11 @@ def _without_placeholders(listing: Listing) -> Listing:
     marked = np.array([is_placeholder(tag) for tag in lists.vocabulary])
     codes = lists.codes.copy()
     if listing.kind is Values.TREC_SCORES:
-        # The file does not say which tag came again. For every measure and pool, the first one does as well.
-        repeats = np.flatnonzero(np.array([tag.startswith(_MARK + REPEAT) for tag in lists.vocabulary])[codes])
+        # The file does not say which tag came again. For every measure and pool, the first one does
+        # as well.
+        repeats = np.flatnonzero(
+            np.array([tag.startswith(_MARK + REPEAT) for tag in lists.vocabulary])[codes]
+        )
         codes[repeats] = codes[lists.starts[lists.locate(repeats)[0]]]
     keep = ~marked[codes]
     kept = TagLists(lists.vocabulary, codes, lists.starts).keep(keep)

@@ -1,4 +1,7 @@
-"""The output formats of a report. Each is imported when first used, so that scoring a run stays quick."""
+"""The output formats of a report.
+
+Each is imported when first used, so that scoring a run stays quick.
+"""
 
 from scoring.errors import InputError, quoted
 from scoring.report.model import Report
@@ -8,7 +11,10 @@ CSV_TABLES = ("scores", "comparisons", "groups", "curves")
 
 
 def render(report: Report, format: str, *, table: str = "scores", full: bool = False) -> str:
-    """`report` in one of FORMATS, or its `methods` paragraph. `table` is for CSV, `full` for the terminal."""
+    """`report` in one of FORMATS, or its `methods` paragraph.
+
+    `table` is for CSV, `full` for the terminal.
+    """
     if format == "table":
         from scoring.report.formats.terminal import render_terminal
 
@@ -29,4 +35,6 @@ def render(report: Report, format: str, *, table: str = "scores", full: bool = F
         from scoring.report.formats.layout import printable
 
         return printable(report.methods) + "\n"
-    raise InputError(f"{quoted(format)} is not a format. Use one of {', '.join(FORMATS)} or methods.")
+    raise InputError(
+        f"{quoted(format)} is not a format. Use one of {', '.join(FORMATS)} or methods."
+    )

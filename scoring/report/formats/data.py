@@ -37,13 +37,24 @@ def render_json(report: Report) -> str:
 
 def _scores(report: Report) -> Iterator[Row]:
     for system, means in report.systems.items():
-        row: Row = {"system": system, **means, **report.precision.get(system, {}), "photos": report.photos}
+        row: Row = {
+            "system": system,
+            **means,
+            **report.precision.get(system, {}),
+            "photos": report.photos,
+        }
         for name in report.measures:
-            row[f"{name} ci_low"], row[f"{name} ci_high"] = report.intervals[system][name] or (None, None)
+            row[f"{name} ci_low"], row[f"{name} ci_high"] = report.intervals[system][name] or (
+                None,
+                None,
+            )
         for name, bound in report.bounds.get(system, {}).items():
             row[f"{name} lowest"], row[f"{name} highest"] = bound or (None, None)
         if report.study:
-            row |= {"total_photos": report.study.total_photos, "judged": report.study.coverage[system].judged_share}
+            row |= {
+                "total_photos": report.study.total_photos,
+                "judged": report.study.coverage[system].judged_share,
+            }
         yield row
 
 
@@ -67,8 +78,17 @@ def _curves(report: Report) -> Iterator[Row]:
     highest = (report.study and report.study.curves_highest) or report.curves
     for system, values in report.curves.get("S@k", {}).items():
         for index, success in enumerate(values):
-            precision = {"P@k": report.curves["P@k"][system][index], "P@k highest": highest["P@k"][system][index]}
-            yield {"system": system, "k": index + 1, "S@k": success, **precision, "photos": report.photos}
+            precision = {
+                "P@k": report.curves["P@k"][system][index],
+                "P@k highest": highest["P@k"][system][index],
+            }
+            yield {
+                "system": system,
+                "k": index + 1,
+                "S@k": success,
+                **precision,
+                "photos": report.photos,
+            }
 
 
 _TABLES = {"scores": _scores, "comparisons": _comparisons, "groups": _groups, "curves": _curves}
@@ -82,6 +102,8 @@ def render_csv(report: Report, table: str = "scores") -> str:
         status |= {"split": report.study.split, "simulated_grades": report.study.sources.simulated}
     rows = [row | status for row in _TABLES[table](report)]
     if not rows:
-        needs = {"comparisons": "two systems", "groups": "photos with tags or topics"}.get(table, "a study")
+        needs = {"comparisons": "two systems", "groups": "photos with tags or topics"}.get(
+            table, "a study"
+        )
         raise InputError(f"The {table} table is empty: it needs {needs} and a fully judged photo.")
     return "".join(csv_lines([rows[0], *(row.values() for row in rows)]))

@@ -34,24 +34,41 @@ class Plan(NamedTuple):
 
 def figure_names(report: Report) -> list[str]:
     """The figures that this report has the data for."""
-    has = {"scores": True, "curves": report.curves, "classes": report.study and report.study.by_class}
+    has = {
+        "scores": True,
+        "curves": report.curves,
+        "classes": report.study and report.study.by_class,
+    }
     return [name for name, data in has.items() if data and report.photos]
 
 
 def plan(report: Report, name: str) -> Plan:
     if name not in figure_names(report):
-        remedy = f"It has {', '.join(figure_names(report))}." if report.photos else "No photo is fully judged yet."
+        remedy = (
+            f"It has {', '.join(figure_names(report))}."
+            if report.photos
+            else "No photo is fully judged yet."
+        )
         raise InputError(f"This report has no figure {quoted(name)}. {remedy}")
     if name == "scores":
-        panels = [Panel(f"{m} of each system, with its interval", partial(_dots, report, m)) for m in report.measures]
+        panels = [
+            Panel(f"{m} of each system, with its interval", partial(_dots, report, m))
+            for m in report.measures
+        ]
         lines = max(label(system).count("\n") for system in report.systems)
         return Plan(panels, 0.65 + (0.26 + 0.14 * lines) * len(report.systems), legend=False)
     if name == "classes" and report.study:
         groups = [group for group in report.study.by_class if group.name]
         ends = dict.fromkeys([report.measures[0], report.measures[-1]])
-        panels = [Panel(f"{m} of each system by tag class", partial(_classes, report, groups, m)) for m in ends]
+        panels = [
+            Panel(f"{m} of each system by tag class", partial(_classes, report, groups, m))
+            for m in ends
+        ]
     else:
-        panels = [Panel(f"{kind} of each system by rank", partial(_curve, report, kind)) for kind in report.curves]
+        panels = [
+            Panel(f"{kind} of each system by rank", partial(_curve, report, kind))
+            for kind in report.curves
+        ]
     return Plan(panels, 2.5, legend=True)
 
 
@@ -73,10 +90,14 @@ def _dots(report: Report, measure: str, axes: Axes) -> None:
     for row, (system, means) in enumerate(report.systems.items()):
         style = line_style(row)
         if report.shows_bounds and (bound := report.bounds[system][measure]):
-            axes.plot(bound, [row, row], color="#888888", alpha=0.3, linewidth=9, solid_capstyle="butt")
+            axes.plot(
+                bound, [row, row], color="#888888", alpha=0.3, linewidth=9, solid_capstyle="butt"
+            )
         if interval := report.intervals[system][measure]:
             axes.plot(interval, [row, row], color=style["color"], linewidth=1.6)
-        axes.plot([means[measure] or 0], [row], marker=style["marker"], color=style["color"], markersize=6)
+        axes.plot(
+            [means[measure] or 0], [row], marker=style["marker"], color=style["color"], markersize=6
+        )
     axes.set_yticks(range(len(report.systems)), [label(system) for system in report.systems])
     axes.set_ylim(len(report.systems) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
@@ -103,7 +124,11 @@ def _curve(report: Report, kind: str, axes: Axes) -> None:
 def _classes(report: Report, groups: list[Group], measure: str, axes: Axes) -> None:
     for index, system in enumerate(report.systems):
         means = [group.systems[system][measure] for group in groups]
-        axes.plot([float("nan") if mean is None else mean for mean in means], **line_style(index), clip_on=False)
+        axes.plot(
+            [float("nan") if mean is None else mean for mean in means],
+            **line_style(index),
+            clip_on=False,
+        )
     axes.set_xticks(range(len(groups)), [f"{group.name} ({group.photos:,})" for group in groups])
     axes.set_xlim(-0.3, len(groups) - 0.7)
     _finish(axes, measure, "Tag class (photos)")

@@ -13,7 +13,9 @@ from scoring.report.model import Report
 
 _PACKAGE = Path(__file__).parents[2]
 #: Inside the package when installed from a wheel, beside it in a checkout.
-TEMPLATES = (_PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent) / "templates" / "report"
+TEMPLATES = (
+    (_PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent) / "templates" / "report"
+)
 
 
 @cache
@@ -48,7 +50,10 @@ def _render(template: str, report: Report, links: Mapping[str, Mapping[str, str]
 
 
 def render_body(report: Report, links: Mapping[str, Mapping[str, str]]) -> str:
-    """The report for a page that loads report.css. `links` gives, per section or figure, addresses by their text."""
+    """The report for a page that loads report.css.
+
+    `links` gives, per section or figure, addresses by their text.
+    """
     return _render("body.html", report, links)
 
 

@@ -50,12 +50,23 @@ _DRAWING = threading.Lock()
 def _families(characters: frozenset[str]) -> list[str]:
     """The default font, then installed TrueType fonts for the characters that it lacks."""
     families = [_FONT]
-    missing = {ord(c) for c in characters} - FT2Font(font_manager.findfont(_FONT)).get_charmap().keys()
+    missing = {ord(c) for c in characters} - FT2Font(
+        font_manager.findfont(_FONT)
+    ).get_charmap().keys()
     for font in sorted(font_manager.fontManager.ttflist, key=lambda font: (font.name, font.fname)):
-        if missing and font.weight == 400 and font.style == "normal" and not font.name.startswith("Last Resort"):
+        if (
+            missing
+            and font.weight == 400
+            and font.style == "normal"
+            and not font.name.startswith("Last Resort")
+        ):
             try:
                 with Path(font.fname).open("rb") as file:
-                    covered = missing & FT2Font(font.fname).get_charmap().keys() if b"glyf" in file.read(1024) else None
+                    covered = (
+                        missing & FT2Font(font.fname).get_charmap().keys()
+                        if b"glyf" in file.read(1024)
+                        else None
+                    )
             except (OSError, RuntimeError):
                 continue
             if covered:
@@ -85,7 +96,9 @@ def _legend(figure: Figure, systems: Sequence[str], width: float, y: float) -> N
     handles = [Line2D([], [], **line_style(index)) for index in range(len(systems))]
     columns = max(1, int(width / (0.65 + 0.075 * longest)))
     # Names are set afterwards, since a legend drops any that starts with an underscore.
-    legend = figure.legend(handles, ["-"] * len(systems), ncols=columns, loc="lower center", bbox_to_anchor=(0.5, y))
+    legend = figure.legend(
+        handles, ["-"] * len(systems), ncols=columns, loc="lower center", bbox_to_anchor=(0.5, y)
+    )
     for text, system in zip(legend.get_texts(), systems, strict=True):
         text.set_text(label(system))
 
@@ -106,7 +119,11 @@ def figure_file(report: Report, name: str, format: str) -> bytes:
                 axes.tick_params(labelleft=False)
         if legend:
             _legend(figure, list(report.systems), _PAGE_WIDTH, 1)
-        key = "" if legend else " Lines: 95% intervals." + " Bands: possible scores." * report.shows_bounds
+        key = (
+            ""
+            if legend
+            else " Lines: 95% intervals." + " Bands: possible scores." * report.shows_bounds
+        )
         if name == "curves" and report.study and report.study.economy:
             key = " Bands: the most that unjudged tags could add."
         figure.supxlabel(printable(scope(report)) + "." + key, fontsize=7)
@@ -128,11 +145,16 @@ def inline_figure(report: Report, name: str) -> list[str]:
             figure = Figure(figsize=(_PANEL_WIDTH, 1))
             _legend(figure, list(report.systems), _PANEL_WIDTH if len(report.systems) > 6 else 0, 0)
             parts.append((_save(figure, "svg", tight=True), "The marker and line of each system"))
-    return [_for_page(svg, description, f"{name}{index}-") for index, (svg, description) in enumerate(parts)]
+    return [
+        _for_page(svg, description, f"{name}{index}-")
+        for index, (svg, description) in enumerate(parts)
+    ]
 
 
 def _for_page(svg: bytes, description: str, prefix: str) -> str:
-    """With attributes in place of styles, which a strict content security policy blocks, and in the page's colours."""
+    """With attributes in place of styles, which a strict content security policy blocks, and in the
+    page's colours.
+    """
     root = fromstring(svg)
     for element in list(root.iter()):
         element[:] = [child for child in element if not child.tag.endswith(("}style", "}metadata"))]
@@ -145,7 +167,9 @@ def _for_page(svg: bytes, description: str, prefix: str) -> str:
                 attributes[name] = {"#000000": "currentColor", "#ffffff": "none"}.get(value, value)
         for name in attributes.keys() & {"id", "href", "clip-path"}:
             attributes[name] = (
-                prefix + attributes[name] if name == "id" else attributes[name].replace("#", "#" + prefix)
+                prefix + attributes[name]
+                if name == "id"
+                else attributes[name].replace("#", "#" + prefix)
             )
         element.attrib = attributes
     root.attrib |= {"role": "img", "aria-label": description, "fill": "currentColor"}

@@ -34,7 +34,10 @@ def _pdflatex_knows(character: str) -> bool:
 
 
 def escape(text: str) -> str:
-    """`text` as LaTeX. Scripts that would stop pdfLaTeX show there as code points, and as they are in XeLaTeX."""
+    """`text` as LaTeX.
+
+    Scripts that would stop pdfLaTeX show there as code points, and as they are in XeLaTeX.
+    """
     parts = []
     for known, characters in groupby(printable(text), _pdflatex_knows):
         run = "".join(characters)
@@ -53,7 +56,11 @@ def _row(cells: Sequence[str]) -> str:
 def render_latex(report: Report) -> str:
     baseline = report.options.baseline
     lettered = bool(report.comparisons) and baseline is None
-    symbols = ascii_lowercase if len(report.systems) <= 26 else [str(n + 1) for n in range(len(report.systems))]
+    symbols = (
+        ascii_lowercase
+        if len(report.systems) <= 26
+        else [str(n + 1) for n in range(len(report.systems))]
+    )
     labels = dict(zip(report.systems, symbols, strict=False))
 
     def mark(system: str, measure: str) -> str:
@@ -62,7 +69,13 @@ def render_latex(report: Report) -> str:
             return ("" if len(labels) <= 26 else ",").join(labels[name] for name in beaten)
         if system == baseline:
             return ""
-        return r"\uparrow" if beaten else r"\downarrow" if system in report.beaten_by(baseline, measure) else ""
+        return (
+            r"\uparrow"
+            if beaten
+            else r"\downarrow"
+            if system in report.beaten_by(baseline, measure)
+            else ""
+        )
 
     def cell(system: str, measure: str) -> str:
         text = score(report.systems[system][measure], measure, unit=False)
@@ -72,7 +85,9 @@ def render_latex(report: Report) -> str:
     def name(system: str) -> str:
         return (f"({labels[system]}) " if lettered else "") + escape(system)
 
-    twins = [twin for twin in next(iter(report.precision.values()), ()) if twin not in report.measures]
+    twins = [
+        twin for twin in next(iter(report.precision.values()), ()) if twin not in report.measures
+    ]
     columns = [*report.measures, *twins]
     lines = [
         _row(["System", *(column + r" (\%)" * is_percent(column) for column in columns)]),
@@ -80,7 +95,9 @@ def render_latex(report: Report) -> str:
     ]
     for system in report.systems:
         extra = [score(report.precision[system][twin], twin, unit=False) for twin in twins]
-        lines.append(_row([name(system), *(cell(system, measure) for measure in report.measures), *extra]))
+        lines.append(
+            _row([name(system), *(cell(system, measure) for measure in report.measures), *extra])
+        )
     if report.shows_bounds:
         title = r"\emph{Lowest and highest possible, over all photos}"
         lines += [r"    \midrule", _row([rf"\multicolumn{{{len(columns) + 1}}}{{l}}{{{title}}}"])]
@@ -112,11 +129,17 @@ def _caption(report: Report) -> str:
         baseline = report.options.baseline
         marks = "Superscripts name the systems that a score is significantly above"
         if baseline is not None:
-            marks = rf"$\uparrow$ and $\downarrow$ mark scores significantly above and below {escape(baseline)}"
+            marks = (
+                r"$\uparrow$ and $\downarrow$ mark scores significantly above and below "
+                + escape(baseline)
+            )
         test = "$t$-test" if report.options.test == "t" else "randomization test"
         text += (
-            f" The best is in bold. {marks} (two-sided paired {test}, Holm's correction per measure, $p < {ALPHA}$)."
+            " The best is in bold. "
+            f"{marks} (two-sided paired {test}, Holm's correction per measure, $p < {ALPHA}$)."
         )
     if report.precision:
-        text += " P@$k$ divides by $k$, precision@$k$ by the number of distinct tags in the top $k$."
+        text += (
+            " P@$k$ divides by $k$, precision@$k$ by the number of distinct tags in the top $k$."
+        )
     return text

@@ -1,4 +1,6 @@
-"""What the terminal and HTML show: sections of sentences, tables and figures, with numbers already as text."""
+"""What the terminal and HTML show: sections of sentences, tables and figures, with numbers already
+as text.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -31,7 +33,9 @@ class Table(NamedTuple):
 
     @property
     def cells(self) -> list[list[Cell]]:
-        return [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in self.rows]
+        return [
+            [cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in self.rows
+        ]
 
 
 class Picture(NamedTuple):
@@ -53,7 +57,9 @@ def score(value: float | None, measure: str, *, signed: bool = False, unit: bool
     if value is None:
         return MISSING
     sign = "+" if signed and value else ""
-    return f"{value * 100:{sign}z.2f}" + "%" * unit if is_percent(measure) else f"{value:{sign}z.4f}"
+    return (
+        f"{value * 100:{sign}z.2f}" + "%" * unit if is_percent(measure) else f"{value:{sign}z.4f}"
+    )
 
 
 def span(interval: Interval | None, measure: str) -> str:
@@ -63,7 +69,11 @@ def span(interval: Interval | None, measure: str) -> str:
 
 
 def score_or_span(low: float | None, high: float | None, measure: str) -> str:
-    return score(low, measure) if low is None or high is None or high - low <= TOLERANCE else span((low, high), measure)
+    return (
+        score(low, measure)
+        if low is None or high is None or high - low <= TOLERANCE
+        else span((low, high), measure)
+    )
 
 
 def share(value: float | None) -> str:
@@ -83,7 +93,9 @@ def p_value(p: float) -> str:
 
 def score_table(caption: str, scores: Scores, reading: str = "", *, detail: bool = False) -> Table:
     measures = list(next(iter(scores.values())))
-    rows = [[system, *(score(row[name], name) for name in measures)] for system, row in scores.items()]
+    rows = [
+        [system, *(score(row[name], name) for name in measures)] for system, row in scores.items()
+    ]
     return Table(caption, ["System", *measures], rows, reading, detail=detail)
 
 
@@ -95,7 +107,9 @@ def scope(report: Report) -> str:
     """What every output says of itself: `59 of 100 photos, test split, depth 10, provisional`."""
     study = report.study
     total = study.total_photos if study else report.photos
-    parts = [f"{report.photos:,} of " * (report.photos < total) + f"{total:,} photo" + "s" * (total != 1)]
+    parts = [
+        f"{report.photos:,} of " * (report.photos < total) + f"{total:,} photo" + "s" * (total != 1)
+    ]
     if study and study.split:
         parts.append(f"{study.split} split")
     parts.append("rankings not cut" if report.depth is None else f"depth {report.depth}")
@@ -109,5 +123,11 @@ def scope(report: Report) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` on one line, with escapes in place of characters that a terminal would obey or XML would refuse."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    """`text` on one line, with escapes in place of characters that a terminal would obey or XML
+    would refuse.
+    """
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    )

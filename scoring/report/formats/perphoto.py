@@ -13,7 +13,11 @@ from scoring.report.model import Report
 
 
 def render_per_photo(
-    report: Report, photos: Sequence[str], hits: Mapping[str, Hits], measures: Sequence[Measure], format: str
+    report: Report,
+    photos: Sequence[str],
+    hits: Mapping[str, Hits],
+    measures: Sequence[Measure],
+    format: str,
 ) -> Iterator[str]:
     """One row per system and photo. JSON is the report's, with the rows under `per_photo`."""
     names = [measure.name for measure in measures]
@@ -21,18 +25,35 @@ def render_per_photo(
     rows: Iterator[tuple[Any, ...]] = (
         (system, *row)
         for system, found in hits.items()
-        for row in zip(photos, *(measure.per_photo(found).tolist() for measure in measures), strict=True)
+        for row in zip(
+            photos, *(measure.per_photo(found).tolist() for measure in measures), strict=True
+        )
     )
     if format == "csv":
         yield from csv_lines(chain([header], rows))
     elif format == "json":
-        yield json.dumps(as_dict(report), indent=2, ensure_ascii=False).removesuffix("\n}") + ',\n  "per_photo": ['
+        yield (
+            json.dumps(as_dict(report), indent=2, ensure_ascii=False).removesuffix("\n}")
+            + ',\n  "per_photo": ['
+        )
         for number, row in enumerate(rows):
-            yield "," * bool(number) + "\n    " + json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False)
+            yield (
+                "," * bool(number)
+                + "\n    "
+                + json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False)
+            )
         yield "\n  ]\n}\n"
     else:
-        left = [max(len(printable(text)) for text in texts) for texts in (["System", *hits], ["Photo", *photos])]
-        layout = "  ".join([f"{{:<{width}}}" for width in left] + [f"{{:>{max(len(name), 7)}}}" for name in names])
+        left = [
+            max(len(printable(text)) for text in texts)
+            for texts in (["System", *hits], ["Photo", *photos])
+        ]
+        layout = "  ".join(
+            [f"{{:<{width}}}" for width in left] + [f"{{:>{max(len(name), 7)}}}" for name in names]
+        )
         yield layout.format("System", "Photo", *names) + "\n"
         for system, photo, *values in rows:
-            yield layout.format(printable(system), printable(photo), *map(score, values, names)) + "\n"
+            yield (
+                layout.format(printable(system), printable(photo), *map(score, values, names))
+                + "\n"
+            )

@@ -21,7 +21,8 @@ from scoring.stats.statistics import ALPHA, POWER
 MANY_PAIRS = 10
 
 CURVES = Picture(
-    "curves", "S@k is the share of photos with a good tag in the top k; P@k is the share of good tags there."
+    "curves",
+    "S@k is the share of photos with a good tag in the top k; P@k is the share of good tags there.",
 )
 
 
@@ -33,7 +34,9 @@ def sections(report: Report) -> list[Section]:
 
         found += study_sections(report, report.study)
     elif report.curves:
-        found.append(Section("where", "How do scores change with rank?", [CURVES, *curve_tables(report)]))
+        found.append(
+            Section("where", "How do scores change with rank?", [CURVES, *curve_tables(report)])
+        )
     return [section for section in found if section.blocks]
 
 
@@ -45,36 +48,64 @@ def _headline(report: Report) -> Section:
             [
                 Cell(system),
                 *(
-                    Cell(score(value, name), span(report.intervals[system][name], name), system in best[name])
+                    Cell(
+                        score(value, name),
+                        span(report.intervals[system][name], name),
+                        system in best[name],
+                    )
                     for name, value in row.items()
                 ),
             ]
             for system, row in report.systems.items()
         ]
         reading = "Each score is a mean over photos, and higher is better."
-        blocks.append(Table("Scores", ["System", *report.measures], rows, reading, notes_caption="95% intervals"))
+        blocks.append(
+            Table(
+                "Scores", ["System", *report.measures], rows, reading, notes_caption="95% intervals"
+            )
+        )
         blocks += _verdict(report)
         reading = "A dot is a mean, and its line the 95% interval."
-        blocks.append(Picture("scores", reading + " A band spans the possible scores." * report.shows_bounds))
+        blocks.append(
+            Picture("scores", reading + " A band spans the possible scores." * report.shows_bounds)
+        )
     else:
-        blocks.append("No photo is fully judged yet. Scores appear as soon as assessors finish the first one.")
+        blocks.append(
+            "No photo is fully judged yet. Scores appear as soon as assessors finish the first one."
+        )
     if report.shows_bounds:
         blocks.append(
             Table(
                 "Lowest and highest possible scores",
                 ["System", *report.measures],
-                [[system, *(span(row[name], name) for name in row)] for system, row in report.bounds.items()],
-                "Over all photos, if every tag that still lacks grades turns out not good, or good.",
+                [
+                    [system, *(span(row[name], name) for name in row)]
+                    for system, row in report.bounds.items()
+                ],
+                "Over all photos, if every tag that still lacks grades turns out not good, "
+                "or good.",
             )
         )
     if report.precision and not set(next(iter(report.precision.values()))) <= set(report.measures):
         both = {
-            system: {name: value for name, value in report.systems[system].items() if name.startswith("P@")} | row
+            system: {
+                name: value
+                for name, value in report.systems[system].items()
+                if name.startswith("P@")
+            }
+            | row
             for system, row in report.precision.items()
         }
-        reading = "P@k divides by k; precision@k divides by the number of distinct tags, so it forgives short lists."
+        reading = (
+            "P@k divides by k; precision@k divides by the number of distinct tags, "
+            "so it forgives short lists."
+        )
         blocks.append(score_table("Short lists and repeats", both, reading))
-    return Section("scores", "Which system is best?" if len(report.systems) > 1 else "How good is the system?", blocks)
+    return Section(
+        "scores",
+        "Which system is best?" if len(report.systems) > 1 else "How good is the system?",
+        blocks,
+    )
 
 
 def _verdict(report: Report) -> list[str]:
@@ -91,7 +122,9 @@ def _verdict(report: Report) -> list[str]:
         return [f"{text}, but its lead could be chance."]
     if len(beaten) == others > 1:
         return [f"{text}. Its lead over every other system is significant."]
-    return [f"{text}. Its lead is significant {'only ' * (len(beaten) < others)}over {listed(beaten)}."]
+    return [
+        f"{text}. Its lead is significant {'only ' * (len(beaten) < others)}over {listed(beaten)}."
+    ]
 
 
 def _differences(report: Report) -> Section:
@@ -100,11 +133,23 @@ def _differences(report: Report) -> Section:
     if report.comparisons:
         test = "t-test" if options.test == "t" else "randomization test"
         blocks.append(
-            f"A difference (A minus B) is significant where the paired {test}’s p, after Holm’s correction, is below "
-            f"{ALPHA}. Wins, ties and losses count photos. “Photos needed” would reveal a true difference of "
-            f"{options.detect:g} in {POWER:.0%} of studies, before correction."
+            f"A difference (A minus B) is significant where the paired {test}’s p, after Holm’s "
+            f"correction, is below {ALPHA}. Wins, ties and losses count photos. “Photos needed” "
+            f"would reveal a true difference of {options.detect:g} in {POWER:.0%} of studies, "
+            "before correction."
         )
-    header = ["A", "B", "Difference", "95% interval", "Wins", "Ties", "Losses", "p", "Holm p", "Significant"]
+    header = [
+        "A",
+        "B",
+        "Difference",
+        "95% interval",
+        "Wins",
+        "Ties",
+        "Losses",
+        "p",
+        "Holm p",
+        "Significant",
+    ]
     for measure in report.measures:
         rows = [
             [
@@ -123,7 +168,15 @@ def _differences(report: Report) -> Section:
         ]
         if rows:
             folded = len(rows) > MANY_PAIRS and options.baseline is None
-            blocks.append(Table(f"Differences in {measure}", [*header, "Photos needed"], rows, labels=2, detail=folded))
+            blocks.append(
+                Table(
+                    f"Differences in {measure}",
+                    [*header, "Photos needed"],
+                    rows,
+                    labels=2,
+                    detail=folded,
+                )
+            )
     return Section("differences", "Is the difference real?", blocks)
 
 
@@ -134,7 +187,13 @@ def curve_tables(report: Report) -> list[Table]:
             f"{kind} by rank",
             ["k", *rows],
             [
-                [str(k + 1), *(score_or_span(rows[system][k], highest[kind][system][k], kind) for system in rows)]
+                [
+                    str(k + 1),
+                    *(
+                        score_or_span(rows[system][k], highest[kind][system][k], kind)
+                        for system in rows
+                    ),
+                ]
                 for k in range(len(next(iter(rows.values()))))
             ],
             detail=True,

@@ -1,4 +1,6 @@
-"""The sections that only a study has: where, why, what exact match misses, and whether to trust it."""
+"""The sections that only a study has: where, why, what exact match misses, and whether
+to trust it.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -32,7 +34,13 @@ STATES = {
     "disputed": "disputed",
     "unjudged": "unjudged",
 }
-CLASSES = {"I": "I (1 tag)", "II": "II (2–3 tags)", "III": "III (4–6 tags)", "IV": "IV (7 or more)", "": "No tags"}
+CLASSES = {
+    "I": "I (1 tag)",
+    "II": "II (2–3 tags)",
+    "III": "III (4–6 tags)",
+    "IV": "IV (7 or more)",
+    "": "No tags",
+}
 _RULES = {
     "reported": "As reported",
     "very_good_only": "Only very good is good",
@@ -45,8 +53,14 @@ def study_sections(report: Report, study: StudyDetails) -> list[Section]:
     return [
         Section("where", "Where do systems differ?", list(_where(report, study))),
         Section("why", "Why do they differ?", list(_why(study))),
-        Section("exact-match", "What does exact match miss?", list(_exact_match(study.exact_match))),
-        Section("trust", "Can I trust it?", [*_judged(study), *_other_rules(report, study), *_agreement(study)]),
+        Section(
+            "exact-match", "What does exact match miss?", list(_exact_match(study.exact_match))
+        ),
+        Section(
+            "trust",
+            "Can I trust it?",
+            [*_judged(study), *_other_rules(report, study), *_agreement(study)],
+        ),
     ]
 
 
@@ -56,7 +70,8 @@ def _where(report: Report, study: StudyDetails) -> Blocks:
             [
                 names.get(group.name, group.name),
                 system,
-                f"{group.photos:,}" + f" of {group.total_photos:,}" * (group.photos < group.total_photos),
+                f"{group.photos:,}"
+                + f" of {group.total_photos:,}" * (group.photos < group.total_photos),
                 *(score(value, name) for name, value in row.items()),
             ]
             for group in groups
@@ -69,17 +84,33 @@ def _where(report: Report, study: StudyDetails) -> Blocks:
         return
     if study.economy:
         yield CURVES._replace(
-            reading=f"{CURVES.reading} Bands show how high tags that nobody was asked for could lift it."
+            reading=(
+                f"{CURVES.reading} Bands show how high tags that nobody was "
+                "asked for could lift it."
+            )
         )
     else:
         yield CURVES
     yield from curve_tables(report)
     if study.by_class:
-        reading = "A photo’s class is the number of its own tags: I has 1, II has 2 or 3, III has 4 to 6, IV has more."
+        reading = (
+            "A photo’s class is the number of its own tags: I has 1, II has 2 or 3, "
+            "III has 4 to 6, IV has more."
+        )
         yield Picture("classes", reading)
-        yield table("tag class", study.by_class, CLASSES, "The more tags a photo has, the more a system has to go on.")
+        yield table(
+            "tag class",
+            study.by_class,
+            CLASSES,
+            "The more tags a photo has, the more a system has to go on.",
+        )
     if study.by_topic:
-        yield table("topic", study.by_topic, {"": "No topic"}, "A topic with few photos gives only a rough score.")
+        yield table(
+            "topic",
+            study.by_topic,
+            {"": "No topic"},
+            "A topic with few photos gives only a rough score.",
+        )
 
 
 def _why(study: StudyDetails) -> Blocks:
@@ -99,23 +130,41 @@ def _why(study: StudyDetails) -> Blocks:
 
 def _exact_match(match: ExactMatch | None) -> Blocks:
     if match is None:
-        yield "These photos have no tags to match against. To add some, import the photos with a gold_tags column."
+        yield (
+            "These photos have no tags to match against. "
+            "To add some, import the photos with a gold_tags column."
+        )
         return
-    against = "gold tags" if match.against == "gold_tags" else "own tags, since the study has no gold tags"
-    yield f"Exact match needs no judgments: a tag is right only if it is among the photo’s {against}."
+    against = (
+        "gold tags"
+        if match.against == "gold_tags"
+        else "own tags, since the study has no gold tags"
+    )
+    yield (
+        f"Exact match needs no judgments: a tag is right only if it is among the photo’s {against}."
+    )
     if match.zero_by_design:
         who = "No system ever repeats" if len(match.zero_by_design) == len(match.systems) else None
-        who = who or f"{listed(match.zero_by_design)} never repeat" + "s" * (len(match.zero_by_design) == 1)
+        who = who or f"{listed(match.zero_by_design)} never repeat" + "s" * (
+            len(match.zero_by_design) == 1
+        )
         yield (
-            f"{who} a photo’s own tags, so exact match is 0 by design and says nothing about quality. To get both "
-            "kinds of score, hide some of each photo’s tags as gold tags with tagpool sample --hold-out."
+            f"{who} a photo’s own tags, so exact match is 0 by design and says nothing about "
+            "quality. To get both kinds of score, hide some of each photo’s tags as gold tags with "
+            "tagpool sample --hold-out."
         )
     if match.judged_photos < match.photos:
-        yield score_table(f"Exact match on all {counted(match.photos, 'photo')} with such tags", match.systems)
-    if match.judged_photos:
-        caption = f"Human and exact-match scores on the same {counted(match.judged_photos, 'photo')}"
         yield score_table(
-            caption, match.judged_systems, "Human scores are fractions; HARRISON’s measures are in percent."
+            f"Exact match on all {counted(match.photos, 'photo')} with such tags", match.systems
+        )
+    if match.judged_photos:
+        caption = (
+            f"Human and exact-match scores on the same {counted(match.judged_photos, 'photo')}"
+        )
+        yield score_table(
+            caption,
+            match.judged_systems,
+            "Human scores are fractions; HARRISON’s measures are in percent.",
         )
     if match.missed.good:
         yield (
@@ -136,7 +185,12 @@ def _exact_match(match: ExactMatch | None) -> Blocks:
             "Examples of good tags that exact match calls wrong",
             ["Photo", "Tag", "Grade", "Tags to match"],
             [
-                [row.photo_id, row.tag, STATES[row.grade], ", ".join(row.gold[:8]) + ", …" * (len(row.gold) > 8)]
+                [
+                    row.photo_id,
+                    row.tag,
+                    STATES[row.grade],
+                    ", ".join(row.gold[:8]) + ", …" * (len(row.gold) > 8),
+                ]
                 for row in match.examples
             ],
             labels=4,
@@ -156,14 +210,27 @@ def _exact_match(match: ExactMatch | None) -> Blocks:
 def _judged(study: StudyDetails) -> Blocks:
     total = sum(study.grades.values())
     rows = [
-        [system, f"{row.tags:,}", share(row.judged_share), *numbers(row.grades.values()), share(row.own_share)]
+        [
+            system,
+            f"{row.tags:,}",
+            share(row.judged_share),
+            *numbers(row.grades.values()),
+            share(row.own_share),
+        ]
         for system, row in study.coverage.items()
     ]
     judged = share(1 - study.grades["unjudged"] / total if total else None)
     rows.append(["All, each tag once", f"{total:,}", judged, *numbers(study.grades.values()), ""])
-    header = ["System", "Tags", "Judged", *(STATES[state].capitalize() for state in study.grades), "Own tags"]
+    header = [
+        "System",
+        "Tags",
+        "Judged",
+        *(STATES[state].capitalize() for state in study.grades),
+        "Own tags",
+    ]
     reading = (
-        "Each tag counts once per photo, by its resolved grade; “own tags” only repeat what the photo already has."
+        "Each tag counts once per photo, by its resolved grade; "
+        "“own tags” only repeat what the photo already has."
     )
     yield Table("How much is judged", header, rows, reading)
 
@@ -172,8 +239,9 @@ def _judged(study: StudyDetails) -> Blocks:
         mix = listed([f"{count:,} {STATES[grade]}" for grade, count in study.votes.items()])
         yield (
             f"{counted(sources.assessors, 'assessor')} gave {counted(votes, 'grade')}: {mix}. "
-            f"Imported: {sources.imported:,}. Simulated: {sources.simulated:,}. Adjudicated: {sources.adjudicated:,}. "
-            f"Assessors whose role let them see the systems: {listed(sources.unblinded) or 'none'}."
+            f"Imported: {sources.imported:,}. Simulated: {sources.simulated:,}. Adjudicated: "
+            f"{sources.adjudicated:,}. Assessors whose role let them see the systems: "
+            f"{listed(sources.unblinded) or 'none'}."
         )
 
 
@@ -184,10 +252,23 @@ def _other_rules(report: Report, study: StudyDetails) -> Blocks:
     for rule, variant in ({"reported": Variant(report.systems)} | study.sensitivity).items():
         for system, low in variant.systems.items():
             high = (variant.highest or variant.systems)[system]
-            rows.append([_RULES[rule], system, *(score_or_span(low[name], high[name], name) for name in low)])
+            rows.append(
+                [
+                    _RULES[rule],
+                    system,
+                    *(score_or_span(low[name], high[name], name) for name in low),
+                ]
+            )
     reading = "A result is sturdy if the order of the systems is the same under each rule."
     header = ["Rule", "System", *report.measures]
-    yield Table("Scores under other rules", header, rows, reading, labels=2, detail=not study.grades["disputed"])
+    yield Table(
+        "Scores under other rules",
+        header,
+        rows,
+        reading,
+        labels=2,
+        detail=not study.grades["disputed"],
+    )
 
     def change(system: str, name: str) -> str:
         alone, pooled = study.reusability[system][name] or 0, report.systems[system][name] or 0
@@ -196,7 +277,10 @@ def _other_rules(report: Report, study: StudyDetails) -> Blocks:
     yield Table(
         "Reusability: scores had the system not been pooled",
         ["System", *report.measures],
-        [[system, *(change(system, name) for name in report.measures)] for system in report.systems],
+        [
+            [system, *(change(system, name) for name in report.measures)]
+            for system in report.systems
+        ],
         "The larger the drop in brackets, the more these qrels would understate a new system.",
         detail=True,
     )
@@ -220,7 +304,10 @@ def _agreement(study: StudyDetails) -> Blocks:
     yield Table(
         "Agreement by pair of assessors",
         ["Assessor", "With", "Shared tags", "Same verdict", "Cohen’s kappa"],
-        [[pair.a, pair.b, f"{pair.tags:,}", share(pair.observed), coefficient(pair.kappa)] for pair in agreement.pairs],
+        [
+            [pair.a, pair.b, f"{pair.tags:,}", share(pair.observed), coefficient(pair.kappa)]
+            for pair in agreement.pairs
+        ],
         "On good or not good; kappa is n/a where both gave one and the same verdict throughout.",
         labels=2,
         detail=True,

@@ -16,9 +16,17 @@ def render_terminal(report: Report, *, full: bool = False) -> str:
     title = f"{report.study.study}: " if report.study else ""
     parts, folded = [printable(title + scope(report))], 0
     for section in sections(report):
-        shown = [block for block in section.blocks if full or not (isinstance(block, Table) and block.detail)]
+        shown = [
+            block
+            for block in section.blocks
+            if full or not (isinstance(block, Table) and block.detail)
+        ]
         folded += len(section.blocks) - len(shown)
-        blocks = [_table(b) if isinstance(b, Table) else _wrap(b) for b in shown if isinstance(b, str | Table)]
+        blocks = [
+            _table(b) if isinstance(b, Table) else _wrap(b)
+            for b in shown
+            if isinstance(b, str | Table)
+        ]
         if blocks:
             parts += blocks if section.key == "scores" else [f"== {section.title} ==", *blocks]
     if full:
@@ -34,7 +42,10 @@ def _wrap(text: str) -> str:
 
 def _table(table: Table) -> str:
     cells = table.cells
-    text = [printable(table.caption), *_grid([table.header, *([cell.text for cell in row] for row in cells)], table)]
+    text = [
+        printable(table.caption),
+        *_grid([table.header, *([cell.text for cell in row] for row in cells)], table),
+    ]
     if table.reading:
         text.append(_wrap(table.reading))
     if table.notes_caption:
@@ -46,7 +57,9 @@ def _table(table: Table) -> str:
 def _columns(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
+    return sum(
+        1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c)
+    )
 
 
 def _grid(rows: Sequence[Sequence[str]], table: Table) -> list[str]:
@@ -57,7 +70,10 @@ def _grid(rows: Sequence[Sequence[str]], table: Table) -> list[str]:
 
     def line(row: Sequence[str]) -> str:
         padding = [" " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)]
-        cells = (cell + padding[i] if i < table.labels else padding[i] + cell for i, cell in enumerate(row))
+        cells = (
+            cell + padding[i] if i < table.labels else padding[i] + cell
+            for i, cell in enumerate(row)
+        )
         return "  ".join(cells).rstrip()
 
     return [line(rows[0]), line(["-" * width for width in widths]), *map(line, rows[1:])]

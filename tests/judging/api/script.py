@@ -35,10 +35,15 @@ def bearer(token):
 
 
 class Script:
-    """Sends a token and no cookie. Paths are taken from the study's address, unless they are whole."""
+    """Sends a token and no cookie.
+
+    Paths are taken from the study's address, unless they are whole.
+    """
 
     def __init__(self, who, slug=None):
-        self.token = create_token(account=who.account if isinstance(who, Member) else who, label="tests")
+        self.token = create_token(
+            account=who.account if isinstance(who, Member) else who, label="tests"
+        )
         self.client = Client(enforce_csrf_checks=True, headers=bearer(self.token))
         self.base = f"/api/v1/studies/{slug or who.study.slug}/"
 
@@ -46,7 +51,9 @@ class Script:
         return path if path.startswith(("/", "http")) else self.base + path
 
     def send(self, method, path, body=None, status=200):
-        response = getattr(self.client, method)(self.url(path), body or {}, content_type="application/json")
+        response = getattr(self.client, method)(
+            self.url(path), body or {}, content_type="application/json"
+        )
         assert response.status_code == status, response.content
         return response.json() if response.content else None
 
@@ -89,7 +96,10 @@ def undone():
 
 @dataclass
 class Request:
-    """For one operation: the parts of its path, its query and its body. `files` is one file's name and text."""
+    """For one operation: the parts of its path, its query and its body.
+
+    `files` is one file's name and text.
+    """
 
     name: str
     path: dict
@@ -114,7 +124,10 @@ def busy_study(make_study):
     """The members by role, and for each operation a request that succeeds for the admin."""
     study = make_study(photos=8, overlap=2)
     for number, photo in enumerate(study.photos.order_by("pk")):
-        photo.split, photo.tags = ("train", "test")[number % 2], ["beach", "sea", "sun", f"tag{number % 3}"]
+        photo.split, photo.tags = (
+            ("train", "test")[number % 2],
+            ["beach", "sea", "sun", f"tag{number % 3}"],
+        )
         photo.save()
     members = {role: join(study, f"{role}-1", role) for role in ("admin", "researcher", "assessor")}
     admin, second = members["admin"], join(study, "assessor-2")
@@ -147,15 +160,25 @@ def busy_study(make_study):
         "tune": {"body": {"strategies": ["vote"], "m": [2, 3]}},
         "sample": {"body": {"size": 4, "replace": True}},
         "invite": {"body": {"names": ["assessor-3"]}},
-        "import_judgments": {"files": ("grades.csv", "photo_id,tag,grade,assessor\np1,sea,good,assessor-9\n")},
+        "import_judgments": {
+            "files": ("grades.csv", "photo_id,tag,grade,assessor\np1,sea,good,assessor-9\n")
+        },
         "adjudicate": {"body": {"photo_id": "p2", "tag": "dog", "grade": "good"}},
         "export": {"path": {"kind": "qrels"}},
         "save_grades": {"body": {"grades": [grade]}},
     }
     requests = {}
     for name, (_, path, _) in OPERATIONS.items():
-        parts = {"slug": study.slug, "id": job.handle if "/jobs/" in path else second.handle, "handle": held.handle}
+        parts = {
+            "slug": study.slug,
+            "id": job.handle if "/jobs/" in path else second.handle,
+            "handle": held.handle,
+        }
         given = details.get(name, {})
-        parts = {key: value for key, value in (parts | given.pop("path", {})).items() if f"{{{key}}}" in path}
+        parts = {
+            key: value
+            for key, value in (parts | given.pop("path", {})).items()
+            if f"{{{key}}}" in path
+        }
         requests[name] = Request(name, parts, **given)
     return members, requests

@@ -18,12 +18,16 @@ from tests.judging.api.script import OPERATIONS, Script, bearer, undone
 #: The least role for each operation on a study. These ids and roles are promises.
 ROLES = {
     "assessor": "claim_photo save_grades list_own_assignments get_own_assignment release_photo",
-    "researcher": "get_study get_image list_runs import_runs recommend tune list_jobs get_job confirm_job discard_job "
-    "get_progress list_judgments get_report get_figure list_photo_scores export",
-    "admin": "update_study delete_study list_photos import_photos remove_photos list_broken_images "
-    "dismiss_broken_images remove_run pool sample list_members invite get_member update_member remove_member "
-    "reissue_link revoke_link list_topics list_assessors get_agreement import_judgments list_grade_changes "
-    "list_disputes adjudicate export_publication",
+    "researcher": (
+        "get_study get_image list_runs import_runs recommend tune list_jobs get_job confirm_job "
+        "discard_job get_progress list_judgments get_report get_figure list_photo_scores export"
+    ),
+    "admin": (
+        "update_study delete_study list_photos import_photos remove_photos list_broken_images "
+        "dismiss_broken_images remove_run pool sample list_members invite get_member update_member "
+        "remove_member reissue_link revoke_link list_topics list_assessors get_agreement "
+        "import_judgments list_grade_changes list_disputes adjudicate export_publication"
+    ),
 }
 NEEDS = {name: role for role, names in ROLES.items() for name in names.split()}
 
@@ -44,7 +48,13 @@ def test_every_operation_answers_each_role_as_promised(busy, outsider):
     for name, role in NEEDS.items():
         # Theirs to call, but the assignment is the admin's.
         own = 404 if "handle" in requests[name].path else "ok"
-        allowed = {"admin": "ok", "researcher": 403, "assessor": 403, "outsider": 404, "stranger": 401}
+        allowed = {
+            "admin": "ok",
+            "researcher": 403,
+            "assessor": 403,
+            "outsider": 404,
+            "stranger": 401,
+        }
         expected[name], found[name] = allowed | ({role: own} if role != "admin" else {}), {}
         for who, client in clients.items():
             with undone():
@@ -57,22 +67,39 @@ def test_every_operation_answers_each_role_as_promised(busy, outsider):
 def test_another_study_s_things_cannot_be_reached_through_one_s_own(busy, outsider):
     _, requests = busy
     client = with_token(outsider.account)
-    named = [r for r in requests.values() if {"id", "handle"} & set(r.path) or {"system", "photo_id"} & set(r.body)]
+    named = [
+        r
+        for r in requests.values()
+        if {"id", "handle"} & set(r.path) or {"system", "photo_id"} & set(r.body)
+    ]
     assert len(named) >= 13
     for request in named:
-        assert request.changed("path", "slug", "elsewhere").send(client).status_code == 404, request.name
+        assert request.changed("path", "slug", "elsewhere").send(client).status_code == 404, (
+            request.name
+        )
 
 
 def test_studies_are_listed_and_created_by_those_who_may(admin, researcher, assessor, outsider):
     def slugs(member):
-        return [study["slug"] for study in with_token(member.account).get("/api/v1/studies/").json()["results"]]
+        return [
+            study["slug"]
+            for study in with_token(member.account).get("/api/v1/studies/").json()["results"]
+        ]
 
-    assert [slugs(m) for m in (admin, researcher, assessor, outsider)] == [["shore"], ["shore"], [], ["elsewhere"]]
+    assert [slugs(m) for m in (admin, researcher, assessor, outsider)] == [
+        ["shore"],
+        ["shore"],
+        [],
+        ["elsewhere"],
+    ]
     Script(admin).send("post", "/api/v1/studies/", {"slug": "second"}, 403)
     for member in (admin, researcher):
         set_first_password(account=member.account, username=member.name, password="a long password")
     Script(researcher).send("post", "/api/v1/studies/", {"slug": "second"}, 403)
-    assert Script(admin).send("post", "/api/v1/studies/", {"slug": "second", "depth": 5}, 201)["depth"] == 5
+    assert (
+        Script(admin).send("post", "/api/v1/studies/", {"slug": "second", "depth": 5}, 201)["depth"]
+        == 5
+    )
     assert slugs(admin) == ["second", "shore"]
 
 
@@ -120,8 +147,14 @@ def test_tokens_are_their_owner_s_alone(script, researcher, assessor):
         (lambda member: remove_member(member=member), 401),
         (lambda member: update_member(member=member, role="assessor"), 403),
         (lambda member: Account.objects.update(is_active=False), 401),
-        # Whoever made the link could have made the token, and the account can now join other studies.
-        (lambda member: set_first_password(account=member.account, username="r", password="a long password"), 401),
+        # Whoever made the link could have made the token, and the account can now join other
+        # studies.
+        (
+            lambda member: set_first_password(
+                account=member.account, username="r", password="a long password"
+            ),
+            401,
+        ),
     ],
 )
 def test_a_token_ends_with_the_access_that_it_came_from(researcher, change, status):
@@ -131,7 +164,9 @@ def test_a_token_ends_with_the_access_that_it_came_from(researcher, change, stat
     script.get("runs/", status)
 
 
-@pytest.mark.parametrize("header", ["Bearer", "Bearer ", "Bearer ä b", "Bearer {hash}", "Basic {token}", "{token}"])
+@pytest.mark.parametrize(
+    "header", ["Bearer", "Bearer ", "Bearer ä b", "Bearer {hash}", "Basic {token}", "{token}"]
+)
 def test_only_the_token_itself_signs_in(script, header):
     headers = {"Authorization": header.format(token=script.token, hash=hash_token(script.token))}
     assert Client(headers=headers).get(script.base).status_code == 401
@@ -155,7 +190,9 @@ def test_the_command_prints_a_token_for_admins_and_researchers_only(study):
     member = join(study, "researcher-1", "researcher")
     set_first_password(account=member.account, username="researcher-1", password="a long password")
     out, _ = command("create_token", "researcher-1", "--label", "nightly")
-    assert Client(headers=bearer(out.strip())).get("/api/v1/studies/shore/runs/").json()["count"] == 2
+    assert (
+        Client(headers=bearer(out.strip())).get("/api/v1/studies/shore/runs/").json()["count"] == 2
+    )
     assert ApiToken.objects.get().label == "nightly"
     remove_member(member=member)
     with pytest.raises(InputError, match="no admin or researcher"):

@@ -11,12 +11,21 @@ from scoring.core.records import JudgmentRecord, Reading
 from tests.cast import signed_in
 from tests.judging.api.script import OPERATIONS, Script
 
-LISTS = [path for _, path, op in OPERATIONS.values() if "page" in [p["name"] for p in op.get("parameters", ())]]
+LISTS = [
+    path
+    for _, path, op in OPERATIONS.values()
+    if "page" in [p["name"] for p in op.get("parameters", ())]
+]
 
 
 def fill(make_study, slug, rows):
-    study = make_study(slug, photos=rows, runs={f"s{n}": {f"p{n + 1}": ["sea"]} for n in range(rows)})
-    members = [member for member, _ in invite(study=study, names=[f"assessor-{n}" for n in range(rows + 1)])]
+    study = make_study(
+        slug, photos=rows, runs={f"s{n}": {f"p{n + 1}": ["sea"]} for n in range(rows)}
+    )
+    members = [
+        member
+        for member, _ in invite(study=study, names=[f"assessor-{n}" for n in range(rows + 1)])
+    ]
     records = []
     for n, photo in enumerate(study.photos.order_by("pk")):
         study.photos.filter(pk=photo.pk).update(topic=f"topic {n}")
@@ -26,7 +35,12 @@ def fill(make_study, slug, rows):
         ]
         Job.objects.create(study=study, member=members[n], kind="pool", state="done")
         Assignment.objects.create(
-            study=study, member=members[n], photo=photo, tags=["sea"], state="broken", expires_at=study.created_at
+            study=study,
+            member=members[n],
+            photo=photo,
+            tags=["sea"],
+            state="broken",
+            expires_at=study.created_at,
         )
     import_judgments(study=study, judgments=Reading(records), source="grades")
     Study.objects.bulk_create(Study(slug=f"{slug}-{n}") for n in range(rows))

@@ -23,28 +23,51 @@ def test_the_table_lists_just_the_routes_there_are():
         for method in methods.split("`, `")
     }
     paths = {(method, path.partition("{slug}/")[2]) for method, path, _ in OPERATIONS.values()}
-    shown = {(method, re.sub(r"{(\w+)}", lambda name: name[1].upper(), path)) for method, path in paths}
-    assert listed == {(method, path) for method, path in shown if path and not path.startswith("judging/")}
+    shown = {
+        (method, re.sub(r"{(\w+)}", lambda name: name[1].upper(), path)) for method, path in paths
+    }
+    assert listed == {
+        (method, path) for method, path in shown if path and not path.startswith("judging/")
+    }
 
 
 @pytest.mark.slow
 def test_the_script_runs_a_study_on_a_real_server(tmp_path, reference):
     [code] = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
     shutil.make_archive(tmp_path / "photos", "zip", reference / "flickr-cars")
-    shutil.copytree(reference / "flickr-cars-runs", tmp_path / "runs", copy_function=shutil.copyfile)
+    shutil.copytree(
+        reference / "flickr-cars-runs", tmp_path / "runs", copy_function=shutil.copyfile
+    )
     with Server(tmp_path) as server:
-        server.python("from judging.models import Account; Account.objects.create_superuser('admin-1', password='p')")
+        server.python(
+            "from judging.models import Account; Account.objects.create_superuser('admin-1', "
+            "password='p')"
+        )
         token = server.run("create_token", "admin-1").stdout.strip()
-        env = os.environ | {"URL": server.start().url, "TOKEN": token, "NO_PROXY": "127.0.0.1", "PYTHONUTF8": "1"}
+        env = os.environ | {
+            "URL": server.start().url,
+            "TOKEN": token,
+            "NO_PROXY": "127.0.0.1",
+            "PYTHONUTF8": "1",
+        }
         with subprocess.Popen(
-            [sys.executable, "-c", code], cwd=tmp_path, env=env, stdout=subprocess.PIPE, encoding="utf-8"
+            [sys.executable, "-c", code],
+            cwd=tmp_path,
+            env=env,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
         ) as script:
             try:
-                link = next(line.split()[1] for line in script.stdout if line.startswith("assessor-1 "))
+                link = next(
+                    line.split()[1] for line in script.stdout if line.startswith("assessor-1 ")
+                )
                 assessor, base = Visitor(link), "/api/v1/studies/cars/judging/"
                 while work := assessor.post(base + "next/", {})["assignment"]:
                     given = {"assignment": work["id"], "grade": "good", "stamp": 1}
-                    assessor.post(base + "grades/", {"grades": [given | {"tag": row["tag"]} for row in work["tags"]]})
+                    assessor.post(
+                        base + "grades/",
+                        {"grades": [given | {"tag": row["tag"]} for row in work["tags"]]},
+                    )
                 assert script.wait(120) == 0
                 scores = script.stdout.read()
             finally:

@@ -1,4 +1,7 @@
-"""The OpenAPI schema, and generated requests against it. TAGPOOL_FUZZ_EXAMPLES makes that run longer."""
+"""The OpenAPI schema, and generated requests against it.
+
+TAGPOOL_FUZZ_EXAMPLES makes that run longer.
+"""
 
 import io
 import os
@@ -46,8 +49,13 @@ def test_the_schema_is_valid_and_made_without_warnings():
 
 def test_under_a_sub_path_the_schema_and_its_page_say_so():
     with override_script_prefix("/lab/"):
-        assert Client().get("/api/v1/schema/", HTTP_HOST="localhost").json()["servers"] == [{"url": "/lab"}]
-        assert "/lab/api/v1/studies/{slug}/runs/" in Client().get("/api/v1/", HTTP_HOST="localhost").text
+        assert Client().get("/api/v1/schema/", HTTP_HOST="localhost").json()["servers"] == [
+            {"url": "/lab"}
+        ]
+        assert (
+            "/lab/api/v1/studies/{slug}/runs/"
+            in Client().get("/api/v1/", HTTP_HOST="localhost").text
+        )
 
 
 def finish_jobs():
@@ -89,23 +97,40 @@ def test_generated_requests_get_the_answers_that_the_schema_promises(busy, wsgi_
         case.path_parameters = real.path
         case.query = {**(case.query or {}), **real.query}
         if isinstance(case.body, dict):
-            case.body = {**case.body, **real.body, **({"files": real.files[1].encode()} if real.files else {})}
+            case.body = {
+                **case.body,
+                **real.body,
+                **({"files": real.files[1].encode()} if real.files else {}),
+            }
         return case
 
     # Deleting the study comes last, since no rollback brings its images back.
-    for name, (method, path, definition) in sorted(OPERATIONS.items(), key=lambda item: item[0] == "delete_study"):
+    for name, (method, path, definition) in sorted(
+        OPERATIONS.items(), key=lambda item: item[0] == "delete_study"
+    ):
         operation, real = schema[path][method], requests[name]
         body = {}
         if "requestBody" in definition:
-            body = {"body": {}, "media_type": "multipart/form-data" if real.files else "application/json"}
+            body = {
+                "body": {},
+                "media_type": "multipart/form-data" if real.files else "application/json",
+            }
         send(with_real_things(operation.Case(**body), real), name)
-        # schemathesis 4.32 can crash while it makes an invalid body with files ("Unsupported type: 'Binary'").
+        # schemathesis 4.32 can crash while it makes an invalid body with files ("Unsupported type:
+        # 'Binary'").
         # Those fields get their invalid values from the test of awkward ones.
         names = [field for _, field, _ in fields(definition)]
-        modes = [GenerationMode.POSITIVE] + [GenerationMode.NEGATIVE] * bool(names and "files" not in names)
+        modes = [GenerationMode.POSITIVE] + [GenerationMode.NEGATIVE] * bool(
+            names and "files" not in names
+        )
 
-        @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
-        @given(case=st.one_of([operation.as_strategy(generation_mode=mode) for mode in modes]), kept=st.integers(0, 7))
+        @settings(
+            max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+        )
+        @given(
+            case=st.one_of([operation.as_strategy(generation_mode=mode) for mode in modes]),
+            kept=st.integers(0, 7),
+        )
         def fuzz(name, real, case, kept):
             if kept < 7:
                 case.path_parameters = real.path
@@ -116,7 +141,9 @@ def test_generated_requests_get_the_answers_that_the_schema_promises(busy, wsgi_
 
 
 def fields(definition):
-    """Each query parameter and body field: its part of the request, its name, and whether it is a list."""
+    """Each query parameter and body field: its part of the request, its name, and whether it is a
+    list.
+    """
     for parameter in definition.get("parameters", ()):
         if parameter["in"] == "query":
             yield "query", parameter["name"], False
@@ -136,7 +163,11 @@ def test_no_awkward_value_in_any_field_is_a_server_error(busy, caplog):
                 if part == "query" or requests[name].files:
                     value = str(value).encode(errors="surrogatepass")
                 with undone():
-                    response = requests[name].changed(part, field, [value] if is_list else value).send(client)
+                    response = (
+                        requests[name]
+                        .changed(part, field, [value] if is_list else value)
+                        .send(client)
+                    )
                     finish_jobs()
                 assert response.status_code < 500 and not faults(caplog), (name, field, value)
                 sent += 1
@@ -165,5 +196,10 @@ def test_an_unreadable_body_is_refused_with_the_reason(script, body, content_typ
 
 
 def test_too_many_files_are_refused_with_the_remedy(script):
-    response = script.client.post(script.url("photos/"), {"files": [upload(f"{n}.jpg", "x") for n in range(501)]})
-    assert (response.status_code, response.json()) == (400, {"detail": "That is over 500 files. Send a zip."})
+    response = script.client.post(
+        script.url("photos/"), {"files": [upload(f"{n}.jpg", "x") for n in range(501)]}
+    )
+    assert (response.status_code, response.json()) == (
+        400,
+        {"detail": "That is over 500 files. Send a zip."},
+    )

@@ -32,7 +32,10 @@ class Desk:
 
     def save(self, *grades):
         """Each is a tag, a grade and a stamp. Returns the refusals."""
-        sent = [{"assignment": self.assignment["id"], "tag": t, "grade": g, "stamp": s} for t, g, s in grades]
+        sent = [
+            {"assignment": self.assignment["id"], "tag": t, "grade": g, "stamp": s}
+            for t, g, s in grades
+        ]
         return self.post("grades", {"grades": sent}).json()["refusals"]
 
 
@@ -48,21 +51,40 @@ def stored():
 
 
 def test_a_repeated_or_delayed_request_neither_duplicates_nor_overwrites(desk):
-    for request in [("good", 10), ("good", 10), ("not_good", 30), ("very_good", 20), (None, 25), ("good", 10)]:
+    for request in [
+        ("good", 10),
+        ("good", 10),
+        ("not_good", 30),
+        ("very_good", 20),
+        (None, 25),
+        ("good", 10),
+    ]:
         assert desk.save(("sea", *request)) == [None]
     assert stored() == {"sea": "not_good"}
     desk.save(("sea", None, 40))
     desk.save(("sea", "not_good", 30))
     assert stored() == {}
-    assert list(GradeChange.objects.order_by("pk").values_list("grade", flat=True)) == ["good", "not_good", ""]
+    assert list(GradeChange.objects.order_by("pk").values_list("grade", flat=True)) == [
+        "good",
+        "not_good",
+        "",
+    ]
     assert {"tag": "sea", "grade": None, "stamp": 40} in desk.claim()["tags"]
 
 
 def test_a_refused_grade_has_its_reason_and_does_not_block_the_rest(desk, study):
     theirs = claim_photo(member=join(study, "other"))
     mine = desk.assignment["id"]
-    sent = [(theirs.handle, "sea"), (mine, "sun"), (mine, "moon"), ("unknown", "sea"), (mine, "dog")]
-    body = {"grades": [{"assignment": a, "tag": tag, "grade": "good", "stamp": 1} for a, tag in sent]}
+    sent = [
+        (theirs.handle, "sea"),
+        (mine, "sun"),
+        (mine, "moon"),
+        ("unknown", "sea"),
+        (mine, "dog"),
+    ]
+    body = {
+        "grades": [{"assignment": a, "tag": tag, "grade": "good", "stamp": 1} for a, tag in sent]
+    }
     refusals = desk.post("grades", body).json()["refusals"]
     assert [bool(refusal) for refusal in refusals] == [True, False, True, True, False]
     assert refusals[0] == refusals[3] and "not among" in refusals[2]
@@ -74,7 +96,10 @@ def test_a_pause_keeps_work_under_way_and_closing_refuses_all_but_repeats(desk, 
     assert desk.save(*[(item["tag"], "good", 1) for item in desk.assignment["tags"]]) == [None] * 5
     assert "paused" in desk.save(("sea", "not_good", 2))[0]
     update_study(study=study, state="closed")
-    assert desk.save(("sun", "good", 1), ("sea", "not_good", 2)) == [None, "Judging has been closed."]
+    assert desk.save(("sun", "good", 1), ("sea", "not_good", 2)) == [
+        None,
+        "Judging has been closed.",
+    ]
     assert set(stored().values()) == {"good"}
 
 
@@ -94,7 +119,24 @@ def test_an_assessor_who_is_left_out_can_finish_their_photo_but_gets_no_other(de
 
 
 GOOD = {"assignment": "abc123", "tag": " sea", "grade": "good", "stamp": 5, "milliseconds": 7}
-ODD = [None, True, "", " x ", "7", "a\0", 0, -1, 1.5, 2**53 - 1, 2**53, 86_400_001, [], {}, "good", "GOOD"]
+ODD = [
+    None,
+    True,
+    "",
+    " x ",
+    "7",
+    "a\0",
+    0,
+    -1,
+    1.5,
+    2**53 - 1,
+    2**53,
+    86_400_001,
+    [],
+    {},
+    "good",
+    "GOOD",
+]
 
 
 @pytest.mark.parametrize("field", [*GOOD, "other"])
@@ -105,7 +147,10 @@ def test_the_quick_check_of_a_grade_agrees_with_the_full_one(field):
         except Exception as error:
             return repr(error)
 
-    for data in [*({**GOOD, field: value} for value in ODD), {k: v for k, v in GOOD.items() if k != field}]:
+    for data in [
+        *({**GOOD, field: value} for value in ODD),
+        {k: v for k, v in GOOD.items() if k != field},
+    ]:
         assert outcome(JudgingGrade.run_validation, data) == outcome(Input.run_validation, data)
 
 
@@ -127,22 +172,36 @@ def test_bad_input_is_refused_with_its_place(desk, name, body, words):
 
 
 def test_answers_have_the_shape_that_the_schema_promises(desk):
-    for shape, answer in [(JudgingOffer, desk.post("next", {})), (JudgingReceipt, desk.post("grades", {"grades": []}))]:
+    for shape, answer in [
+        (JudgingOffer, desk.post("next", {})),
+        (JudgingReceipt, desk.post("grades", {"grades": []})),
+    ]:
         assert shape(answer.json()).data == answer.json()
 
 
-def test_a_page_whose_browser_has_changed_hands_is_refused_rather_than_told_that_its_grades_are_bad(desk, assessor):
+def test_a_page_whose_browser_has_changed_hands_is_refused_rather_than_told_that_its_grades_are_bad(
+    desk, assessor
+):
     for handle, status in [(assessor.handle, 200), ("someone-else", 403)]:
-        assert desk.post("grades", {"grades": []}, headers={"Tagpool-Assessor": handle}).status_code == status
+        assert (
+            desk.post("grades", {"grades": []}, headers={"Tagpool-Assessor": handle}).status_code
+            == status
+        )
 
 
-def test_every_route_is_for_assessors_and_admins_and_assignments_for_their_own(desk, admin, researcher, outsider):
+def test_every_route_is_for_assessors_and_admins_and_assignments_for_their_own(
+    desk, admin, researcher, outsider
+):
     handle = desk.assignment["id"]
 
     def statuses(client):
         visitor = Desk(admin)
         visitor.client = client
-        shared = [visitor.post("next", {}), visitor.post("grades", {"grades": []}), visitor.get("judge_assignments")]
+        shared = [
+            visitor.post("next", {}),
+            visitor.post("grades", {"grades": []}),
+            visitor.get("judge_assignments"),
+        ]
         pages = [visitor.get(name) for name in ("judge", "judge_earlier")]
         own = [
             visitor.get("judge_assignment", handle),
@@ -186,7 +245,10 @@ def test_the_number_of_queries_does_not_grow_with_the_work_done(make_study):
 
 def test_a_description_keeps_only_safe_html_and_addresses_must_be_web_addresses(study, assessor):
     study.photos.update(
-        description='<b onclick="x()">Bold</b><script>x()</script><img src="//a.test/i"><a href="javascript:x()">l</a>',
+        description=(
+            '<b onclick="x()">Bold</b><script>x()</script><img src="//a.test/i"><a '
+            'href="javascript:x()">l</a>'
+        ),
         page_url="javascript:x()",
         title="</script><script>x()",
     )
@@ -203,9 +265,15 @@ def test_assessors_choose_their_topics_before_the_first_photo_unless_the_admin_h
     url = reverse("judge_topics", args=[study.slug])
     assert free.get("judge").url == url and not Assignment.objects.exists()
     assert b"valid choice" in free.client.post(url, {"topics": ["moon"]}).content
-    assert free.client.post(url, {"topics": ["city"]}, follow=True).context["start"]["offer"]["status"] == "judging"
+    assert (
+        free.client.post(url, {"topics": ["city"]}, follow=True).context["start"]["offer"]["status"]
+        == "judging"
+    )
     told.client.post(url, {"topics": ["city"]}, follow=True)
-    assert sorted(Assignment.objects.values_list("member__name", "photo__topic")) == [("a", "city"), ("b", "coast")]
+    assert sorted(Assignment.objects.values_list("member__name", "photo__topic")) == [
+        ("a", "city"),
+        ("b", "coast"),
+    ]
 
 
 def test_undoing_a_grade_of_a_finished_photo_keeps_the_photo_from_others(make_study):

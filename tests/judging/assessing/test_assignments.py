@@ -59,7 +59,9 @@ def test_grades_after_a_lapse_are_extra_votes_and_leave_the_new_claim_alone(pair
     assert claim_photo(member=b) == second
     grade(second, "good")
     late = Judgment.objects.filter(late=True)
-    assert sorted(late.values_list("member__name", "tag")) == [("a", tag) for tag in ["car", "dog", "new york", "sun"]]
+    assert sorted(late.values_list("member__name", "tag")) == [
+        ("a", tag) for tag in ["car", "dog", "new york", "sun"]
+    ]
     grade(first, "good")
     grade(second, "very_good")
     assert (late.count(), Judgment.objects.count()) == (4, 9)
@@ -88,12 +90,17 @@ def test_a_photo_loaded_ahead_goes_to_someone_without_work_but_not_to_their_own_
     assert taken.photo_id == far.photo_id
     assert claim_photo(member=b, skip=[taken.handle], ahead=True) is None
     assert desk.standing(a)["held"] == [shown.handle, near.handle]
-    assert claim_photo(member=a, skip=[shown.handle, near.handle], ahead=True, showing=far.handle) is None
+    assert (
+        claim_photo(member=a, skip=[shown.handle, near.handle], ahead=True, showing=far.handle)
+        is None
+    )
     assert state(far) == "lapsed"
 
 
 @pytest.mark.parametrize("looks", [True, False])
-def test_a_photo_is_safe_while_its_assessor_turns_the_page_and_once_they_look_at_it(make_study, looks):
+def test_a_photo_is_safe_while_its_assessor_turns_the_page_and_once_they_look_at_it(
+    make_study, looks
+):
     study = make_study(photos=2)
     a, b = join(study, "a"), join(study, "b")
     shown = claim_photo(member=a)
@@ -152,8 +159,13 @@ def test_photos_come_from_the_assessors_topics_also_after_a_change(make_study):
 
 
 def test_a_photo_follows_its_topic_when_it_is_imported_again(study):
-    import_photos(study=study, photos=Reading([PhotoRecord("p1", topic="city"), PhotoRecord("p2", topic="coast")]))
-    assert [assignment.photo.key for assignment in judge_all(join(study, "a", topics=["city"]))] == ["p1"]
+    import_photos(
+        study=study,
+        photos=Reading([PhotoRecord("p1", topic="city"), PhotoRecord("p2", topic="coast")]),
+    )
+    assert [
+        assignment.photo.key for assignment in judge_all(join(study, "a", topics=["city"]))
+    ] == ["p1"]
 
 
 def test_a_late_system_asks_only_for_its_new_tags_and_earlier_assessors_first(make_study):
@@ -183,7 +195,9 @@ def test_imported_votes_fill_slots_and_finish_a_claim(pair):
 def test_photos_are_offered_in_random_order_and_tags_are_shuffled_for_each_assessor(make_study):
     study = make_study(photos=20, overlap=2, runs={"one": list("abcdefghij")})
     first, second = (judge_all(join(study, name)) for name in "ab")
-    assert [assignment.photo_id for assignment in first] != sorted(assignment.photo_id for assignment in first)
+    assert [assignment.photo_id for assignment in first] != sorted(
+        assignment.photo_id for assignment in first
+    )
     assert len({tuple(assignment.tags) for assignment in first + second}) > 35
 
 
@@ -192,7 +206,10 @@ def test_progress_counts_own_photos_and_the_grades_of_the_whole_study(make_study
     a, b = join(study, "a"), join(study, "b")
     judge_all(a)
     grade(claim_photo(member=b), {"sea": "good"})
-    assert [(desk.standing(m)["finished"], desk.standing(m)["study_percent"]) for m in (a, b)] == [(2, 55), (0, 55)]
+    assert [(desk.standing(m)["finished"], desk.standing(m)["study_percent"]) for m in (a, b)] == [
+        (2, 55),
+        (0, 55),
+    ]
 
 
 def test_a_large_studys_progress_is_counted_now_and_then_and_at_the_end(assessor, monkeypatch):

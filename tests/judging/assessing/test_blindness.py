@@ -1,4 +1,6 @@
-"""A study in which everything secret is loud, and all that an assessor can get out of the server."""
+"""A study in which everything secret is loud, and all that an assessor can get out of
+the server.
+"""
 
 import json
 import re
@@ -36,11 +38,19 @@ def loud_study(db, tmp_path):
         image = tmp_path / "LOUD-folder" / "LOUD-file.jpg"
         image.parent.mkdir(exist_ok=True)
         Image.new("RGB", (64, 48)).save(image, comment="LOUD-comment")
-        secret = {"image_path": image, "gold_tags": ["LOUD-gold"], "topic": "LOUD-topic", "split": "LOUD-split"}
+        secret = {
+            "image_path": image,
+            "gold_tags": ["LOUD-gold"],
+            "topic": "LOUD-topic",
+            "split": "LOUD-split",
+        }
         study = create_study(slug="blind", **{"overlap": 2, **settings})
         records = [PhotoRecord(f"LOUD-id/{n}.jpg", **secret, **SHOWN) for n in range(photos)]
         import_photos(study=study, photos=Reading(records))
-        add_runs(study, {"LOUD-system-one": [*RANKED, "LOUD-below-the-depth"], "LOUD-system-two": RANKED[:3]})
+        add_runs(
+            study,
+            {"LOUD-system-one": [*RANKED, "LOUD-below-the-depth"], "LOUD-system-two": RANKED[:3]},
+        )
         build_pool(study=study)
         return study
 
@@ -48,7 +58,9 @@ def loud_study(db, tmp_path):
 
 
 def next_photo(client):
-    return client.post(reverse("judge_next", args=["blind"]), {}, "application/json").json()["assignment"]
+    return client.post(reverse("judge_next", args=["blind"]), {}, "application/json").json()[
+        "assignment"
+    ]
 
 
 def routes(patterns=None, prefix="/"):
@@ -60,25 +72,39 @@ def routes(patterns=None, prefix="/"):
 
 
 def everything_sent(study):
-    """The text, headers included, of every answer to an assessor who judges a photo and then tries every route."""
+    """The text, headers included, of every answer to an assessor who judges a photo and then tries
+    every route.
+    """
     [(_, link)], client, sent = invite(study=study, names=["assessor-1"]), Client(), []
 
     def ask(method, url, body=None):
         response = client.generic(method, url, json.dumps(body or {}), "application/json")
-        sent.append(f"{url} {response.status_code} {response.headers} {response.getvalue().decode('latin-1')}")
+        sent.append(
+            f"{url} {response.status_code} {response.headers} "
+            f"{response.getvalue().decode('latin-1')}"
+        )
         return response
 
     ask("GET", link), ask("POST", link)
     assignment = ask("POST", reverse("judge_next", args=["blind"])).json()["assignment"]
     tags = [*RANKED, "not-pooled"]
-    grades = [{"assignment": assignment["id"], "tag": tag, "grade": "good", "stamp": 1} for tag in tags]
+    grades = [
+        {"assignment": assignment["id"], "tag": tag, "grade": "good", "stamp": 1} for tag in tags
+    ]
     ask("POST", reverse("judge_grades", args=["blind"]), {"grades": grades})
     assert ask("GET", assignment["photo"]["image"]).status_code == 200
-    guesses = [assignment["id"], urlsplit(assignment["photo"]["image"]).path.split("/")[-1], "qrels"]
+    guesses = [
+        assignment["id"],
+        urlsplit(assignment["photo"]["image"]).path.split("/")[-1],
+        "qrels",
+    ]
     guesses.append(str(study.photos.first().pk))
     for route in routes():
         if "sign-out" not in route and "(?P" not in route:
-            for url in {re.sub(r"<.*?>", guess, re.sub(r"<(\w+:)?slug>", "blind", route)) for guess in guesses}:
+            for url in {
+                re.sub(r"<.*?>", guess, re.sub(r"<(\w+:)?slug>", "blind", route))
+                for guess in guesses
+            }:
                 ask("GET", url), ask("POST", url)
     assert ask("GET", reverse("judge", args=["blind"])).status_code == 200
     return "\n".join(sent)
@@ -94,7 +120,9 @@ def test_nothing_secret_is_in_anything_that_an_assessor_is_sent(loud_study):
     assert all(str(value).strip("[']") in sent for value in SHOWN.values())
 
 
-@pytest.mark.parametrize("shown", [[], ["title", "licence"], ["tags", "owner", "description", "page_url"]])
+@pytest.mark.parametrize(
+    "shown", [[], ["title", "licence"], ["tags", "owner", "description", "page_url"]]
+)
 def test_context_that_the_study_does_not_show_never_leaves_the_server(loud_study, shown):
     sent = everything_sent(loud_study(shown_fields=shown))
     assert [name for name in CONTEXT_FIELDS if str(SHOWN[name]).strip("[']") in sent] == shown
@@ -105,7 +133,9 @@ def test_a_tag_looks_the_same_whatever_its_rank_its_systems_and_other_peoples_gr
     grade(claim_photo(member=join(study, "other")), {"tag-a": "very_good", "tag-j": "not_good"})
     client = signed_in(join(study, "a"))
     assignment = next_photo(client)
-    assert sorted(assignment["tags"], key=str) == [{"tag": tag, "grade": None, "stamp": 0} for tag in RANKED]
+    assert sorted(assignment["tags"], key=str) == [
+        {"tag": tag, "grade": None, "stamp": 0} for tag in RANKED
+    ]
 
 
 def test_the_order_of_tags_is_stable_and_tells_nothing_of_their_ranks(loud_study):
@@ -127,4 +157,6 @@ def test_an_image_is_sent_only_to_those_who_were_given_its_photo(loud_study):
     member = join(study, "a")
     mine, client = claim_photo(member=member).photo, signed_in(member)
     update_study(study=study, state="closed")
-    assert [photo for photo in study.photos.all() if client.get(photo.image_src).status_code == 200] == [mine]
+    assert [
+        photo for photo in study.photos.all() if client.get(photo.image_src).status_code == 200
+    ] == [mine]

@@ -27,7 +27,9 @@ def server(transactional_db, tmp_path):
 
 
 @pytest.mark.parametrize(("overlap", "processes"), [(1, 1), (3, 2)])
-def test_ten_assessors_at_once_give_each_photo_exactly_its_overlap(server, tmp_path, overlap, processes):
+def test_ten_assessors_at_once_give_each_photo_exactly_its_overlap(
+    server, tmp_path, overlap, processes
+):
     paths = generated_study("busy", photos=100 // overlap, assessors=10, tags=3, overlap=overlap)
 
     def work(person):
@@ -45,7 +47,9 @@ def test_ten_assessors_at_once_give_each_photo_exactly_its_overlap(server, tmp_p
         assert people[0].claim()["status"] == "done"
 
     assert len(set(given)) == len(given)
-    assert Counter(title for title, _ in given) == {f"Photo {n}": overlap for n in range(100 // overlap)}
+    assert Counter(title for title, _ in given) == {
+        f"Photo {n}": overlap for n in range(100 // overlap)
+    }
     assert Judgment.objects.filter(late=False).count() == Judgment.objects.count() == 3 * len(given)
 
 
@@ -78,7 +82,9 @@ def test_every_acknowledged_grade_survives_sigkill_exactly_once(server):
             for tag in [dice.choice(tags), *tags]:
                 given = person.given(assignment, tag, dice.choice(GRADES))
                 person.save([given])
-                acknowledged.append((f"assessor-{number + 1}", assignment["photo"]["title"], tag, given))
+                acknowledged.append(
+                    (f"assessor-{number + 1}", assignment["photo"]["title"], tag, given)
+                )
 
     with ThreadPoolExecutor(20) as threads:
         workers = [threads.submit(work, number) for number in range(20)]
@@ -120,4 +126,6 @@ def test_saves_at_the_same_moment_leave_the_queue_exact(transactional_db, make_s
 
     with ThreadPoolExecutor(len(claims)) as threads:
         list(threads.map(save, claims))
-    assert list(study.pools.values_list("complete", "votes_missing", "wanted")) == [(5, 0, False)] * 2
+    assert (
+        list(study.pools.values_list("complete", "votes_missing", "wanted")) == [(5, 0, False)] * 2
+    )

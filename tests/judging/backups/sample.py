@@ -1,6 +1,9 @@
-"""A small simulated installation with a row in every table. `python -m tests.judging.backups.sample` archives it.
+"""A small simulated installation with a row in every table.
 
-The archive that a release wrote must stay as it is, since it stands for the backups that people have.
+`python -m tests.judging.backups.sample` archives it.
+
+The archive that a release wrote must stay as it is, since it stands for the backups that people
+have.
 """
 
 import json
@@ -47,12 +50,17 @@ def build(folder):
     add_runs(study, {"alpha": TAGS[:6], "Zeta": TAGS[::-2]})
     command("recommend", "sample", "--strategy", "vote+")
     admin = study.members.get()
-    upload = SimpleUploadedFile("élan.json", json.dumps({photo.id: TAGS[2:5] for photo in photos}).encode())
+    upload = SimpleUploadedFile(
+        "élan.json", json.dumps({photo.id: TAGS[2:5] for photo in photos}).encode()
+    )
     run_job.call(start_job(member=admin, kind="import_runs", files=[upload], review=False).handle)
     build_pool(study=study)
     grades = list(Grade)
     for n, name in enumerate(["assessor-b", "Assessor C"]):
-        judge_all(join(study, name), lambda key, tag, n=n: grades[(len(key) + len(tag) + n * (tag < "a")) % 4])
+        judge_all(
+            join(study, name),
+            lambda key, tag, n=n: grades[(len(key) + len(tag) + n * (tag < "a")) % 4],
+        )
     adjudicate(member=admin, photo=study.photos.get(key="p2"), tag="Sea", grade=Grade.VERY_GOOD)
     return study
 
@@ -71,5 +79,7 @@ if __name__ == "__main__":
 
     with tempfile.TemporaryDirectory() as name, Server(name, postgres="") as server:
         code = f"import json, pathlib; from {__spec__.name} import *; build(pathlib.Path({name!r}))"
-        EXPECTED.write_text(server.python(f"{code}; print(json.dumps(results(), indent=1))"), "utf-8")
+        EXPECTED.write_text(
+            server.python(f"{code}; print(json.dumps(results(), indent=1))"), "utf-8"
+        )
         print(server.run("backup", ARCHIVE, "--replace").stdout)

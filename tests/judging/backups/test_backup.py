@@ -34,7 +34,9 @@ def state():
     """Every row as the ORM reads it, and every stored file."""
     models = apps.get_app_config("judging").get_models()
     root = Path(default_storage.location)
-    files = {path.relative_to(root): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+    files = {
+        path.relative_to(root): path.read_bytes() for path in root.rglob("*") if path.is_file()
+    }
     return {model.__name__: list(model.objects.order_by("pk").values()) for model in models}, files
 
 
@@ -100,19 +102,29 @@ def test_the_archive_of_the_first_release_restores(make_study):
     restore(path=sample.ARCHIVE)
     found, expected = sample.results(), json.loads(sample.EXPECTED.read_text("utf-8"))
     assert found["qrels"] == expected["qrels"]
-    assert found["systems"] == {name: pytest.approx(scores) for name, scores in expected["systems"].items()}
+    assert found["systems"] == {
+        name: pytest.approx(scores) for name, scores in expected["systems"].items()
+    }
     assert [default_storage.exists(photo.image) for photo in Photo.objects.all()] == [True] * 6
     assert len(judge_all(join(make_study("new"), "assessor-1"))) == 3
 
 
 def test_grades_given_during_a_backup_are_all_in_it_or_all_not(tmp_path, assessor):
-    back_up(path=tmp_path / "b.zip", progress=meanwhile("Saving judgments", lambda: judge_all(assessor)))
+    back_up(
+        path=tmp_path / "b.zip", progress=meanwhile("Saving judgments", lambda: judge_all(assessor))
+    )
     assert Judgment.objects.count() == 15
     restore(path=tmp_path / "b.zip", replace=True)
-    assert (Photo.objects.count(), Judgment.objects.count(), GradeChange.objects.count()) == (3, 0, 0)
+    assert (Photo.objects.count(), Judgment.objects.count(), GradeChange.objects.count()) == (
+        3,
+        0,
+        0,
+    )
 
 
-def test_a_study_deleted_during_a_backup_leaves_no_photo_without_its_image(tmp_path, study, make_study):
+def test_a_study_deleted_during_a_backup_leaves_no_photo_without_its_image(
+    tmp_path, study, make_study
+):
     make_study("kept")
     deleting = meanwhile("Saving images", lambda: delete_study(study=study, typed_name="shore"))
     summary = back_up(path=tmp_path / "b.zip", progress=deleting)
@@ -135,7 +147,11 @@ def test_backup_overwrites_only_when_told_and_only_with_a_whole_archive(tmp_path
     with pytest.raises(InputError, match="--replace"):
         back_up(path=path)
     with pytest.raises(ZeroDivisionError):
-        back_up(path=path, replace=True, progress=lambda stage, done, total: 1 / (stage != "Saving images"))
+        back_up(
+            path=path,
+            replace=True,
+            progress=lambda stage, done, total: 1 / (stage != "Saving images"),
+        )
     assert [file.read_text() for file in path.parent.iterdir()] == ["precious"]
     back_up(path=path, replace=True)
     assert zipfile.is_zipfile(path)
@@ -177,15 +193,27 @@ def test_damage_anywhere_is_refused_or_harmless(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m, e: m.update(tagpool_backup=2, release="9.0", more=1), 'newer release of Tagpool, "9.0"'),
+        (
+            lambda m, e: m.update(tagpool_backup=2, release="9.0", more=1),
+            'newer release of Tagpool, "9.0"',
+        ),
         (lambda m, e: m.update(migration="0999_later"), "newer release"),
         (lambda m, e: m.update(rows=[]), "manifest"),
         (lambda m, e: e.update({"files/images/1/../../../x": b""}), "manifest"),
-        (lambda m, e: m["columns"]["study"].append('x"); DROP TABLE judging_photo; --'), "its tables"),
+        (
+            lambda m, e: m["columns"]["study"].append('x"); DROP TABLE judging_photo; --'),
+            "its tables",
+        ),
         (lambda m, e: e.update({"tables/judgment.jsonl": b""}), "rows of judgment are missing"),
         (lambda m, e: e.update({"tables/judgment.jsonl": b"[1]\n"}), "does not fit"),
-        (lambda m, e: e.update({"tables/judgment.jsonl": e["tables/judgment.jsonl"] * 2}), "refuses its rows"),
-        (lambda m, e: (e.update({"tables/run.jsonl": b""}), m["rows"].update(run=0)), "refuses its rows"),
+        (
+            lambda m, e: e.update({"tables/judgment.jsonl": e["tables/judgment.jsonl"] * 2}),
+            "refuses its rows",
+        ),
+        (
+            lambda m, e: (e.update({"tables/run.jsonl": b""}), m["rows"].update(run=0)),
+            "refuses its rows",
+        ),
     ],
 )
 def test_a_newer_or_unsound_archive_changes_nothing(tmp_path, assessor, change, message):
@@ -197,7 +225,9 @@ def test_a_newer_or_unsound_archive_changes_nothing(tmp_path, assessor, change, 
 
 @pytest.mark.slow
 def test_a_later_release_brings_the_archive_up_to_date(tmp_path):
-    migrations = shutil.copytree(Path(apps.get_app_config("judging").path, "migrations"), tmp_path / "later")
+    migrations = shutil.copytree(
+        Path(apps.get_app_config("judging").path, "migrations"), tmp_path / "later"
+    )
     last = max(path.stem for path in migrations.glob("0*.py"))
     (migrations / "9000_later.py").write_text(f"""
 from django.db import migrations, models
@@ -232,7 +262,8 @@ with tempfile.TemporaryDirectory() as folder:
     for kind in ("qrels", "runs", "judgments", "pool", "publication"):
         command("export", "sample", kind, "-o", pathlib.Path(folder, kind))
     for kind in ("json", "csv", "latex", "methods", "table"):
-        command("report", "sample", "--format", kind, "--full", "-o", pathlib.Path(folder, "report." + kind))
+        output = pathlib.Path(folder, "report." + kind)
+        command("report", "sample", "--format", kind, "--full", "-o", output)
     for path in pathlib.Path(folder).rglob("*"):
         if path.is_file():
             found[path.name] = path.read_bytes().decode(errors="replace")
@@ -251,13 +282,21 @@ def test_exports_and_reports_are_the_same_from_sqlite_to_postgresql_and_back(tmp
         cluster, name = postgres, second._database
         on_postgres(cluster, f"DROP DATABASE {name}")
         on_postgres(
-            cluster, f"CREATE DATABASE {name} TEMPLATE template0 ENCODING UTF8 LOCALE_PROVIDER icu ICU_LOCALE en"
+            cluster,
+            f"CREATE DATABASE {name} TEMPLATE template0 ENCODING UTF8 "
+            "LOCALE_PROVIDER icu ICU_LOCALE en",
         )
         archive, found = sample.ARCHIVE, []
         for server in (first, second, third):
             source, archive = archive, server.folder / "b.zip"
-            steps = [f"command('restore', {str(source)!r})", OUTPUTS, f"command('backup', {str(archive)!r})"]
-            found.append(json.loads(server.python("\n".join(["from tests.cast import command", *steps]))))
+            steps = [
+                f"command('restore', {str(source)!r})",
+                OUTPUTS,
+                f"command('backup', {str(archive)!r})",
+            ]
+            found.append(
+                json.loads(server.python("\n".join(["from tests.cast import command", *steps])))
+            )
     assert len(found[0]) == 13
     for name in found[0]:
         assert found[0][name] == found[1][name] == found[2][name], name
@@ -268,7 +307,9 @@ def test_real_photos_and_runs_survive(tmp_path, reference):
     command("import_photos", "cars", *sorted((reference / "flickr-cars").glob("*.xml")))
     command("import_runs", "cars", *(reference / "flickr-cars-runs").iterdir())
     command("pool", "cars")
-    judge_all(join(Study.objects.get(), "assessor-1"), lambda key, tag: ["good", "not_good"][len(tag) % 2])
+    judge_all(
+        join(Study.objects.get(), "assessor-1"), lambda key, tag: ["good", "not_good"][len(tag) % 2]
+    )
     before = state()
     assert "682 judgments" in back_up(path=tmp_path / "b.zip").headline
     delete_study(study=Study.objects.get(), typed_name="cars")

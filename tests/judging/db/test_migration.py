@@ -10,7 +10,9 @@ from tests.cast import command
 from tests.servers import Server
 
 
-@pytest.mark.parametrize("arguments", [["create_study", "x"], ["migrate"], ["serve"], ["backup", "unused.zip"]])
+@pytest.mark.parametrize(
+    "arguments", [["create_study", "x"], ["migrate"], ["serve"], ["backup", "unused.zip"]]
+)
 def test_a_newer_database_is_refused(db, arguments):
     MigrationRecorder.Migration.objects.create(app="judging", name="0999_later")
     with pytest.raises(InputError, match=r"newer release.*0999_later"):
@@ -37,7 +39,9 @@ def test_sqlite_is_copied_before_it_is_migrated(tmp_path):
         assert "is kept as" in server.run("create_study", "later").stderr
         first, second = sorted(server.data_dir.glob("tagpool-before-migration-*.sqlite3"))
     sessions = "SELECT count(*) FROM sqlite_master WHERE name = 'django_session'"
-    assert [read(path, sessions) for path in (first, second, server.data_dir / "tagpool.sqlite3")] == [
+    assert [
+        read(path, sessions) for path in (first, second, server.data_dir / "tagpool.sqlite3")
+    ] == [
         [(1,)],
         [(0,)],
         [(1,)],

@@ -24,7 +24,9 @@ from tests.cast import command, judge_all
 
 @pytest.fixture
 def quick_pictures(monkeypatch):
-    monkeypatch.setattr(demo, "draw_scene", lambda scene: Image.new("RGB", (9, 6), scene.seed % 2**24))
+    monkeypatch.setattr(
+        demo, "draw_scene", lambda scene: Image.new("RGB", (9, 6), scene.seed % 2**24)
+    )
 
 
 def report():
@@ -94,7 +96,9 @@ def test_a_real_study_named_demo_is_left_alone():
 
 @pytest.mark.slow
 def test_the_command_serves_and_prints_working_links(tmp_path):
-    environment = {key: value for key, value in os.environ.items() if not key.startswith("TAGPOOL_")}
+    environment = {
+        key: value for key, value in os.environ.items() if not key.startswith("TAGPOOL_")
+    }
     arguments = [sys.executable, "manage.py", "demo", "--port", "0", "--no-browser"]
     environment["TAGPOOL_DATA_DIR"] = str(tmp_path)
     with subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, text=True) as server:

@@ -44,7 +44,9 @@ def waiting_uploads(settings):
     return list(settings.MEDIA_ROOT.glob("uploads/*"))
 
 
-def test_a_zip_is_reviewed_then_stored_once_its_broken_images_are_accepted(upload, study, admin, tmp_path, settings):
+def test_a_zip_is_reviewed_then_stored_once_its_broken_images_are_accepted(
+    upload, study, admin, tmp_path, settings
+):
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as packed:
         packed.writestr("set/photos.csv", "photo_id,image\nn1,a.png\nn2,b.png\nn3,c.png\n")
@@ -58,7 +60,11 @@ def test_a_zip_is_reviewed_then_stored_once_its_broken_images_are_accepted(uploa
 
     assert "not confirmed" in answer(job, admin).text
     answer(job, admin, confirmed="skip_broken")
-    assert (job.state, study.photos.count(), study.photos.filter(image="").count()) == ("done", 6, 2)
+    assert (job.state, study.photos.count(), study.photos.filter(image="").count()) == (
+        "done",
+        6,
+        2,
+    )
     assert "not waiting" in answer(job, admin, confirmed="skip_broken").text
     assert waiting_uploads(settings) == []
 
@@ -71,7 +77,10 @@ def test_an_uploaded_table_cannot_name_a_file_on_the_server(upload, study, tmp_p
 
 
 def test_a_bad_run_fails_with_its_file_and_line(upload, study, settings):
-    job = upload("runs", {"vote.csv": b"photo_id,rank,tag\np1,1,sea\np1,1st,sun\n", "ok.json": b'{"p1": ["a"]}'})
+    job = upload(
+        "runs",
+        {"vote.csv": b"photo_id,rank,tag\np1,1,sea\np1,1st,sun\n", "ok.json": b'{"p1": ["a"]}'},
+    )
     assert (job.state, study.runs.count()) == ("failed", 2)
     assert job.error.startswith("vote.csv, line 3")
     assert waiting_uploads(settings) == []
@@ -79,13 +88,17 @@ def test_a_bad_run_fails_with_its_file_and_line(upload, study, settings):
 
 def test_a_researcher_adds_lines_of_tags_with_their_ids(upload, study, researcher):
     ids = SimpleUploadedFile("ids.txt", b"p2\np1\n")
-    job = upload("runs", {"lines.txt": b"sea sun\nboat\n"}, member=researcher, ids=ids, system="mine")
+    job = upload(
+        "runs", {"lines.txt": b"sea sun\nboat\n"}, member=researcher, ids=ids, system="mine"
+    )
     answer(job, researcher)
     rankings = study.runs.get(system="mine").rankings.values_list("photo__key", "tags")
     assert dict(rankings) == {"p2": ["sea", "sun"], "p1": ["boat"]}
 
 
-def test_a_discarded_upload_stores_nothing_and_is_the_admins_alone(upload, admin, researcher, settings):
+def test_a_discarded_upload_stores_nothing_and_is_the_admins_alone(
+    upload, admin, researcher, settings
+):
     job = upload("judgments", {"grades.csv": b"photo_id,tag,grade\np1,sea,good\n"}, field="file")
     assert answer(job, researcher).status_code == 403
     answer(job, admin, discard="")
@@ -103,14 +116,30 @@ def test_tidying_fails_a_silent_job_spares_a_live_one_and_finishes_the_queue(stu
 
 @pytest.mark.parametrize(
     ("given", "kept"),
-    [("vote+.csv", "vote+.csv"), ("..", "upload"), ("a\\b:c.jpg", "a_b_c.jpg"), ("NUL.txt", "_NUL.txt")],
+    [
+        ("vote+.csv", "vote+.csv"),
+        ("..", "upload"),
+        ("a\\b:c.jpg", "a_b_c.jpg"),
+        ("NUL.txt", "_NUL.txt"),
+    ],
 )
 def test_upload_names_are_safe_on_any_system(given, kept):
     assert safe_name(given) == kept
 
 
 @pytest.mark.parametrize(
-    "page", ["study", "photos", "runs", "pool", "people", "dashboard", "adjudication", "history", "broken_images"]
+    "page",
+    [
+        "study",
+        "photos",
+        "runs",
+        "pool",
+        "people",
+        "dashboard",
+        "adjudication",
+        "history",
+        "broken_images",
+    ],
 )
 def test_a_list_page_makes_as_many_queries_for_many_rows_as_for_one(make_study, page):
     def queries(size):

@@ -66,8 +66,13 @@ def test_a_link_can_expire_be_reissued_and_be_revoked(study):
     assert not reaches(client, study)
 
 
-def test_a_new_link_for_someone_with_a_password_opens_none_of_their_other_studies(study, make_study):
-    private, account = make_study("private"), Account.objects.create_user("user1", password=PASSWORD)
+def test_a_new_link_for_someone_with_a_password_opens_none_of_their_other_studies(
+    study, make_study
+):
+    private, account = (
+        make_study("private"),
+        Account.objects.create_user("user1", password=PASSWORD),
+    )
     for each in (study, private):
         admit_admin(study=each, account=account)
     client = entered(link_for(study, "user1"))
@@ -85,7 +90,10 @@ def test_choosing_a_password_ends_the_link_and_lets_the_account_gather_studies(s
     assert Client().post(link).status_code == 404
 
     client, other = Client(), make_study("other")
-    assert client.post(reverse("sign_in"), {"username": "user1", "password": PASSWORD}).status_code == 302
+    assert (
+        client.post(reverse("sign_in"), {"username": "user1", "password": PASSWORD}).status_code
+        == 302
+    )
     second = link_for(other, "r", role="researcher")
     client.post(second, {"add": ""})
     assert reaches(client, study, "study")
@@ -100,20 +108,31 @@ def test_an_assessor_gets_no_password(assessor):
 def test_the_first_admin_link_works_once_and_the_command_resets_a_password(study):
     link, client = setup_path(), Client()
     assert client.get(link[:-3] + "/").status_code == 404
-    assert "too short" in client.post(link, {**NEW_ACCOUNT, "password": "short", "again": "short"}).text
+    assert (
+        "too short"
+        in client.post(link, {**NEW_ACCOUNT, "password": "short", "again": "short"}).text
+    )
     assert client.post(link, NEW_ACCOUNT).status_code == 302
     assert reaches(client, study, "settings")
-    assert (Client().post(link, {**NEW_ACCOUNT, "username": "user2"}).status_code, setup_path()) == (404, None)
+    assert (
+        Client().post(link, {**NEW_ACCOUNT, "username": "user2"}).status_code,
+        setup_path(),
+    ) == (404, None)
 
     reset, stranger = urlsplit(command("reset_password", "user1")[0].strip()).path, Client()
-    stranger.post(stranger.get(reset).url, dict.fromkeys(["new_password1", "new_password2"], "another long phrase"))
+    stranger.post(
+        stranger.get(reset).url,
+        dict.fromkeys(["new_password1", "new_password2"], "another long phrase"),
+    )
     assert Account.objects.get().check_password("another long phrase")
     assert "does not work" in Client().get(reset).text
     assert not reaches(client, study, "settings")
 
 
 def test_only_a_site_admin_can_make_a_reset_link_in_the_browser(study, admin):
-    target = admit_admin(study=study, account=Account.objects.create_user("user1", password=PASSWORD))
+    target = admit_admin(
+        study=study, account=Account.objects.create_user("user1", password=PASSWORD)
+    )
     url = reverse("person", args=[study.slug, target.handle])
     root = Account.objects.create_superuser("root", password=PASSWORD)
     assert "/reset/" not in signed_in(admin).post(url, {"action": "reset"}).text
@@ -130,7 +149,11 @@ def test_removing_a_person_keeps_their_judgments_and_frees_their_photo(study, as
 
 
 def test_the_only_admin_stays(admin):
-    for leave in (remove_member, revoke_link, lambda member: update_member(member=member, role="assessor")):
+    for leave in (
+        remove_member,
+        revoke_link,
+        lambda member: update_member(member=member, role="assessor"),
+    ):
         with pytest.raises(InputError, match="only admin"):
             leave(member=admin)
 
@@ -141,11 +164,16 @@ def test_someone_who_once_saw_the_systems_stays_flagged(researcher):
 
 def test_inviting_many_is_all_or_nothing_and_never_replaces_a_link_by_surprise(study, admin):
     client, url = signed_in(admin), reverse("people", args=[study.slug])
-    page = client.post(url, {"names": "a\r\n\r\n<b>\r\na", "role": "assessor", "topics": ["coast"]}).text
+    page = client.post(
+        url, {"names": "a\r\n\r\n<b>\r\na", "role": "assessor", "topics": ["coast"]}
+    ).text
     assert page.count('value="http') == 2
     assert "<b>" not in page
     assert "in the study already" in client.post(url, {"names": "c\na", "role": "assessor"}).text
-    assert {m.name: m.topics for m in study.members.filter(role="assessor")} == {"a": ["coast"], "<b>": ["coast"]}
+    assert {m.name: m.topics for m in study.members.filter(role="assessor")} == {
+        "a": ["coast"],
+        "<b>": ["coast"],
+    }
 
 
 def test_topics_are_checked_and_may_hold_commas(study):

@@ -20,7 +20,9 @@ def accounts(db, _own_storage):
 
 
 def attempt(name, password=PASSWORD, address=ROOM, **meta):
-    return Client().post("/sign-in/", {"username": name, "password": password}, REMOTE_ADDR=address, **meta)
+    return Client().post(
+        "/sign-in/", {"username": name, "password": password}, REMOTE_ADDR=address, **meta
+    )
 
 
 def test_one_persons_typos_lock_out_neither_the_room_nor_their_other_devices():
@@ -50,7 +52,9 @@ def test_an_unknown_name_is_treated_like_a_known_one_and_not_stored():
 def test_guesses_from_many_addresses_and_at_many_names_are_limited(monkeypatch):
     monkeypatch.setattr(throttling, "PER_NAME", 7)
     monkeypatch.setattr(throttling, "PER_ADDRESS", 8)
-    assert [attempt("admin-1", "x", f"198.51.100.{n}").status_code for n in range(8)] == [200] * 7 + [429]
+    assert [attempt("admin-1", "x", f"198.51.100.{n}").status_code for n in range(8)] == [
+        200
+    ] * 7 + [429]
     assert [attempt(f"name-{n}", "x").status_code for n in range(9)] == [200] * 8 + [429]
 
 
@@ -78,9 +82,14 @@ def test_parallel_guesses_are_counted():
         ("", f"::ffff:{ROOM}", "", ROOM),
     ],
 )
-def test_a_forwarded_address_is_believed_only_from_a_proxy(rf, settings, scheme, peer, forwarded, expected):
+def test_a_forwarded_address_is_believed_only_from_a_proxy(
+    rf, settings, scheme, peer, forwarded, expected
+):
     settings.PUBLIC = PublicUrl(scheme)
-    assert throttling.client_address(rf.get("/", REMOTE_ADDR=peer, HTTP_X_FORWARDED_FOR=forwarded)) == expected
+    assert (
+        throttling.client_address(rf.get("/", REMOTE_ADDR=peer, HTTP_X_FORWARDED_FOR=forwarded))
+        == expected
+    )
 
 
 def test_djangos_admin_is_no_other_way_in(accounts):

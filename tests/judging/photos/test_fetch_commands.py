@@ -46,9 +46,13 @@ def failing(*arguments):
 
 
 def test_a_fetched_table_can_be_imported(server, reference, make_study, tmp_path):
-    server.answers["/"] = [(reference / "flickr-api/xml/photos.search.sunset.page1.n10.xml").read_bytes()]
+    server.answers["/"] = [
+        (reference / "flickr-api/xml/photos.search.sunset.page1.n10.xml").read_bytes()
+    ]
     table = tmp_path / "found.csv"
-    out, err = command("fetch_flickr", "sunset", "-o", table, "--licence", "all", "--api-url", server.url)
+    out, err = command(
+        "fetch_flickr", "sunset", "-o", table, "--licence", "all", "--api-url", server.url
+    )
     assert "10 photos written" in out
     assert KEY not in out + err + table.read_text("utf-8")
     study = make_study(photos=0)
@@ -59,10 +63,17 @@ def test_a_fetched_table_can_be_imported(server, reference, make_study, tmp_path
     assert photo.image_url.endswith("_b.jpg")
 
 
-def test_a_broken_off_search_keeps_its_photos_and_spares_the_earlier_table(server, reference, tmp_path):
-    server.answers["/"] = [(reference / "flickr-api/json/photos.search.extras.openverse.json").read_bytes(), 500]
+def test_a_broken_off_search_keeps_its_photos_and_spares_the_earlier_table(
+    server, reference, tmp_path
+):
+    server.answers["/"] = [
+        (reference / "flickr-api/json/photos.search.extras.openverse.json").read_bytes(),
+        500,
+    ]
     (tmp_path / "a.csv").write_text("earlier")
-    out, err = failing("fetch_flickr", "sea", "sun", "-o", tmp_path / "a.csv", "--api-url", server.url)
+    out, err = failing(
+        "fetch_flickr", "sea", "sun", "-o", tmp_path / "a.csv", "--api-url", server.url
+    )
     assert 'The search for "sun" failed' in err
     assert "a.partial.csv" in out
     assert "49514337848" in (tmp_path / "a.partial.csv").read_text("utf-8")
@@ -81,11 +92,16 @@ def test_bad_arguments_cost_no_call(server, tmp_path, monkeypatch):
 def test_images_are_copied_failures_listed_and_only_those_tried_again(linked, server, tmp_path):
     image = picture(tmp_path / "a.png").read_bytes()
     gone = (302, {"Location": "/photo_unavailable.png"})
-    study, photos = linked({"busy": [429, image], "late": [404, image], "page": [b"<html>"], "gone": [gone]})
+    study, photos = linked(
+        {"busy": [429, image], "late": [404, image], "page": [b"<html>"], "gone": [gone]}
+    )
     server.answers["/photo_unavailable.png"] = [image]
     out, err = failing("fetch_images", study.slug, "--allow-private")
     assert "1 image copied, 3 failed" in out
-    assert all(text in err for text in ("HTTP 404", "not a JPEG", "no longer available", f"{server.url}/late"))
+    assert all(
+        text in err
+        for text in ("HTTP 404", "not a JPEG", "no longer available", f"{server.url}/late")
+    )
     photo = study.photos.get(key="busy")
     assert photo.image_src.startswith("/")
     with default_storage.open(photo.image) as file:
@@ -105,7 +121,10 @@ def test_private_addresses_need_the_flag_and_the_size_limit_holds(linked, server
     study, _ = linked({"a": [picture(tmp_path / "a.bmp").read_bytes()]})
     assert "--allow-private" in failing("fetch_images", study.slug)[1]
     assert server.requests == []
-    assert "larger than 0.001 MB" in failing("fetch_images", study.slug, "--allow-private", "--max-mb", "0.001")[1]
+    assert (
+        "larger than 0.001 MB"
+        in failing("fetch_images", study.slug, "--allow-private", "--max-mb", "0.001")[1]
+    )
 
 
 def test_an_image_that_was_replaced_during_the_download_stays(linked, tmp_path):

@@ -20,7 +20,11 @@ RED, BLUE, WHITE = (220, 30, 30), (30, 30, 220), (255, 255, 255)
 def shown(path):
     copy = display_copy(path)
     picture = Image.open(io.BytesIO(copy.data))
-    assert (picture.format, picture.mode, picture.size) == ("JPEG", "RGB", (copy.width, copy.height))
+    assert (picture.format, picture.mode, picture.size) == (
+        "JPEG",
+        "RGB",
+        (copy.width, copy.height),
+    )
     return picture
 
 
@@ -66,7 +70,9 @@ def test_no_reference_image_keeps_metadata(reference):
 
 
 def test_comments_and_xmp_are_gone(tmp_path):
-    path = saved(tmp_path, Image.new("RGB", (9, 9)), "a.jpg", comment=b"SECRET", xmp=b"<x>SECRET</x>")
+    path = saved(
+        tmp_path, Image.new("RGB", (9, 9)), "a.jpg", comment=b"SECRET", xmp=b"<x>SECRET</x>"
+    )
     assert path.read_bytes().count(b"SECRET") == 2
     assert b"SECRET" not in display_copy(path).data
 
@@ -75,11 +81,15 @@ def test_a_wide_gamut_profile_is_applied(reference, tmp_path):
     pillow_heif = pytest.importorskip("pillow_heif")
     display_p3 = pillow_heif.open_heif(reference / "images/IMG_5195.HEIC").info["icc_profile"]
     # sRGB's pure red, in Display P3.
-    path = saved(tmp_path, Image.new("RGB", (16, 16), (234, 51, 35)), "a.png", icc_profile=display_p3)
+    path = saved(
+        tmp_path, Image.new("RGB", (16, 16), (234, 51, 35)), "a.png", icc_profile=display_p3
+    )
     assert shown(path).getpixel((8, 8)) == colour(255, 0, 0)
 
 
-@pytest.mark.parametrize("profile", [b"rubbish", ImageCms.ImageCmsProfile(ImageCms.createProfile("LAB")).tobytes()])
+@pytest.mark.parametrize(
+    "profile", [b"rubbish", ImageCms.ImageCmsProfile(ImageCms.createProfile("LAB")).tobytes()]
+)
 def test_an_unfit_profile_is_ignored(tmp_path, profile):
     path = saved(tmp_path, Image.new("RGB", (16, 16), RED), "a.jpg", icc_profile=profile)
     assert shown(path).getpixel((8, 8)) == colour(*RED)
@@ -109,7 +119,8 @@ def test_colours_of_every_mode(tmp_path, mode, value, name, options, expected):
 
 
 @pytest.mark.parametrize(
-    ("size", "expected"), [((4032, 3024), (2016, 1512)), ((2000, 3000), (1365, 2048)), ((9000, 1), (2048, 1))]
+    ("size", "expected"),
+    [((4032, 3024), (2016, 1512)), ((2000, 3000), (1365, 2048)), ((9000, 1), (2048, 1))],
 )
 def test_large_pictures_shrink(tmp_path, size, expected):
     assert shown(saved(tmp_path, Image.new("RGB", size, RED), "a.jpg")).size == expected
@@ -139,7 +150,11 @@ def test_bad_files_are_named_with_their_cause(tmp_path):
 
 
 def test_threads_give_the_same_copies(reference):
-    paths = [path for path in (reference / "images").iterdir() if path.suffix in (".jpg", ".png", ".webp", ".avif")]
+    paths = [
+        path
+        for path in (reference / "images").iterdir()
+        if path.suffix in (".jpg", ".png", ".webp", ".avif")
+    ]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(display_copy, paths)) == [display_copy(path) for path in paths]
 
@@ -157,7 +172,9 @@ def test_too_many_pixels_are_refused_before_decoding(tmp_path, side):
     png[16:24] = struct.pack(">II", side, side)
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
     (tmp_path / "a.png").write_bytes(png)
-    assert "more than 120 megapixels" in run_capped("judging.photos.images:display_copy", tmp_path / "a.png")
+    assert "more than 120 megapixels" in run_capped(
+        "judging.photos.images:display_copy", tmp_path / "a.png"
+    )
 
 
 def test_too_many_bytes_are_refused(tmp_path, monkeypatch):

@@ -21,14 +21,23 @@ def stored_files(settings):
 
 def test_importing_again_updates_only_what_the_file_gives(study):
     before = study.photos.get(key="p1")
-    summary = add_photos(study, PhotoRecord("p1", owner="owner1"), PhotoRecord("p2"), PhotoRecord("p9"))
+    summary = add_photos(
+        study, PhotoRecord("p1", owner="owner1"), PhotoRecord("p2"), PhotoRecord("p9")
+    )
     after = study.photos.get(key="p1")
     assert summary.data == {"photos": 3, "added": 1, "updated": 1, "unchanged": 1}
-    assert (after.pk, after.handle, after.image, after.title) == (before.pk, before.handle, before.image, "Photo 1")
+    assert (after.pk, after.handle, after.image, after.title) == (
+        before.pk,
+        before.handle,
+        before.image,
+        "Photo 1",
+    )
     assert after.owner == "owner1"
 
 
-def test_broken_images_are_all_listed_and_nothing_is_stored_until_the_admin_goes_on(make_study, tmp_path, settings):
+def test_broken_images_are_all_listed_and_nothing_is_stored_until_the_admin_goes_on(
+    make_study, tmp_path, settings
+):
     study = make_study(photos=0)
     (tmp_path / "text.jpg").write_text("not an image")
     records = [
@@ -71,9 +80,16 @@ def test_an_address_does_not_displace_a_local_image_and_the_summary_says_so(stud
 
 def test_importing_the_original_again_keeps_a_hold_out(study):
     add_photos(study, PhotoRecord("p1", tags=["beach"], shown_tags=["Beach"], gold_tags=["sea"]))
-    summary = add_photos(study, PhotoRecord("p1", title="New", tags=["beach", "sea"], shown_tags=["Beach", "Sea"]))
+    summary = add_photos(
+        study, PhotoRecord("p1", title="New", tags=["beach", "sea"], shown_tags=["Beach", "Sea"])
+    )
     photo = study.photos.get(key="p1")
-    assert (photo.title, photo.tags, photo.shown_tags, photo.gold_tags) == ("New", ["beach"], ["Beach"], ["sea"])
+    assert (photo.title, photo.tags, photo.shown_tags, photo.gold_tags) == (
+        "New",
+        ["beach"],
+        ["Beach"],
+        ["sea"],
+    )
     assert "held out as gold" in summary.warnings[0]
 
 

@@ -44,7 +44,9 @@ def outcome(study, tag, photo=0):
     return study_data(study).photos[photo].outcomes().get(tag)
 
 
-def test_imported_votes_are_marked_fill_slots_and_wait_for_their_tags_to_be_pooled(study, assessor, imported):
+def test_imported_votes_are_marked_fill_slots_and_wait_for_their_tags_to_be_pooled(
+    study, assessor, imported
+):
     text = "photo_id,tag,grade,assessor\np1,sea,Very Good,x\np1,boat,good,x\n"
     imported(study, text)
     assert "0 new, 0 changed, 2 unchanged" in imported(study, text)[0]
@@ -61,9 +63,14 @@ def test_imported_votes_are_marked_fill_slots_and_wait_for_their_tags_to_be_pool
 def test_an_import_updates_imports_but_never_a_grade_given_here(study, assessor, imported):
     judge_all(assessor)
     imported(study, "photo_id,tag,grade\np1,sea,good\n", "--assessor", "x")
-    _, warnings = imported(study, "photo_id,tag,grade,assessor\np1,sea,not good,assessor-1\np1,sea,not good,x\n")
+    _, warnings = imported(
+        study, "photo_id,tag,grade,assessor\np1,sea,not good,assessor-1\np1,sea,not good,x\n"
+    )
     votes = Judgment.objects.filter(photo__key="p1", tag="sea")
-    assert dict(votes.values_list("member__name", "grade")) == {"assessor-1": "good", "x": "not_good"}
+    assert dict(votes.values_list("member__name", "grade")) == {
+        "assessor-1": "good",
+        "x": "not_good",
+    }
     assert "Kept 1 grade given in this study" in warnings
     assert "changes 1 grade imported earlier" in warnings
 
@@ -106,14 +113,26 @@ def test_the_judgments_export_imports_back_without_loss(tied, make_study, tmp_pa
     judge_all(boss)
     update_member(member=careless, excluded=True)
     adjudicate(member=boss, photo=tied.photos.get(key="p1"), tag="car", grade=Grade.GOOD)
-    copy = make_study("copy", overlap=2, runs={**RUNS, "odd": ["=1+1", "'quoted", 'a,"b"', "東京", "50%"]})
+    copy = make_study(
+        "copy", overlap=2, runs={**RUNS, "odd": ["=1+1", "'quoted", 'a,"b"', "東京", "50%"]}
+    )
 
     def export(study, kind):
-        command("export", study.slug, kind, "-o", tmp_path / f"{study.slug}-{kind}", *["--graded"] * (kind == "qrels"))
+        command(
+            "export",
+            study.slug,
+            kind,
+            "-o",
+            tmp_path / f"{study.slug}-{kind}",
+            *["--graded"] * (kind == "qrels"),
+        )
         return (tmp_path / f"{study.slug}-{kind}").read_text(encoding="utf-8-sig")
 
     def rows(study):
-        return [{**row, "imported": None} for row in csv.DictReader(export(study, "judgments").splitlines())]
+        return [
+            {**row, "imported": None}
+            for row in csv.DictReader(export(study, "judgments").splitlines())
+        ]
 
     original = rows(tied)
     command("import_judgments", "copy", tmp_path / "shore-judgments")
@@ -132,7 +151,11 @@ def test_an_adjudication_wins_can_be_withdrawn_and_leaves_a_history(tied):
 
     adjudicate(member=boss, photo=photo, tag="car", grade=None)
     assert (outcome(tied, "car"), disputed_photos(tied).count()) == ("disputed", 3)
-    assert [c.grade for c in grade_history(tied).filter(member=boss)] == ["", "very_good", "not_good"]
+    assert [c.grade for c in grade_history(tied).filter(member=boss)] == [
+        "",
+        "very_good",
+        "not_good",
+    ]
     with pytest.raises(InputError, match="not in the pool"):
         adjudicate(member=boss, photo=photo, tag="boat", grade=Grade.GOOD)
 
@@ -143,7 +166,12 @@ def test_the_adjudication_page_names_no_system_and_cannot_reach_another_study(ti
     assert "car" in page
     assert not [system for system in RUNS if system in page]
     foreign = make_study("other").photos.first()
-    assert client.post(url, {"photo": foreign.handle, "tag": b"car".hex(), "grade": "good"}).status_code == 404
+    assert (
+        client.post(
+            url, {"photo": foreign.handle, "tag": b"car".hex(), "grade": "good"}
+        ).status_code
+        == 404
+    )
     assert not Adjudication.objects.exists()
 
 
@@ -165,7 +193,10 @@ def test_the_dashboard_counts_progress_pace_and_each_assessors_work(make_study):
     Judgment.objects.filter(member=b).exclude(tag="sea").update(milliseconds=4000)
 
     assert dashboard.study_progress(study) == dashboard.StudyProgress(3, 1, 15, 15, 5, 4, 10)
-    assert {t: p.grades_left for t, p in dashboard.topic_progress(study).items()} == {"city": 0, "coast": 10}
+    assert {t: p.grades_left for t, p in dashboard.topic_progress(study).items()} == {
+        "city": 0,
+        "coast": 10,
+    }
     assert dashboard.topic_gaps(study) == {"coast": 1}
     pace = dashboard.current_pace(study, 10)
     assert pace.grades_per_hour == pytest.approx(40, rel=0.05)
@@ -188,7 +219,9 @@ def test_the_dashboard_says_why_there_is_no_agreement_figure(make_study):
 def test_the_next_step_follows_the_study(make_study, tied):
     def step(study):
         study.refresh_from_db()
-        return next(s.page for s in study_steps(study, dashboard.study_progress(study)) if not s.done)
+        return next(
+            s.page for s in study_steps(study, dashboard.study_progress(study)) if not s.done
+        )
 
     assert step(make_study("a", photos=0)) == "photos"
     assert step(make_study("b", runs=None)) == "runs"

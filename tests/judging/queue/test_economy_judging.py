@@ -39,8 +39,12 @@ def test_a_revised_grade_reopens_the_photo(make_study):
 
 def test_an_adjudicated_grade_reopens_the_photo(make_study):
     study = make_study(photos=1, runs=RUNS, economy=True)
-    [head] = judge_all(a := join(study, "a"), lambda photo, tag: "good" if tag in "c2" else "not_good")
-    adjudicate(member=join(study, "admin-1", "admin"), photo=head.photo, tag="2", grade=Grade.NOT_GOOD)
+    [head] = judge_all(
+        a := join(study, "a"), lambda photo, tag: "good" if tag in "c2" else "not_good"
+    )
+    adjudicate(
+        member=join(study, "admin-1", "admin"), photo=head.photo, tag="2", grade=Grade.NOT_GOOD
+    )
     assert sorted(claim_photo(member=a).tags) == ["6", "7"]
 
 
@@ -60,7 +64,9 @@ def test_robust03_gives_the_full_pools_four_measures_from_fewer_judgments(db, re
     runs = [NewRun(path.name, read_runs(path)[0]) for path in sorted((folder / "runs").iterdir())]
     study, image = create_study(slug="robust", economy=True), picture(tmp_path / "picture.png")
     topics = sorted({topic for topic, *_ in qrels})
-    import_photos(study=study, photos=Reading([PhotoRecord(topic, image_path=image) for topic in topics]))
+    import_photos(
+        study=study, photos=Reading([PhotoRecord(topic, image_path=image) for topic in topics])
+    )
     import_runs(study=study, runs=runs)
     assert build_pool(study=study).data["pooled"] == 6107
 
@@ -70,8 +76,12 @@ def test_robust03_gives_the_full_pools_four_measures_from_fewer_judgments(db, re
     report = as_dict(study_report(study_data(study)))
     assert (report["photos"], report["provisional"]) == (100, False)
     columns = {"MRR": "recip_rank_top10", "S@1": "success_1", "S@5": "success_5", "P@5": "P_5"}
-    expected = list(csv.DictReader((folder / "expected-trec_eval.tsv").read_text().splitlines(), delimiter="\t"))
+    expected = list(
+        csv.DictReader((folder / "expected-trec_eval.tsv").read_text().splitlines(), delimiter="\t")
+    )
     assert len(expected) == 17
     for row in expected:
         for measure, column in columns.items():
-            assert report["systems"][row["run"]][measure] == pytest.approx(float(row[column]), abs=5.1e-5)
+            assert report["systems"][row["run"]][measure] == pytest.approx(
+                float(row[column]), abs=5.1e-5
+            )

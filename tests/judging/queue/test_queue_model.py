@@ -1,4 +1,6 @@
-"""Any sequence of claims, grades, repeats, lapses and changes to the study, against a plain model."""
+"""Any sequence of claims, grades, repeats, lapses and changes to the study, against a
+plain model.
+"""
 
 import random
 from collections import Counter
@@ -38,12 +40,21 @@ class Model:
         member = self.random.choice(self.members)
         skip = [a.handle for a in self.assignments if self.random.random() < 0.5]
         showing = self.random.choice([None, *(a.handle for a in self.assignments)])
-        assignment = claim_photo(member=member, skip=skip, ahead=self.random.random() < 0.5, showing=showing)
+        assignment = claim_photo(
+            member=member, skip=skip, ahead=self.random.random() < 0.5, showing=showing
+        )
         if assignment and assignment not in self.assignments:
-            assert member.pk not in self.excluded and (assignment.photo_id, member.pk) not in self.declined
-            held = Assignment.objects.filter(photo=assignment.photo_id, state="held").exclude(pk=assignment.pk)
+            assert (
+                member.pk not in self.excluded
+                and (assignment.photo_id, member.pk) not in self.declined
+            )
+            held = Assignment.objects.filter(photo=assignment.photo_id, state="held").exclude(
+                pk=assignment.pk
+            )
             for tag in assignment.tags:
-                takers = self.voters(assignment.photo_id, tag) | {a.member_id for a in held if tag in a.tags}
+                takers = self.voters(assignment.photo_id, tag) | {
+                    a.member_id for a in held if tag in a.tags
+                }
                 assert member.pk not in takers and len(takers) < self.study.overlap
             self.assignments.append(assignment)
 
@@ -51,8 +62,14 @@ class Model:
         """Grades that arrive now, or are held up on their way."""
         if self.assignments:
             assignment = self.random.choice(self.assignments[-5:])
-            tags = assignment.tags if self.random.random() < 0.5 else self.random.choices(assignment.tags, k=2)
-            grades = [GivenGrade(t, self.random.choice([*Grade, *Grade, None]), self.tick()) for t in tags]
+            tags = (
+                assignment.tags
+                if self.random.random() < 0.5
+                else self.random.choices(assignment.tags, k=2)
+            )
+            grades = [
+                GivenGrade(t, self.random.choice([*Grade, *Grade, None]), self.tick()) for t in tags
+            ]
             self.requests.append((assignment, grades))
             if self.random.random() < 0.8:
                 self.deliver(assignment, grades)
@@ -83,7 +100,9 @@ class Model:
                 self.declined.add((assignment.photo_id, assignment.member_id))
 
     def wait(self):
-        Assignment.objects.update(expires_at=F("expires_at") - timedelta(minutes=self.random.choice([1, 31])))
+        Assignment.objects.update(
+            expires_at=F("expires_at") - timedelta(minutes=self.random.choice([1, 31]))
+        )
 
     def exclude(self):
         member = self.members[0]
@@ -109,16 +128,29 @@ class Model:
 def test_the_queue_and_the_grades_follow_the_model(make_study, seed):
     study = make_study(photos=4, overlap=1 + seed % 2, economy=seed % 3 == 0)
     model = Model(study, seed)
-    steps = {"claim": 10, "give": 10, "repeat": 3, "release": 1, "wait": 2, "exclude": 0.5, "add_system": 0.5}
+    steps = {
+        "claim": 10,
+        "give": 10,
+        "repeat": 3,
+        "release": 1,
+        "wait": 2,
+        "exclude": 0.5,
+        "add_system": 0.5,
+    }
     for step in model.random.choices(list(steps), list(steps.values()), k=80):
         getattr(model, step)()
         model.check()
 
-    # Whatever has happened, newcomers can finish the study, and are asked for no more than it lacks.
+    # Whatever has happened, newcomers can finish the study, and are asked for no more than it
+    # lacks.
     Assignment.objects.update(expires_at=F("expires_at") - timedelta(hours=1))
     newcomers = [join(study, name) for name in "xy"]
-    asked = Counter((a.photo_id, tag) for member in newcomers * 2 for a in judge_all(member) for tag in a.tags)
-    heads = {tag for ranking in model.rankings for tag in (ranking[:5] if study.economy else ranking)}
+    asked = Counter(
+        (a.photo_id, tag) for member in newcomers * 2 for a in judge_all(member) for tag in a.tags
+    )
+    heads = {
+        tag for ranking in model.rankings for tag in (ranking[:5] if study.economy else ranking)
+    }
     for photo in study.photos.values_list("pk", flat=True):
         for tag in heads:
             assert asked[photo, tag] == max(0, study.overlap - len(model.voters(photo, tag)))

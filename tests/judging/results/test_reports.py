@@ -19,8 +19,14 @@ from tests.cast import add_runs, command, join, judge_all, signed_in
 
 @pytest.fixture
 def judged(study, assessor):
-    """Sea is good on p1 alone, and sun everywhere: alpha has MRR 2/3 and beta 1. The test split is p2 and p3."""
-    judge_all(assessor, lambda id, tag: "good" if tag == "sun" or (id, tag) == ("p1", "sea") else "not_good")
+    """Sea is good on p1 alone, and sun everywhere: alpha has MRR 2/3 and beta 1.
+
+    The test split is p2 and p3.
+    """
+    judge_all(
+        assessor,
+        lambda id, tag: "good" if tag == "sun" or (id, tag) == ("p1", "sea") else "not_good",
+    )
     Photo.objects.filter(key="p1").update(split="train")
     Photo.objects.exclude(key="p1").update(split="test")
     return study
@@ -34,7 +40,9 @@ def test_the_command_prints_scores_and_sends_warnings_apart(judged):
     out, err = command("report", "shore", "--format", "json")
     found = json.loads(out)
     assert (found["photos"], found["depth"], found["provisional"]) == (3, 10, False)
-    assert found["systems"]["alpha"] == pytest.approx({"MRR": 2 / 3, "S@1": 1 / 3, "S@5": 1, "P@5": 4 / 15})
+    assert found["systems"]["alpha"] == pytest.approx(
+        {"MRR": 2 / 3, "S@1": 1 / 3, "S@5": 1, "P@5": 4 / 15}
+    )
     assert (found["grades"]["good"], found["grades"]["not_good"]) == (4, 11)
     assert err.splitlines() == [f"Warning: {warning}" for warning in found["warnings"]]
     assert re.search(r"alpha +0.6667 +0.3333 +1.0000 +0.2667", command("report", "shore")[0])
@@ -54,20 +62,48 @@ def test_a_study_judged_economically_reports_what_the_full_pool_does(make_study)
 
 @pytest.mark.slow
 def test_a_reader_that_has_had_enough_gets_no_traceback(tmp_path):
-    environment = {**os.environ, "TAGPOOL_DATA_DIR": str(tmp_path), "TAGPOOL_DATABASE_URL": "", "PYTHONUNBUFFERED": "1"}
-    arguments = [sys.executable, "-c", "from judging.cli import main; main()", "create_study", "shore"]
-    with subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    environment = {
+        **os.environ,
+        "TAGPOOL_DATA_DIR": str(tmp_path),
+        "TAGPOOL_DATABASE_URL": "",
+        "PYTHONUNBUFFERED": "1",
+    }
+    arguments = [
+        sys.executable,
+        "-c",
+        "from judging.cli import main; main()",
+        "create_study",
+        "shore",
+    ]
+    with subprocess.Popen(
+        arguments, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
 
 
 def test_the_commands_flags(judged, tmp_path):
-    flags = ["--split", "test", "--system", "beta", "--system", "alpha", "-m", "p@2", "--baseline", "alpha"]
+    flags = [
+        "--split",
+        "test",
+        "--system",
+        "beta",
+        "--system",
+        "alpha",
+        "-m",
+        "p@2",
+        "--baseline",
+        "alpha",
+    ]
     flags += ["--test", "randomization", "--seed", "4", "--figures", tmp_path / "figures"]
     command("report", "shore", *flags, "--format", "json", "-o", tmp_path / "report.json")
     found = json.loads((tmp_path / "report.json").read_text("utf-8"))
     assert list(found["systems"].items()) == [("beta", {"P@2": 0.5}), ("alpha", {"P@2": 0.5})]
-    assert (found["photos"], found["options"]["seed"], found["comparisons"][0]["b"]) == (2, 4, "alpha")
+    assert (found["photos"], found["options"]["seed"], found["comparisons"][0]["b"]) == (
+        2,
+        4,
+        "alpha",
+    )
     assert {path.name for path in (tmp_path / "figures").iterdir()} == {
         f"{name}.{kind}" for name in ("scores", "curves", "classes") for kind in ("svg", "pdf")
     }
@@ -84,8 +120,18 @@ def test_the_page_opens_on_the_test_split_and_its_downloads_equal_the_commands(j
     downloads = links(page, "/download/")
     assert len(downloads) == 9
     for address in downloads:
-        format, table = re.search(r"download/(\w+)", address)[1], re.findall(r"table=(\w+)", address)
-        flags = ["--full", "--split", "test", "--format", format, *(f"--table={name}" for name in table)]
+        format, table = (
+            re.search(r"download/(\w+)", address)[1],
+            re.findall(r"table=(\w+)", address),
+        )
+        flags = [
+            "--full",
+            "--split",
+            "test",
+            "--format",
+            format,
+            *(f"--table={name}" for name in table),
+        ]
         response = client.get(address)
         assert response.text == command("report", "shore", *flags)[0]
         assert response["Content-Disposition"].startswith('attachment; filename="shore-')
@@ -98,22 +144,35 @@ def test_the_page_opens_on_the_test_split_and_its_downloads_equal_the_commands(j
 
 @pytest.mark.parametrize(
     "query",
-    ["split=dev", "system=z", "draws=x", "measure=MAP", "system=alpha&baseline=beta", "detect=nan", "split=%00"],
+    [
+        "split=dev",
+        "system=z",
+        "draws=x",
+        "measure=MAP",
+        "system=alpha&baseline=beta",
+        "detect=nan",
+        "split=%00",
+    ],
 )
 def test_a_wrong_choice_is_explained_and_gives_no_file(judged, researcher, query):
     client = signed_in(researcher)
     page = client.get(f"{reverse('report', args=['shore'])}?{query}")
     assert re.search("errorlist|notice error", page.text)
     assert "Which system is best" not in page.text
-    assert client.get(f"{reverse('report_file', args=['shore', 'json'])}?{query}").status_code == 400
+    assert (
+        client.get(f"{reverse('report_file', args=['shore', 'json'])}?{query}").status_code == 400
+    )
 
 
 @pytest.mark.parametrize("page", ["report", "report_photos", "exports"])
 @pytest.mark.parametrize(
-    ("stage", "empty"), [({"photos": 0}, True), ({"runs": None}, None), ({"pooled": False}, False), ({}, False)]
+    ("stage", "empty"),
+    [({"photos": 0}, True), ({"runs": None}, None), ({"pooled": False}, False), ({}, False)],
 )
 def test_every_page_works_at_every_stage_of_a_study(make_study, page, stage, empty):
-    response = signed_in(join(make_study(**stage), "admin-1", "admin")).get(reverse(page, args=["shore"]))
+    response = signed_in(join(make_study(**stage), "admin-1", "admin")).get(
+        reverse(page, args=["shore"])
+    )
     assert response.status_code == 200
     assert ('class="empty"' in response.text) == (page != "exports" if empty is None else empty)
     assert "notice error" not in response.text
@@ -121,7 +180,11 @@ def test_every_page_works_at_every_stage_of_a_study(make_study, page, stage, emp
 
 def test_the_photo_browser_sorts_by_difference_and_escapes_tags(judged, researcher):
     def browse(**query):
-        return signed_in(researcher).get(reverse("report_photos", args=["shore"]), {"split": "", **query}).text
+        return (
+            signed_in(researcher)
+            .get(reverse("report_photos", args=["shore"]), {"split": "", **query})
+            .text
+        )
 
     assert re.findall(r"<bdi>(p\d)", browse(a="beta", b="alpha")) == ["p2", "p3", "p1"]
     assert re.findall(r"<bdi>(p\d)", browse(a="alpha", b="beta")) == ["p1", "p2", "p3"]
@@ -148,14 +211,18 @@ def admin_action(client, action, *studies):
     return client.post(reverse("admin:judging_study_changelist"), chosen)
 
 
-@pytest.mark.parametrize("kind", ["qrels", "graded_qrels", "runs", "judgments", "pool", "publication"])
+@pytest.mark.parametrize(
+    "kind", ["qrels", "graded_qrels", "runs", "judgments", "pool", "publication"]
+)
 def test_page_admin_action_and_command_give_the_same_bytes(judged, admin, tmp_path, kind):
     client, graded, path = signed_in(admin), kind.startswith("graded"), tmp_path / "new" / "out"
     name = kind.removeprefix("graded_")
     command("export", "shore", name, "-o", path, *["--graded"] * graded)
 
     [address] = [
-        a for a in links(client.get(reverse("exports", args=["shore"])), f"export/{name}") if ("graded" in a) == graded
+        a
+        for a in links(client.get(reverse("exports", args=["shore"])), f"export/{name}")
+        if ("graded" in a) == graded
     ]
     content = client.get(address).content
 
@@ -174,9 +241,12 @@ def test_exports_follow_the_split_and_the_systems(judged):
     assert command("export", "shore", "qrels", "-o", "-", "--split", "train")[0] == (
         "p1 0 car 0\np1 0 dog 0\np1 0 new%20york 0\np1 0 sea 1\np1 0 sun 1\n"
     )
-    rows = command("export", "shore", "judgments", "-o", "-", "--split", "train", "--system", "alpha")[0].splitlines()
+    rows = command(
+        "export", "shore", "judgments", "-o", "-", "--split", "train", "--system", "alpha"
+    )[0].splitlines()
     assert [row.split(",")[:4] for row in rows[1:]] == [
-        ["p1", tag, grade, "assessor-1"] for tag, grade in [("car", "not_good"), ("sea", "good"), ("sun", "good")]
+        ["p1", tag, grade, "assessor-1"]
+        for tag, grade in [("car", "not_good"), ("sea", "good"), ("sun", "good")]
     ]
 
 
@@ -207,7 +277,11 @@ def test_only_admins_publish_and_only_their_own_studies(judged, researcher, asse
     address = reverse("export_file", args=["shore", "publication"])
     people = (researcher, assessor, outsider)
     assert [signed_in(member).get(address).status_code for member in people] == [403, 403, 404]
-    assert [signed_in(member).get("/admin/", follow=True).status_code for member in people] == [403, 403, 200]
+    assert [signed_in(member).get("/admin/", follow=True).status_code for member in people] == [
+        403,
+        403,
+        200,
+    ]
     assert "shore" not in signed_in(outsider).get("/admin/", follow=True).text
     assert "Content-Disposition" not in admin_action(signed_in(outsider), "export_qrels", judged)
 
@@ -216,8 +290,13 @@ def test_an_admin_action_on_several_studies(judged, admin, make_study):
     admin.account.is_superuser = True
     admin.account.save()
     client, other = signed_in(admin), make_study("other")
-    archive = zipfile.ZipFile(io.BytesIO(admin_action(client, "export_pool", judged, other).content))
+    archive = zipfile.ZipFile(
+        io.BytesIO(admin_action(client, "export_pool", judged, other).content)
+    )
     assert archive.namelist() == ["other-pool.csv", "shore-pool.csv"]
     refused = admin_action(client, "export_qrels", judged, other)
     assert "other: No pooled tag" in client.get(refused.url).text
-    assert client.post(refused.url, {"action": "export_pool", "_selected_action": "shore"}).status_code == 400
+    assert (
+        client.post(refused.url, {"action": "export_pool", "_selected_action": "shore"}).status_code
+        == 400
+    )

@@ -34,7 +34,9 @@ def test_flickr_cars_pools_to_682_and_every_step_can_be_repeated(reference):
 @pytest.mark.slow
 def test_robust03_through_a_study_gives_its_known_pools_and_scores(reference, tmp_path):
     folder = reference / "robust03"
-    topics = sorted({line.split()[0] for line in (folder / "robust03_qrels.txt").read_text().splitlines()})
+    topics = sorted(
+        {line.split()[0] for line in (folder / "robust03_qrels.txt").read_text().splitlines()}
+    )
     (tmp_path / "topics.csv").write_text("photo_id\n" + "\n".join(topics))
     command("create_study", "trec")
     command("import_photos", "trec", tmp_path / "topics.csv")
@@ -50,7 +52,9 @@ def test_robust03_through_a_study_gives_its_known_pools_and_scores(reference, tm
         name, _, *expected = row.split("\t")
         scores = report["systems"][name.removeprefix("input.").removesuffix(".gz")]
         expected = [float(expected[i]) for i in (4, 0, 1, 2)]
-        assert [scores[m] for m in ("MRR", "S@1", "S@5", "P@5")] == pytest.approx(expected, abs=5.1e-5)
+        assert [scores[m] for m in ("MRR", "S@1", "S@5", "P@5")] == pytest.approx(
+            expected, abs=5.1e-5
+        )
     assert json.loads(command("report", "trec", "--format", "json")[0])["photos"] == 59
 
 
@@ -76,11 +80,15 @@ def test_the_same_run_again_covers_photos_added_since(study):
     assert "left out 1 photo" in add_runs(study, {"gamma": rankings}).warnings[0]
     build_pool(study=study)
     add_photos(study, PhotoRecord("p4"))
-    assert add_runs(study, {"gamma": rankings}).data["systems"] == {"gamma": {"photos": 4, "status": "updated"}}
+    assert add_runs(study, {"gamma": rankings}).data["systems"] == {
+        "gamma": {"photos": 4, "status": "updated"}
+    }
     assert study.pool_outdated
 
 
-def test_replacing_or_removing_a_run_keeps_every_judgment_and_asks_only_for_new_tags(study, assessor):
+def test_replacing_or_removing_a_run_keeps_every_judgment_and_asks_only_for_new_tags(
+    study, assessor
+):
     judge_all(assessor)
     with pytest.raises(InputError, match="--replace"):
         add_runs(study, {"beta": ["sun", "boat"]})
@@ -92,7 +100,14 @@ def test_replacing_or_removing_a_run_keeps_every_judgment_and_asks_only_for_new_
     remove_run(run=study.runs.get(system="alpha"))
     build_pool(study=study)
     assert pool_of(study) == ["boat", "sun"]
-    assert set(study_data(study).photos[0].votes) == {"sea", "sun", "car", "new york", "dog", "boat"}
+    assert set(study_data(study).photos[0].votes) == {
+        "sea",
+        "sun",
+        "car",
+        "new york",
+        "dog",
+        "boat",
+    }
     assert Judgment.objects.count() == 18
 
 

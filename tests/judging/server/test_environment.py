@@ -89,4 +89,6 @@ def test_a_damaged_secret_is_not_used(tmp_path):
 
 def test_every_setting_is_in_the_manual():
     read = set(re.findall(r'_variable\("(\w+)"\)', Path(environment.__file__).read_text("utf-8")))
-    assert read == set(re.findall(r"^\| `(TAGPOOL_\w+)`", (ROOT / "docs/deployment.md").read_text("utf-8"), re.M))
+    assert read == set(
+        re.findall(r"^\| `(TAGPOOL_\w+)`", (ROOT / "docs/deployment.md").read_text("utf-8"), re.M)
+    )

@@ -24,7 +24,9 @@ def assert_refused_in_one_line(done, cause):
 
 def serve_a_copy(server, study, folder):
     """Start with what the test database holds, and return an assessor and an admin."""
-    paths = [invite(study=study, names=[f"{role}-1"], role=role)[0][1] for role in ("assessor", "admin")]
+    paths = [
+        invite(study=study, names=[f"{role}-1"], role=role)[0][1] for role in ("assessor", "admin")
+    ]
     command("backup", folder / "study.zip")
     server.run("restore", folder / "study.zip")
     server.start()
@@ -49,7 +51,9 @@ def test_the_database_goes_away_and_comes_back(transactional_db, study, tmp_path
         try:
             on_postgres(cluster, f'ALTER DATABASE "{name}" ALLOW_CONNECTIONS false')
             on_postgres(
-                cluster, f"SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE datname = '{name}'"
+                cluster,
+                "SELECT pg_terminate_backend(pid, "
+                f"9000) FROM pg_stat_activity WHERE datname = '{name}'",
             )
             for _ in range(12):
                 status, answer = send_grades(person, assignment)
@@ -58,7 +62,9 @@ def test_the_database_goes_away_and_comes_back(transactional_db, study, tmp_path
                 status, page = admin.request("GET", path)
                 assert status == 503
                 assert b"The database is not available" in page
-            assert_refused_in_one_line(server.run("pool", "shore", check=False), "TAGPOOL_DATABASE_URL")
+            assert_refused_in_one_line(
+                server.run("pool", "shore", check=False), "TAGPOOL_DATABASE_URL"
+            )
         finally:
             on_postgres(cluster, f'ALTER DATABASE "{name}" ALLOW_CONNECTIONS true')
 
@@ -71,9 +77,14 @@ def test_the_database_goes_away_and_comes_back(transactional_db, study, tmp_path
 
 @pytest.fixture
 def on_a_small_disk(tmp_path):
-    """A SQLite installation whose data folder is a 16 MB file system that only its own processes see."""
+    """A SQLite installation whose data folder is a 16 MB file system that only its own processes
+    see.
+    """
     with Server(tmp_path / "server", postgres="") as server:
-        mount = f"mount -t tmpfs -o size=16m,mode=700 tmpfs {shlex.quote(str(server.data_dir))} && echo && read end"
+        mount = (
+            "mount -t tmpfs -o size=16m,mode=700 tmpfs "
+            f"{shlex.quote(str(server.data_dir))} && echo && read end"
+        )
         try:
             holder = subprocess.Popen(["unshare", "-rm", "sh", "-c", mount], stdin=-1, stdout=-1)
         except FileNotFoundError:
@@ -81,7 +92,13 @@ def on_a_small_disk(tmp_path):
         with holder:
             if not holder.stdout.readline():
                 pytest.skip("no small disk to fill: user namespaces are not allowed here")
-            server.wrapper = ["nsenter", f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials"]
+            server.wrapper = [
+                "nsenter",
+                f"--target={holder.pid}",
+                "--user",
+                "--mount",
+                "--preserve-credentials",
+            ]
             yield server
 
 
@@ -93,11 +110,17 @@ def test_the_disk_fills_up_and_is_cleared(transactional_db, study, tmp_path, on_
     admin.connection.request(
         "POST",
         "/studies/shore/photos/",
-        headers={**headers_of(admin), "Content-Length": "9000000", "Content-Type": "multipart/form-data; boundary=x"},
+        headers={
+            **headers_of(admin),
+            "Content-Length": "9000000",
+            "Content-Type": "multipart/form-data; boundary=x",
+        },
     )
     assert b"no room for this upload" in admin.connection.getresponse().read()
 
-    subprocess.run([*server.wrapper, "dd", "if=/dev/zero", f"of={filler}", "bs=4k"], capture_output=True)
+    subprocess.run(
+        [*server.wrapper, "dd", "if=/dev/zero", f"of={filler}", "bs=4k"], capture_output=True
+    )
     acknowledged = []
     # SQLite goes on for as long as its log file has room that it can use again.
     for grade in ["good", "not_good"] * 500:
@@ -110,7 +133,9 @@ def test_the_disk_fills_up_and_is_cleared(transactional_db, study, tmp_path, on_
     assert admin.request("GET", "/studies/shore/runs/")[0] == 200
     assert upload(admin, "/studies/shore/runs/", "late.json", RUN)[0] == 503
     assert_refused_in_one_line(server.run("create_study", "more", check=False), "disk is full")
-    assert_refused_in_one_line(server.run("backup", server.data_dir / "b.zip", check=False), "No space left")
+    assert_refused_in_one_line(
+        server.run("backup", server.data_dir / "b.zip", check=False), "No space left"
+    )
 
     subprocess.run([*server.wrapper, "rm", filler], check=True)
     assert send_grades(person, assignment, "very_good")[0] == 200

@@ -64,7 +64,8 @@ def test_from_the_first_start_to_a_clean_stop(tmp_path):
         assert (busy.returncode, busy.stdout) == (1, "")
         assert busy.stderr.startswith(f"Port {server.port} is in use")
         link = server.python(
-            "from tests.cast import command; command('create_study', 'x'); print(command('invite', 'x', 'a')[0])"
+            "from tests.cast import command; command('create_study', 'x'); print(command('invite', "
+            "'x', 'a')[0])"
         ).strip()
         assert link.startswith(f"{server.url}/invite/")
         assert ask(server, urlsplit(link).path, "POST")[0].status == 403
@@ -78,26 +79,58 @@ def test_from_the_first_start_to_a_clean_stop(tmp_path):
 @slow
 def test_only_those_who_may_upload_can_send_much(server, study, admin):
     server.start()
-    assessor, researcher = visitor(server, study, "assessor-1"), visitor(server, study, "researcher-1", "researcher")
+    assessor, researcher = (
+        visitor(server, study, "assessor-1"),
+        visitor(server, study, "researcher-1", "researcher"),
+    )
     token = {"Authorization": f"Bearer {create_token(account=admin.account, label='test')}"}
 
-    def first_answer(headers, size, path="/studies/shore/runs/", kind="multipart/form-data; boundary=x", method="POST"):
-        lines = {**headers, "Host": "localhost", "Content-Length": size, "Content-Type": kind, "Expect": "100-continue"}
-        head = f"{method} {path} HTTP/1.1\r\n" + "".join(f"{name}: {value}\r\n" for name, value in lines.items())
+    def first_answer(
+        headers,
+        size,
+        path="/studies/shore/runs/",
+        kind="multipart/form-data; boundary=x",
+        method="POST",
+    ):
+        lines = {
+            **headers,
+            "Host": "localhost",
+            "Content-Length": size,
+            "Content-Type": kind,
+            "Expect": "100-continue",
+        }
+        head = f"{method} {path} HTTP/1.1\r\n" + "".join(
+            f"{name}: {value}\r\n" for name, value in lines.items()
+        )
         with socket.create_connection(("127.0.0.1", server.port), timeout=30) as client:
             client.sendall(f"{head}\r\n".encode())
             return int(client.recv(100).split()[1])
 
     for stranger in ({}, {"Authorization": "Bearer 00"}, headers_of(assessor)):
-        assert [first_answer(stranger, size) for size in (256_000, 256_001, 10**10)] == [100, 413, 413]
+        assert [first_answer(stranger, size) for size in (256_000, 256_001, 10**10)] == [
+            100,
+            413,
+            413,
+        ]
     for uploader in (headers_of(researcher), token):
         assert [first_answer(uploader, size) for size in (10**8, 10**11 + 1)] == [100, 413]
-        assert [first_answer(uploader, size, kind="application/json") for size in (10**6, 10**7)] == [100, 413]
-        assert first_answer(uploader, 10**7, path="/nowhere/") == first_answer(uploader, 10**7, method="GET") == 413
-    assert "100 GB" in json.loads(ask(server, "/api/v1/", "POST", {"Content-Length": "999999"})[1])["detail"]
+        assert [
+            first_answer(uploader, size, kind="application/json") for size in (10**6, 10**7)
+        ] == [100, 413]
+        assert (
+            first_answer(uploader, 10**7, path="/nowhere/")
+            == first_answer(uploader, 10**7, method="GET")
+            == 413
+        )
+    assert (
+        "100 GB"
+        in json.loads(ask(server, "/api/v1/", "POST", {"Content-Length": "999999"})[1])["detail"]
+    )
 
     with socket.create_connection(("127.0.0.1", server.port), timeout=30) as client:
-        client.sendall(b"POST /sign-in/ HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n")
+        client.sendall(
+            b"POST /sign-in/ HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n"
+        )
         client.sendall(b"ffffffff\r\n" + b"x" * 256_000)
         assert client.recv(100).split()[1] == b"413"
     assert upload(researcher, "/studies/shore/runs/", "big.csv", b"x" * 5_000_000)[0] == 302
@@ -120,7 +153,11 @@ def test_a_stop_answers_the_request_in_hand(server, study):
     assignment = claim(person)
     grades = [{"assignment": assignment["id"], "tag": "sea", "grade": "good", "stamp": 1}]
     body = json.dumps({"grades": grades}).encode()
-    headers = {**headers_of(person), "Content-Type": "application/json", "Content-Length": str(len(body))}
+    headers = {
+        **headers_of(person),
+        "Content-Type": "application/json",
+        "Content-Length": str(len(body)),
+    }
     person.connection.request("POST", "/api/v1/studies/shore/judging/grades/", body[:9], headers)
     server.process.terminate()
     wait_for(lambda: "Stopping." in server.log)
@@ -141,10 +178,14 @@ from concurrent.futures import ThreadPoolExecutor
 from judging.jobs import setup
 from judging.server import serving
 serving.GRACE_SECONDS = 1
-setup.pool = lambda job: (os.kill(os.getpid(), signal.SIGTERM), ThreadPoolExecutor().submit(time.sleep, 999).result())
+setup.pool = lambda job: (
+    os.kill(os.getpid(), signal.SIGTERM), ThreadPoolExecutor().submit(time.sleep, 999).result()
+)
 serving.serve(port=0)
 """
-    assert "Stopped during a job" in server.run("shell", "--no-imports", "-c", code, timeout=90).stderr
+    assert (
+        "Stopped during a job" in server.run("shell", "--no-imports", "-c", code, timeout=90).stderr
+    )
 
 
 @slow
@@ -153,7 +194,12 @@ def test_a_job_that_is_killed_fails_with_nothing_imported(server, make_study):
     server.start()
     admin = visitor(server, study, "admin-1", "admin")
     rows = (f"s{system},p{photo},sea sun car\n" for system in range(60) for photo in range(1, 501))
-    _, page = upload(admin, "/studies/shore/runs/", "runs.csv", "".join(["system,photo_id,tags\n", *rows]).encode())
+    _, page = upload(
+        admin,
+        "/studies/shore/runs/",
+        "runs.csv",
+        "".join(["system,photo_id,tags\n", *rows]).encode(),
+    )
     wait_for(Job.objects.filter(state="review").exists)
     admin.request("POST", page, "", "application/x-www-form-urlencoded")
     wait_for(Job.objects.filter(state="running", stage__startswith="Storing").exists)
@@ -169,19 +215,37 @@ def test_a_job_that_is_killed_fails_with_nothing_imported(server, make_study):
 
 
 @pytest.mark.parametrize(
-    ("host", "port", "message"), [("192.0.2.1", 0, "not an address of this machine"), ("127.0.0.1", 70000, "65535")]
+    ("host", "port", "message"),
+    [("192.0.2.1", 0, "not an address of this machine"), ("127.0.0.1", 70000, "65535")],
 )
 def test_an_address_that_cannot_be_listened_on(host, port, message):
     with pytest.raises(InputError, match=message):
         listening.listen(host, port)
 
 
-def test_a_server_open_to_the_network_gives_links_that_work_on_a_phone(monkeypatch, settings, tmp_path, rf):
-    cards = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "eth1": "169.254.3.4", "wlan0": "192.168.1.23"}
-    adapters = [SimpleNamespace(nice_name=name, ips=[SimpleNamespace(ip=ip)]) for name, ip in cards.items()]
+def test_a_server_open_to_the_network_gives_links_that_work_on_a_phone(
+    monkeypatch, settings, tmp_path, rf
+):
+    cards = {
+        "lo": "127.0.0.1",
+        "docker0": "172.17.0.1",
+        "eth1": "169.254.3.4",
+        "wlan0": "192.168.1.23",
+    }
+    adapters = [
+        SimpleNamespace(nice_name=name, ips=[SimpleNamespace(ip=ip)]) for name, ip in cards.items()
+    ]
     monkeypatch.setattr(listening.ifaddr, "get_adapters", lambda: adapters)
     monkeypatch.setattr(links, "_serving_at", "")
     settings.DATA_DIR, settings.ALLOWED_HOSTS = tmp_path, ["*"]
-    links.remember_origin(listening.origin_of(SimpleNamespace(getsockname=lambda: ("0.0.0.0", 8123))))
-    assert links.absolute_url("/a/", rf.get("/", HTTP_HOST="localhost:8123")) == "http://192.168.1.23:8123/a/"
-    assert links.absolute_url("/a/", rf.get("/", HTTP_HOST="lab.local:8123")) == "http://lab.local:8123/a/"
+    links.remember_origin(
+        listening.origin_of(SimpleNamespace(getsockname=lambda: ("0.0.0.0", 8123)))
+    )
+    assert (
+        links.absolute_url("/a/", rf.get("/", HTTP_HOST="localhost:8123"))
+        == "http://192.168.1.23:8123/a/"
+    )
+    assert (
+        links.absolute_url("/a/", rf.get("/", HTTP_HOST="lab.local:8123"))
+        == "http://lab.local:8123/a/"
+    )

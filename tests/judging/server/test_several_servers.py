@@ -36,7 +36,10 @@ def s3():
     server = ThreadedMotoServer("127.0.0.1", port, verbose=False)
     server.start()
     ask("PUT", "/tags")
-    server.url, server.listing = f"http://key:se%2Fcret@127.0.0.1:{port}/tags/lab", lambda: ask("GET", "/tags")
+    server.url, server.listing = (
+        f"http://key:se%2Fcret@127.0.0.1:{port}/tags/lab",
+        lambda: ask("GET", "/tags"),
+    )
     yield server
     server.stop()
 
@@ -64,7 +67,8 @@ def test_two_servers_are_one_installation(tmp_path, postgres, s3):
         printed = a.python(f"""
 from tests.cast import command
 command("create_study", "shore", "--overlap", {OVERLAP})
-print(command("invite", "shore", "admin-1", "--role", "admin")[0], command("invite", "shore", *"abcdef")[0])""")
+print(command("invite", "shore", "admin-1", "--role", "admin")[0])
+print(command("invite", "shore", *"abcdef")[0])""")
         admin, *assessors = [Visitor(word) for word in printed.split() if word.startswith("http")]
 
         def run_job(page):
@@ -79,7 +83,10 @@ print(command("invite", "shore", "admin-1", "--role", "admin")[0], command("invi
                 archive.write(picture(tmp_path / f"p{n}.png", (20 * n, 0, 0)), f"p{n}.png")
         run_job(upload(admin, "/studies/shore/photos/", "photos.zip", images.getvalue())[1])
         keys = [key for (key,) in rows("SELECT key FROM judging_photo")]
-        files = [(f"{name}.json", json.dumps(dict.fromkeys(keys, tags)).encode()) for name, tags in RUNS.items()]
+        files = [
+            (f"{name}.json", json.dumps(dict.fromkeys(keys, tags)).encode())
+            for name, tags in RUNS.items()
+        ]
         for file in files:
             run_job(upload(admin, "/studies/shore/runs/", *file)[1])
         b.run("pool", "shore")
@@ -87,13 +94,17 @@ print(command("invite", "shore", "admin-1", "--role", "admin")[0], command("invi
         # Dry runs queue up faster than one worker takes them.
         for _ in range(10):
             upload(admin, "/studies/shore/runs/", *files[0])
-        tasks = "SELECT status, jsonb_array_length(worker_ids) FROM django_tasks_database_dbtaskresult"
+        tasks = (
+            "SELECT status, jsonb_array_length(worker_ids) FROM django_tasks_database_dbtaskresult"
+        )
         wait_for(lambda: all(status == "SUCCESSFUL" for status, _ in rows(tasks)))
         assert rows(tasks) == [("SUCCESSFUL", 1)] * 16
 
         def judge(n):
             while assignment := claim(at([a, b][n % 2], assessors[n])):
-                status, image = at([b, a][n % 2], assessors[n]).request("GET", assignment["photo"]["image"])
+                status, image = at([b, a][n % 2], assessors[n]).request(
+                    "GET", assignment["photo"]["image"]
+                )
                 assert (status, image[:2]) == (200, b"\xff\xd8")
                 assert send_grades(assessors[n], assignment)[1]["refusals"] == [None] * 5
 
@@ -105,7 +116,9 @@ print(command("invite", "shore", "admin-1", "--role", "admin")[0], command("invi
         assert not [*a.data_dir.glob("files"), *b.data_dir.glob("files")]
 
         assert f"{PHOTOS} images" in a.run("backup", tmp_path / "b.zip").stdout
-        at(b, admin).request("POST", "/studies/shore/delete/", "name=shore", "application/x-www-form-urlencoded")
+        at(b, admin).request(
+            "POST", "/studies/shore/delete/", "name=shore", "application/x-www-form-urlencoded"
+        )
         assert "<Key>" not in s3.listing()
         b.run("restore", tmp_path / "b.zip")
         assert s3.listing().count("<Key>lab/images/") == PHOTOS

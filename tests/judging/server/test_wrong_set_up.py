@@ -32,7 +32,9 @@ def test_an_unknown_host(client):
     assert page.status_code == 400
     assert "set TAGPOOL_PUBLIC_URL" in page.text
     assert "<b>" not in page.text
-    assert "TAGPOOL_PUBLIC_URL" in client.get("/api/v1/", HTTP_HOST="lab.example.org").json()["detail"]
+    assert (
+        "TAGPOOL_PUBLIC_URL" in client.get("/api/v1/", HTTP_HOST="lab.example.org").json()["detail"]
+    )
     assert client.get("/health", HTTP_HOST="10.0.0.7:8000").json() == {"status": "ok"}
 
 
@@ -59,7 +61,10 @@ def test_a_stale_form(strict):
 def test_forms_work_whichever_host_the_proxy_passes_on(public, strict, settings, host):
     strict.get("/sign-in/", HTTP_HOST=host)
     form = {"csrfmiddlewaretoken": strict.cookies[settings.CSRF_COOKIE_NAME].value}
-    assert strict.post("/sign-in/", form, HTTP_HOST=host, HTTP_ORIGIN=settings.PUBLIC_URL).status_code == 200
+    assert (
+        strict.post("/sign-in/", form, HTTP_HOST=host, HTTP_ORIGIN=settings.PUBLIC_URL).status_code
+        == 200
+    )
     refused = strict.post("/sign-in/", form, HTTP_HOST=host, HTTP_ORIGIN="http://lab.example.org")
     assert refused.status_code == 403
     assert "is set up for https://lab.example.org:8443/" in refused.text
@@ -67,7 +72,10 @@ def test_forms_work_whichever_host_the_proxy_passes_on(public, strict, settings,
 
 
 def test_a_sub_path_that_only_the_proxy_knows(client):
-    assert "&quot;/lab/tags&quot;" in client.get("/lab/tags/sign-in/", HTTP_X_FORWARDED_FOR="192.0.2.1").text
+    assert (
+        "&quot;/lab/tags&quot;"
+        in client.get("/lab/tags/sign-in/", HTTP_X_FORWARDED_FOR="192.0.2.1").text
+    )
     assert "TAGPOOL" not in client.get("/lab/tags/sign-in/").text
 
 
@@ -78,7 +86,11 @@ def test_the_checks(monkeypatch, settings, tmp_path):
     monkeypatch.setenv("TAGPOOL_STORAGE_URL", "set")
     settings.DATA_DIR, settings.MEDIA_ROOT = tmp_path, __file__
     tmp_path.chmod(0o755)
-    assert [found.id for found in check_deployment()] == ["tagpool.W002", "tagpool.W003", "tagpool.E002"]
+    assert [found.id for found in check_deployment()] == [
+        "tagpool.W002",
+        "tagpool.W003",
+        "tagpool.E002",
+    ]
 
 
 def test_a_link_reaches_neither_a_referrer_nor_the_log(client, study, caplog):

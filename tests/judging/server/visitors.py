@@ -40,7 +40,9 @@ def upload(person, path, name, content):
     )
     response = person.connection.getresponse()
     page = response.read().decode()
-    return response.status, urlsplit(response.headers["Location"]).path if response.status == 302 else page
+    return response.status, urlsplit(
+        response.headers["Location"]
+    ).path if response.status == 302 else page
 
 
 def headers_of(person):

@@ -16,7 +16,10 @@ from tests.cast import join, judge_all, signed_in
 
 
 def everything(settings):
-    rows = {model: list(model.objects.order_by("pk").values()) for model in apps.get_app_config("judging").get_models()}
+    rows = {
+        model: list(model.objects.order_by("pk").values())
+        for model in apps.get_app_config("judging").get_models()
+    }
     return rows, sorted(path for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file())
 
 
@@ -24,7 +27,11 @@ def in_use(study):
     admin = join(study, "admin-9", "admin")
     judge_all(join(study, "assessor-9"))
     adjudicate(member=admin, photo=study.photos.first(), tag="sea", grade=Grade.NOT_GOOD)
-    start_job(member=admin, kind="import_runs", files=[SimpleUploadedFile("a.csv", b"photo_id,tag\np1,x\n")])
+    start_job(
+        member=admin,
+        kind="import_runs",
+        files=[SimpleUploadedFile("a.csv", b"photo_id,tag\np1,x\n")],
+    )
     return admin
 
 

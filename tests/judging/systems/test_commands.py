@@ -44,7 +44,11 @@ def as_json(*arguments):
 
 
 def rankings(study, system):
-    return dict(Ranking.objects.filter(run__study=study, run__system=system).values_list("photo__key", "tags"))
+    return dict(
+        Ranking.objects.filter(run__study=study, run__system=system).values_list(
+            "photo__key", "tags"
+        )
+    )
 
 
 def test_recommend_stores_four_runs_and_is_safe_to_repeat(tagged):
@@ -53,14 +57,26 @@ def test_recommend_stores_four_runs_and_is_safe_to_repeat(tagged):
         ["vote", "sum", "vote+", "sum+"], "new"
     )
     command("pool", "tagged")
-    assert {run["status"] for run in as_json("recommend", "tagged")["systems"].values()} == {"unchanged"}
+    assert {run["status"] for run in as_json("recommend", "tagged")["systems"].values()} == {
+        "unchanged"
+    }
     assert tagged.runs.filter(pooled=True).count() == 4
 
 
 def test_other_parameters_need_replace_or_a_prefix(tagged):
     command("recommend", "tagged")
     before = rankings(tagged, "vote+")
-    options = ("--m", 2, "--kd", 1.5, "--strategy", "vote+", "--strategy", "sum", "--once-per-owner")
+    options = (
+        "--m",
+        2,
+        "--kd",
+        1.5,
+        "--strategy",
+        "vote+",
+        "--strategy",
+        "sum",
+        "--once-per-owner",
+    )
     with pytest.raises(InputError, match="--replace"):
         command("recommend", "tagged", *options)
     command("recommend", "tagged", *options, "--replace", "--dry-run")
@@ -70,26 +86,44 @@ def test_other_parameters_need_replace_or_a_prefix(tagged):
     assert rankings(tagged, "vote+") == rankings(tagged, "short-vote+")
     assert tagged.runs.get(system="sum").provenance["parameters"] == {"m": 2}
     made = tagged.runs.get(system="vote+").provenance
-    assert (made["parameters"], made["once_per_owner"]) == ({"m": 2, "ks": 9, "kd": 1.5, "kr": 4, "log_base": 2}, True)
+    assert (made["parameters"], made["once_per_owner"]) == (
+        {"m": 2, "ks": 9, "kd": 1.5, "kr": 4, "log_base": 2},
+        True,
+    )
 
 
 def test_a_corpus_follows_the_studys_rules_and_never_gives_away_gold_tags(make_tagged, tmp_path):
-    study = make_tagged([PhotoRecord("p1", tags=["#Sea"], gold_tags=["secret"])], normalize="hashtag", depth=2)
+    study = make_tagged(
+        [PhotoRecord("p1", tags=["#Sea"], gold_tags=["secret"])], normalize="hashtag", depth=2
+    )
     corpus = tmp_path / "corpus.csv"
     corpus.write_text("photo_id,tags\np1,sea secret\nc1,#sea #Sun zebra\nc2,SEA sun boat\n")
-    command("recommend", "tagged", "--corpus", corpus, "--strategy", "sum", "--strategy", "most-frequent")
+    command(
+        "recommend",
+        "tagged",
+        "--corpus",
+        corpus,
+        "--strategy",
+        "sum",
+        "--strategy",
+        "most-frequent",
+    )
     assert rankings(study, "sum") == rankings(study, "most-frequent") == {"p1": ["sun", "boat"]}
     assert study.runs.get(system="sum").provenance["corpus"] == "corpus.csv (2 tagged photos)"
 
 
 def test_yfcc_rows_as_a_corpus(make_tagged, reference):
     path = reference / "yfcc/flickrSample.txt"
-    rows = [line.split("\t")[8].split(",") for line in path.read_text(encoding="utf-8").splitlines()]
+    rows = [
+        line.split("\t")[8].split(",") for line in path.read_text(encoding="utf-8").splitlines()
+    ]
     beside = Counter(tag for tags in rows if "mali" in tags for tag in tags if tag != "mali")
     study = make_tagged([PhotoRecord("p1", tags=["mali"])])
     command("recommend", "tagged", "--corpus", path)
     assert rankings(study, "sum")["p1"][0] == min(beside, key=lambda tag: (-beside[tag], tag))
-    assert study.runs.get(system="sum").provenance["corpus"] == "flickrSample.txt (87 tagged photos)"
+    assert (
+        study.runs.get(system="sum").provenance["corpus"] == "flickrSample.txt (87 tagged photos)"
+    )
 
 
 def test_runs_made_from_photos_that_changed_meanwhile_are_not_stored(tagged):
@@ -112,7 +146,9 @@ def test_tuning_scores_are_the_reports(tagged):
     command("recommend", "tagged", "--m", 2)
     command("pool", "tagged")
     grades = ["very_good", "not_good", "dont_know", "good", "not_good"]
-    judge_all(join(tagged, "assessor-1"), lambda photo, tag: grades[(int(photo[1:]) + ord(tag)) % 5])
+    judge_all(
+        join(tagged, "assessor-1"), lambda photo, tag: grades[(int(photo[1:]) + ord(tag)) % 5]
+    )
     assert as_json("tune", "tagged", *SMALL_GRID, "--ignore-judgments")["against"] == "hidden tags"
     assert tagged.runs.count() == 4
 
@@ -152,9 +188,20 @@ def test_bad_input_is_explained_and_stores_nothing(tagged, arguments, message):
 @pytest.mark.slow
 def test_sample_from_file_to_file_needs_no_database(reference, tmp_path):
     source, output = reference / "flickr-landmarks/photos.csv.gz", tmp_path / "sample.csv.gz"
-    arguments = [sys.executable, ROOT / "manage.py", "sample", source, "-o", output, "--hold-out", "0.5"]
+    arguments = [
+        sys.executable,
+        ROOT / "manage.py",
+        "sample",
+        source,
+        "-o",
+        output,
+        "--hold-out",
+        "0.5",
+    ]
     environment = {**os.environ, "TAGPOOL_DATA_DIR": str(tmp_path), "TAGPOOL_DATABASE_URL": ""}
-    done = subprocess.run(arguments, env=environment, capture_output=True, encoding="utf-8", check=True)
+    done = subprocess.run(
+        arguments, env=environment, capture_output=True, encoding="utf-8", check=True
+    )
     assert done.stdout.startswith("331 photos drawn from 157 topics: 131 train, 200 test.")
     assert not list(tmp_path.glob("*.sqlite3"))
     with gzip.open(source, "rt", encoding="utf-8", newline="") as file:
@@ -167,12 +214,23 @@ def test_sample_from_file_to_file_needs_no_database(reference, tmp_path):
 
 
 def test_a_written_sample_keeps_its_images_and_hides_raw_forms(db, reference, tmp_path):
-    command("sample", reference / "flickr-cars", "-n", 5, "--hold-out", 0.5, "-o", tmp_path / "new/sample.csv")
+    command(
+        "sample",
+        reference / "flickr-cars",
+        "-n",
+        5,
+        "--hold-out",
+        0.5,
+        "-o",
+        tmp_path / "new/sample.csv",
+    )
     photos = read_photos(tmp_path / "new/sample.csv").records
     assert len(photos) == 5
     for photo in photos:
         assert photo.image_path.is_file()
-        assert [[c for c in raw.lower() if c.isalnum()] for raw in photo.shown_tags] == list(map(list, photo.tags))
+        assert [[c for c in raw.lower() if c.isalnum()] for raw in photo.shown_tags] == list(
+            map(list, photo.tags)
+        )
 
 
 def test_sample_within_a_study(tagged):
@@ -185,7 +243,9 @@ def test_sample_within_a_study(tagged):
     assert "keeps 16 other photos" in command("sample", *options, "--replace")[1]
     assert Counter(tagged.photos.values_list("split", flat=True)) == {"train": 3, "test": 5, "": 16}
     drawn = list(tagged.photos.exclude(split="").order_by("pk").values())
-    assert all(photo["gold_tags"] and not set(photo["gold_tags"]) & set(photo["tags"]) for photo in drawn)
+    assert all(
+        photo["gold_tags"] and not set(photo["gold_tags"]) & set(photo["tags"]) for photo in drawn
+    )
     for _ in range(2):
         command("sample", *options, "--remove-others")
         assert list(tagged.photos.order_by("pk").values()) == drawn

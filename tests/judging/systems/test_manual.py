@@ -1,4 +1,6 @@
-"""Runs the commands and programs in docs/baselines.md, and holds the output shown there to what they print."""
+"""Runs the commands and programs in docs/baselines.md, and holds the output shown there to what
+they print.
+"""
 
 import json
 import re
@@ -28,7 +30,10 @@ def follow(reference, tmp_path, monkeypatch, capsys):
             runpy.run_path(*arguments)
             return ""
         assert program == "tagpool"
-        given = [reference / word if word.startswith(("flickr-cars", "harrison/")) else word for word in arguments]
+        given = [
+            reference / word if word.startswith(("flickr-cars", "harrison/")) else word
+            for word in arguments
+        ]
         return command(*given)[0]
 
     def follow(heading):
@@ -59,18 +64,24 @@ def test_the_walk_through(follow):
     assert not any("was tuned on" in warning for warning in test["warnings"])
     assert "tuned on" in command("report", "cars")[1]
     methods = " ".join(command("report", "cars", "--split", "test", "--full")[0].split())
-    assert re.search(r"m = 50, ks = 5, kd = 5, kr = 8.*the study.s other photos \(47 tagged", methods)
+    assert re.search(
+        r"m = 50, ks = 5, kd = 5, kr = 8.*the study.s other photos \(47 tagged", methods
+    )
 
     photos = [PhotoRecord(photo.key, tags=photo.tags) for photo in Photo.objects.all()]
     for ranking in Ranking.objects.filter(photo__key=photos[0].id).select_related("run"):
         made = ranking.run.provenance
         strategy = Strategy(made["strategy"], **made["parameters"])
-        assert ranking.tags == plain_ranking(photos[0].tags, photos[1:], strategy.name, **strategy.parameters)
+        assert ranking.tags == plain_ranking(
+            photos[0].tags, photos[1:], strategy.name, **strategy.parameters
+        )
 
 
 def test_the_harrison_scores(follow):
     assert follow("Exact match on HARRISON") == 1
-    rows = Ranking.objects.filter(run__system="sum", photo__split="test").values_list("tags", "photo__gold_tags")
+    rows = Ranking.objects.filter(run__system="sum", photo__split="test").values_list(
+        "tags", "photo__gold_tags"
+    )
     assert sum(ranking[0] in gold for ranking, gold in rows) == 957  # 23.93% of 4,000
 
 

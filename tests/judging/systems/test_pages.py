@@ -7,8 +7,18 @@ from judging.jobs.running import run_job
 from judging.models import Job, Ranking
 from tests.cast import signed_in
 
-CORPUS = b"photo_id,owner,tags\nc1,owner1,beach <b>\nc2,owner1,beach <b>\nc3,owner2,beach sand\nc4,owner3,beach sand\n"
-TUNE = {"strategies": ["sum"], "measures": "mrr, P@5", "hide": 50, "seed": 0, "name_prefix": "tuned-", "m": "1-2"}
+CORPUS = (
+    b"photo_id,owner,tags\nc1,owner1,beach <b>\nc2,owner1,beach <b>\n"
+    b"c3,owner2,beach sand\nc4,owner3,beach sand\n"
+)
+TUNE = {
+    "strategies": ["sum"],
+    "measures": "mrr, P@5",
+    "hide": 50,
+    "seed": 0,
+    "name_prefix": "tuned-",
+    "m": "1-2",
+}
 
 
 def finished(client, response):
@@ -30,18 +40,24 @@ def confirm(member, job, *confirmed):
     return finished(client, client.post(job.get_absolute_url(), {"confirmed": confirmed}))
 
 
-@pytest.mark.parametrize(("page", "for_researcher"), [("recommend", 200), ("tune", 200), ("sample", 403)])
+@pytest.mark.parametrize(
+    ("page", "for_researcher"), [("recommend", 200), ("tune", 200), ("sample", 403)]
+)
 @pytest.mark.parametrize("method", ["get", "post"])
 def test_who_may_come_in(admin, researcher, assessor, outsider, page, for_researcher, method):
     clients = [*map(signed_in, (admin, researcher, assessor, outsider)), Client()]
-    codes = [getattr(client, method)(reverse(page, args=["shore"])).status_code for client in clients]
+    codes = [
+        getattr(client, method)(reverse(page, args=["shore"])).status_code for client in clients
+    ]
     assert codes == [200, for_researcher, 403, 404, 302]
     assert not Job.objects.exists()
 
 
 def test_runs_from_an_uploaded_corpus_are_reviewed_then_stored(study, researcher):
     upload = SimpleUploadedFile("my corpus.csv", CORPUS)
-    job, page = start(researcher, "recommend", strategies=["sum"], uploads=[upload], once_per_owner="on", m=5)
+    job, page = start(
+        researcher, "recommend", strategies=["sum"], uploads=[upload], once_per_owner="on", m=5
+    )
     assert job.state == "review"
     assert "sand · &lt;b&gt;" in page
     assert not study.runs.filter(system="sum").exists()
@@ -53,7 +69,9 @@ def test_runs_from_an_uploaded_corpus_are_reviewed_then_stored(study, researcher
         "once_per_owner": True,
     }
 
-    job, _ = start(researcher, "recommend", strategies=["sum"], uploads=[SimpleUploadedFile("c.csv", CORPUS)])
+    job, _ = start(
+        researcher, "recommend", strategies=["sum"], uploads=[SimpleUploadedFile("c.csv", CORPUS)]
+    )
     assert confirm(researcher, job, "replace")[0].state == "done"
     assert Ranking.objects.get(run__system="sum", photo__key="p1").tags == ["<b>", "sand"]
 
@@ -61,13 +79,24 @@ def test_runs_from_an_uploaded_corpus_are_reviewed_then_stored(study, researcher
 def test_harrisons_two_lists_can_be_uploaded(study, researcher):
     lists = {"data_list.txt": b"a/1.jpg\na/2.jpg\n", "tag_list.txt": b"beach sea \nlove \n"}
     job, _ = start(
-        researcher, "recommend", strategies=["vote"], uploads=[SimpleUploadedFile(*f) for f in lists.items()]
+        researcher,
+        "recommend",
+        strategies=["vote"],
+        uploads=[SimpleUploadedFile(*f) for f in lists.items()],
     )
-    assert job.summary["data"]["systems"]["vote"]["corpus"] == "data_list.txt and tag_list.txt (2 tagged photos)"
+    assert (
+        job.summary["data"]["systems"]["vote"]["corpus"]
+        == "data_list.txt and tag_list.txt (2 tagged photos)"
+    )
 
 
 def test_a_broken_corpus_fails_with_its_own_name(study, researcher):
-    job, _ = start(researcher, "recommend", strategies=["sum"], uploads=[SimpleUploadedFile("c.csv", b"a,b\n1,2\n")])
+    job, _ = start(
+        researcher,
+        "recommend",
+        strategies=["sum"],
+        uploads=[SimpleUploadedFile("c.csv", b"a,b\n1,2\n")],
+    )
     assert job.state == "failed"
     assert job.error.startswith("c.csv")
 
@@ -79,7 +108,12 @@ def test_sample_then_tune(study, admin):
     job, _ = start(admin, "sample", uploads=[upload], size=4, train=3, seed=0, remove_others="on")
     assert study.photos.count() == 3
     confirm(admin, job)
-    assert sorted(study.photos.values_list("split", flat=True)) == ["test", "train", "train", "train"]
+    assert sorted(study.photos.values_list("split", flat=True)) == [
+        "test",
+        "train",
+        "train",
+        "train",
+    ]
     assert "no grades for the 3 training photos" in client.get(reverse("tune", args=["shore"])).text
 
     job, page = start(admin, "tune", **TUNE)

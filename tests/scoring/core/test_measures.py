@@ -58,7 +58,11 @@ def test_a_large_vocabulary_over_many_photos():
     assert recall.tolist() == [0.5 * (n % 3 < 2) for n in range(40_000)]
 
 
-@given(preds=st.lists(tags, max_size=8), gold=st.lists(tags, max_size=5), ks=st.tuples(cutoffs, cutoffs, cutoffs))
+@given(
+    preds=st.lists(tags, max_size=8),
+    gold=st.lists(tags, max_size=5),
+    ks=st.tuples(cutoffs, cutoffs, cutoffs),
+)
 def test_compute_metrics_is_harrisons_definition(preds, gold, ks):
     names = [f"{kind}@{k}" for kind, k in zip(("precision", "recall", "accuracy"), ks, strict=True)]
     expected = {name: plainly(preds, gold, k)[name] for name, k in zip(names, ks, strict=True)}
@@ -71,28 +75,47 @@ def folder(tmp_path_factory):
 
 
 def trec_scores(folder, qrels, lines, names):
-    judged = (f"{photo} 0 {tag} {label}\n" for photo, labels in qrels.items() for tag, label in labels.items())
+    judged = (
+        f"{photo} 0 {tag} {label}\n"
+        for photo, labels in qrels.items()
+        for tag, label in labels.items()
+    )
     (folder / "qrels").write_text("".join(judged), "utf-8")
-    (folder / "run").write_text("".join(f"{photo} Q0 {tag} 1 {value} s\n" for photo, tag, value in lines), "utf-8")
+    (folder / "run").write_text(
+        "".join(f"{photo} Q0 {tag} 1 {value} s\n" for photo, tag, value in lines), "utf-8"
+    )
     return scoring.evaluate(
-        gold=scoring.read_gold(folder / "qrels"), run=scoring.read_run(folder / "run"), measures=names
+        gold=scoring.read_gold(folder / "qrels"),
+        run=scoring.read_run(folder / "run"),
+        measures=names,
     )
 
 
 @given(
     qrels=st.dictionaries(photos, st.dictionaries(tags, st.integers(0, 2), min_size=1), min_size=1),
-    run=st.dictionaries(photos, st.dictionaries(tags, st.sampled_from([-1.5, 0.0, 0.25, 1.0, 10.0]), min_size=1)),
+    run=st.dictionaries(
+        photos, st.dictionaries(tags, st.sampled_from([-1.5, 0.0, 0.25, 1.0, 10.0]), min_size=1)
+    ),
     k=cutoffs,
     data=st.data(),
 )
 def test_trec_files_score_as_in_pytrec_eval(folder, qrels, run, k, data):
     run.setdefault(next(iter(qrels)), {"a": 1.0})
-    lines = data.draw(st.permutations([(photo, *entry) for photo, row in run.items() for entry in row.items()]))
-    names = {"MRR": "recip_rank", f"S@{k}": f"success_{k}", f"P@{k}": f"P_{k}", f"recall@{k}": f"recall_{k}"}
+    lines = data.draw(
+        st.permutations([(photo, *entry) for photo, row in run.items() for entry in row.items()])
+    )
+    names = {
+        "MRR": "recip_rank",
+        f"S@{k}": f"success_{k}",
+        f"P@{k}": f"P_{k}",
+        f"recall@{k}": f"recall_{k}",
+    }
     expected = pytrec_eval.RelevanceEvaluator(qrels, set(names.values())).evaluate(run)
     scores = trec_scores(folder, qrels, lines, names)
     for ours, theirs in names.items():
-        assert scores.per_photo[ours].tolist() == pytest.approx([expected.get(p, {}).get(theirs, 0) for p in qrels])
+        assert scores.per_photo[ours].tolist() == pytest.approx(
+            [expected.get(p, {}).get(theirs, 0) for p in qrels]
+        )
 
 
 @given(
@@ -101,10 +124,14 @@ def test_trec_files_score_as_in_pytrec_eval(folder, qrels, run, k, data):
     k=st.integers(1, 4),
 )
 def test_ties_are_reported_exactly_when_their_order_matters(folder, ranked, kind, k):
-    lines = sorted((("p", f"t{n}", value) for n, (value, _) in enumerate(ranked)), key=lambda line: -line[2])
+    lines = sorted(
+        (("p", f"t{n}", value) for n, (value, _) in enumerate(ranked)), key=lambda line: -line[2]
+    )
     labels, name = {f"t{n}": int(good) for n, (_, good) in enumerate(ranked)}, f"{kind}@{k}"
     groups = [[tag for _, tag, _ in group] for _, group in groupby(lines, key=lambda line: line[2])]
-    orders = ([tag for group in order for tag in group] for order in product(*map(permutations, groups)))
+    orders = (
+        [tag for group in order for tag in group] for order in product(*map(permutations, groups))
+    )
     outcomes = {plainly(order, [tag for tag in labels if labels[tag]], k)[name] for order in orders}
     warnings = trec_scores(folder, {"p": labels}, lines, name).warnings
     assert any("1 tie whose order" in warning for warning in warnings) == (len(outcomes) > 1)
@@ -117,10 +144,19 @@ def test_scores_are_compared_as_float64(folder):
 
 def test_names_of_measures():
     given = ["mrr", "RR@10", "recip_rank", "p@5, S@1", "success_5", "Precision@007", "P.5"]
-    assert [measure.name for measure in parse_measures(given)] == ["MRR", "MRR@10", "P@5", "S@1", "S@5", "precision@7"]
+    assert [measure.name for measure in parse_measures(given)] == [
+        "MRR",
+        "MRR@10",
+        "P@5",
+        "S@1",
+        "S@5",
+        "precision@7",
+    ]
 
 
-@pytest.mark.parametrize("name", ["P", "P@0", "MRR@0", "P@-1", "P@1.5", "nDCG@5", "", "P@" + "9" * 30])
+@pytest.mark.parametrize(
+    "name", ["P", "P@0", "MRR@0", "P@-1", "P@1.5", "nDCG@5", "", "P@" + "9" * 30]
+)
 def test_what_is_no_measure(name):
     with pytest.raises(InputError, match="is not a measure"):
         parse_measure(name)

@@ -50,11 +50,15 @@ def test_other_scorers_give_the_reports_numbers(seed, graded, judged, choice):
         photos = [{line.split()[0] for line in text.splitlines()} for text in (qrels, run)]
         assert photos[0] == photos[1]
         assert len(photos[0]) == report.photos
-        assert {m: np.mean(v) for m, v in trec_eval(qrels, run).items()} == pytest.approx(expected, abs=1e-9)
+        assert {m: np.mean(v) for m, v in trec_eval(qrels, run).items()} == pytest.approx(
+            expected, abs=1e-9
+        )
         found = ir_measures.calc_aggregate(
             names.values(), ir_measures.read_trec_qrels(qrels), ir_measures.read_trec_run(run)
         )
-        assert {name: found[measure] for name, measure in names.items()} == pytest.approx(expected, abs=1e-9)
+        assert {name: found[measure] for name, measure in names.items()} == pytest.approx(
+            expected, abs=1e-9
+        )
 
 
 @pytest.fixture
@@ -76,14 +80,20 @@ def test_the_lines_of_qrels_and_runs(partly_judged):
 @pytest.mark.parametrize(
     ("unjudged", "rows", "said"),
     [
-        (None, ["half 0 a 0"], ['1 of 4 photos, not yet judged at all: "new"', "Left out 1 unjudged tag"]),
+        (
+            None,
+            ["half 0 a 0"],
+            ['1 of 4 photos, not yet judged at all: "new"', "Left out 1 unjudged tag"],
+        ),
         ("skip", [], ['2 of 4 photos, not yet fully judged: "half", "new"']),
         ("not-good", ["half 0 a 0", "half 0 b 0", "new 0 a 0"], ["not good: 2 unjudged tags"]),
     ],
 )
 def test_an_export_says_what_it_left_out(partly_judged, unjudged, rows, said):
     export = Exporter(partly_judged, unjudged=unjudged).qrels()
-    assert [row for row in texts(export)["qrels.txt"].splitlines() if row.startswith(("half", "new"))] == rows
+    assert [
+        row for row in texts(export)["qrels.txt"].splitlines() if row.startswith(("half", "new"))
+    ] == rows
     for words in [*said, "Provisional", "tied on 1 tag"]:
         assert words in " ".join(export.warnings)
 
@@ -103,8 +113,12 @@ def test_before_judging_there_are_runs_but_no_qrels():
 
 
 def test_the_pool_names_no_system_and_runs_no_formula():
-    data = pooled_study([photo("1", "sea:GG")], {"loud": {"1": ["sea", "=1+1"]}, "other": {"1": "sun"}})
-    assert list(csv.reader(io.StringIO(texts(Exporter(data, systems=["loud"]).pool())["pool.csv"]))) == [
+    data = pooled_study(
+        [photo("1", "sea:GG")], {"loud": {"1": ["sea", "=1+1"]}, "other": {"1": "sun"}}
+    )
+    assert list(
+        csv.reader(io.StringIO(texts(Exporter(data, systems=["loud"]).pool())["pool.csv"]))
+    ) == [
         ["photo_id", "tag", "outcome", "votes", "asked"],
         ["1", "'=1+1", "unjudged", "0", "true"],
         ["1", "sea", "good", "2", "true"],
@@ -112,7 +126,20 @@ def test_the_pool_names_no_system_and_runs_no_formula():
 
 
 def test_any_system_gets_a_file_of_its_own():
-    names = ["vote+", "50%_a&b", "../up", "a\\b", "<b>", "NUL", "Run", "run", "run-2", "東" * 100, "東" * 99, "-rf"]
+    names = [
+        "vote+",
+        "50%_a&b",
+        "../up",
+        "a\\b",
+        "<b>",
+        "NUL",
+        "Run",
+        "run",
+        "run-2",
+        "東" * 100,
+        "東" * 99,
+        "-rf",
+    ]
     assert list(file_stems(names).values()) == [
         *["vote+", "50%_a&b", "%2E.%2Fup", "a%5Cb", "%3Cb%3E", "_NUL", "Run", "run-2", "run-2-2"],
         *["東" * 66, "東" * 66 + "-2", "%2Drf"],
@@ -122,7 +149,11 @@ def test_any_system_gets_a_file_of_its_own():
 @pytest.mark.parametrize("judged", [1, 0.6])
 def test_the_publication_scores_as_the_report_and_names_nobody(tmp_path, capsys, judged):
     data = random_study(
-        5, judged=judged, overlap=2, systems=[*AWKWARD_NAMES, "my run"], unblinded=["SECRET-assessor-2"]
+        5,
+        judged=judged,
+        overlap=2,
+        systems=[*AWKWARD_NAMES, "my run"],
+        unblinded=["SECRET-assessor-2"],
     )
     data.runs.append(StudyRun("late", {}, pooled=False))
     records = []
@@ -131,19 +162,42 @@ def test_the_publication_scores_as_the_report_and_names_nobody(tmp_path, capsys,
             votes[:] = [Vote(f"SECRET-{vote.assessor}", vote.grade) for vote in votes]
             for vote in votes:
                 when = datetime(2031, 1, 9, tzinfo=UTC) - timedelta(days=int(vote.assessor[-1]))
-                records.append(JudgmentRecord(each.id, tag, vote.grade, assessor=vote.assessor, judged_at=when))
-    credits = [Credit(each.id, "=title", "owner1", "CC BY 2.0", "", each.topic, each.split) for each in data.photos]
+                records.append(
+                    JudgmentRecord(each.id, tag, vote.grade, assessor=vote.assessor, judged_at=when)
+                )
+    credits = [
+        Credit(each.id, "=title", "owner1", "CC BY 2.0", "", each.topic, each.split)
+        for each in data.photos
+    ]
 
-    zipfile.ZipFile(io.BytesIO(zipped(publication(data, records, credits).files))).extractall(tmp_path)
+    zipfile.ZipFile(io.BytesIO(zipped(publication(data, records, credits).files))).extractall(
+        tmp_path
+    )
 
     everything = "".join(path.read_text("utf-8") for path in tmp_path.rglob("*") if path.is_file())
     assert "SECRET" not in everything
     assert "2031-01" not in everything
     assert "'=title,owner1,CC BY 2.0" in (tmp_path / "credits.csv").read_text("utf-8")
-    assert json.loads((tmp_path / "report.json").read_text("utf-8"))["sources"]["unblinded"] == ["assessor-1"]
-    for gold, split in [("qrels.txt", None), ("qrels-graded.txt", None), ("splits/test.qrels", "test")]:
-        assert score([str(tmp_path / gold), *map(str, (tmp_path / "runs").iterdir()), "--format", "json"]) == 0
+    assert json.loads((tmp_path / "report.json").read_text("utf-8"))["sources"]["unblinded"] == [
+        "assessor-1"
+    ]
+    for gold, split in [
+        ("qrels.txt", None),
+        ("qrels-graded.txt", None),
+        ("splits/test.qrels", "test"),
+    ]:
+        assert (
+            score(
+                [str(tmp_path / gold), *map(str, (tmp_path / "runs").iterdir()), "--format", "json"]
+            )
+            == 0
+        )
         scored, report = json.loads(capsys.readouterr().out), study_report(data, split=split)
-        assert (scored["photos"], scored["systems"].keys()) == (report.photos, report.systems.keys())
+        assert (scored["photos"], scored["systems"].keys()) == (
+            report.photos,
+            report.systems.keys(),
+        )
         for system, expected in report.systems.items():
-            assert {name: scored["systems"][system][name] for name in expected} == pytest.approx(expected, abs=1e-9)
+            assert {name: scored["systems"][system][name] for name in expected} == pytest.approx(
+                expected, abs=1e-9
+            )

@@ -14,16 +14,22 @@ from tests.loopback import loopback_server
 
 
 def get(url, **options):
-    return Client(**{"max_bytes": 1000, "seconds": 20, "allow_private": True} | options).get(url, lambda body, _: body)
+    return Client(**{"max_bytes": 1000, "seconds": 20, "allow_private": True} | options).get(
+        url, lambda body, _: body
+    )
 
 
 def resolve(monkeypatch, *addresses):
-    """Replaces the resolver by one that gives `addresses` for any name, and returns the names asked for."""
+    """Replaces the resolver by one that gives `addresses` for any name, and returns the names asked
+    for.
+    """
     asked = []
 
     def getaddrinfo(host, port, *arguments, **options):
         asked.append(host)
-        return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (address, port)) for address in addresses]
+        return [
+            (socket.AF_INET, socket.SOCK_STREAM, 0, "", (address, port)) for address in addresses
+        ]
 
     monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
     return asked
@@ -31,22 +37,52 @@ def resolve(monkeypatch, *addresses):
 
 def pass_once_as_public(monkeypatch):
     first = iter([True])
-    monkeypatch.setattr(client, "is_public", lambda address: next(first, False) or is_public(address))
+    monkeypatch.setattr(
+        client, "is_public", lambda address: next(first, False) or is_public(address)
+    )
 
 
 @pytest.mark.parametrize(
     "address",
     [
-        *("127.0.0.1", "127.9.9.9", "0.0.0.0", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1"),
-        *("192.0.0.100", "198.18.0.1", "224.0.0.1", "255.255.255.255", "::", "::1", "fe80::1%1", "fc00::1", "fec0::1"),
-        *("ff0e::1", "::ffff:127.0.0.1", "::10.0.0.1", "64:ff9b::10.0.0.1", "2002:7f00:1::", "2001::1"),
+        *(
+            "127.0.0.1",
+            "127.9.9.9",
+            "0.0.0.0",
+            "10.1.2.3",
+            "172.16.0.1",
+            "192.168.1.1",
+            "169.254.1.1",
+            "100.64.0.1",
+        ),
+        *(
+            "192.0.0.100",
+            "198.18.0.1",
+            "224.0.0.1",
+            "255.255.255.255",
+            "::",
+            "::1",
+            "fe80::1%1",
+            "fc00::1",
+            "fec0::1",
+        ),
+        *(
+            "ff0e::1",
+            "::ffff:127.0.0.1",
+            "::10.0.0.1",
+            "64:ff9b::10.0.0.1",
+            "2002:7f00:1::",
+            "2001::1",
+        ),
     ],
 )
 def test_addresses_that_are_not_public(address):
     assert not is_public(address)
 
 
-@pytest.mark.parametrize("address", ["13.1.2.3", "172.32.0.1", "2600::1", "::ffff:13.1.2.3", "64:ff9b::13.1.2.3"])
+@pytest.mark.parametrize(
+    "address", ["13.1.2.3", "172.32.0.1", "2600::1", "::ffff:13.1.2.3", "64:ff9b::13.1.2.3"]
+)
 def test_addresses_that_are_public(address):
     assert is_public(address)
 
@@ -97,7 +133,10 @@ def test_only_http_and_https_are_fetched_also_after_a_redirect(server, tmp_path)
 def test_https_checks_the_certificate_against_the_name(tmp_path, monkeypatch):
     if not shutil.which("openssl"):
         pytest.skip("needs openssl to make a certificate")
-    options = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=x -addext subjectAltName=DNS:a.test"
+    options = (
+        "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=x -addext "
+        "subjectAltName=DNS:a.test"
+    )
     subprocess.run(["openssl", *options.split()], cwd=tmp_path, check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
@@ -125,7 +164,13 @@ def test_redirects_are_followed_so_far(server):
 
 def test_backs_off_on_429_and_5xx_as_long_as_asked(server, waits):
     later = formatdate(time.time() + 100, usegmt=True)
-    server.answers["/a"] = [500, 503, (429, {"Retry-After": "30"}), (429, {"Retry-After": later}), b"ok"]
+    server.answers["/a"] = [
+        500,
+        503,
+        (429, {"Retry-After": "30"}),
+        (429, {"Retry-After": later}),
+        b"ok",
+    ]
     assert get(f"{server.url}/a") == b"ok"
     assert waits[:3] == [1, 2, 30]
     assert 80 < waits[3] <= 100
@@ -146,7 +191,11 @@ def test_waiting_is_real(server):
         ((429, {"Retry-After": "3600"}), "wait of 60 minutes", 1),
         ((200, {"Content-Length": "1001"}), "larger than", 1),
         ((200, {"Content-Length": "9"}), "connection failed", 5),
-        (lambda request: request.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + bytes(100_000)), "larger than", 1),
+        (
+            lambda request: request.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + bytes(100_000)),
+            "larger than",
+            1,
+        ),
         (lambda request: request.wfile.write(b"nonsense"), "connection failed", 5),
     ],
 )
@@ -157,7 +206,9 @@ def test_failures(server, waits, answer, message, requests):
     assert len(server.requests) == requests
 
 
-@pytest.mark.parametrize(("answer", "seconds", "most"), [(503, 20, 25), (lambda request: time.sleep(1), 0.1, 5)])
+@pytest.mark.parametrize(
+    ("answer", "seconds", "most"), [(503, 20, 25), (lambda request: time.sleep(1), 0.1, 5)]
+)
 def test_a_host_that_keeps_failing_is_left_alone(server, waits, answer, seconds, most):
     server.answers["/a"] = [answer]
     shared = Client(max_bytes=9, seconds=seconds, allow_private=True)
@@ -178,7 +229,9 @@ def drip(start):
     return answer
 
 
-@pytest.mark.parametrize("start", [b"HTTP/1.0 200 OK\r\nX: ", b"HTTP/1.0 200 OK\r\n\r\n"], ids=["headers", "body"])
+@pytest.mark.parametrize(
+    "start", [b"HTTP/1.0 200 OK\r\nX: ", b"HTTP/1.0 200 OK\r\n\r\n"], ids=["headers", "body"]
+)
 def test_an_endless_drip_is_cut_off(server, start):
     server.answers["/a"] = [drip(start)]
     with pytest.raises(FetchError, match=r"took more than 0\.3 seconds"):

@@ -18,7 +18,9 @@ def recorded(reference):
 
 def fetch(server, answers, topics=("botany",), per_topic=500, licences="all", **options):
     server.answers["/rest"] = answers
-    options.update(key=KEY, per_topic=per_topic, licences=licence_ids(licences), api_url=f"{server.url}/rest")
+    options.update(
+        key=KEY, per_topic=per_topic, licences=licence_ids(licences), api_url=f"{server.url}/rest"
+    )
     return fetch_flickr(topics, **options)
 
 
@@ -28,7 +30,9 @@ def page(*photos, pages="99"):
     ).encode()
 
 
-def test_overlapping_pages_give_each_photo_once_and_a_repeated_page_ends_the_search(server, recorded, waits):
+def test_overlapping_pages_give_each_photo_once_and_a_repeated_page_ends_the_search(
+    server, recorded, waits
+):
     pages = [recorded("botany.page1"), recorded("botany.page2")]
     ids = [found.decode() for found in re.findall(rb'<photo id="(\d+)"', b"".join(pages))]
     result = fetch(server, pages)
@@ -49,7 +53,13 @@ def test_the_request_and_the_licence_filter(server, recorded):
     assert wanted
     assert any("another licence" in warning for warning in result.warnings)
     request = server.requests[0]
-    expected = {"api_key": KEY, "tags": "new york", "license": "2,5", "per_page": "500", "media": "photos"}
+    expected = {
+        "api_key": KEY,
+        "tags": "new york",
+        "license": "2,5",
+        "per_page": "500",
+        "media": "photos",
+    }
     assert request.query.items() >= expected.items()
 
 
@@ -66,15 +76,21 @@ def test_never_asks_past_4000_results(server):
 
 
 def test_videos_unusable_results_and_photos_of_an_earlier_topic_are_left_out(server):
-    first = page({"id": 1}, {"id": "2", "media": "video"}, {"id": 3, "url_l": "javascript:x"}, pages=1)
+    first = page(
+        {"id": 1}, {"id": "2", "media": "video"}, {"id": 3, "url_l": "javascript:x"}, pages=1
+    )
     result = fetch(server, [first, page({"id": "1"}, {"id": 4}, pages="1")], ["sea", "sun"])
     assert [(photo.id, photo.topic) for photo in result.records] == [("1", "sea"), ("4", "sun")]
     told = " ".join(result.warnings + result.notes)
-    assert all(text in told for text in ('Videos, left out (1): "2"', 'photo "3"', "several topics"))
+    assert all(
+        text in told for text in ('Videos, left out (1): "2"', 'photo "3"', "several topics")
+    )
 
 
 def test_a_passing_error_is_retried(server, recorded):
-    result = fetch(server, [recorded("error.201"), 502, b"<html>", recorded("sunset")], per_topic=10)
+    result = fetch(
+        server, [recorded("error.201"), 502, b"<html>", recorded("sunset")], per_topic=10
+    )
     assert (len(result.records), result.failure) == (10, None)
 
 

@@ -21,7 +21,11 @@ def zipped(path, entries, method=zipfile.ZIP_DEFLATED):
 def unpacked(path):
     folder = path.parent / "out"
     unpack(path, folder, name="upload.zip")
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+    return {
+        file.relative_to(folder).as_posix(): file.read_bytes()
+        for file in folder.rglob("*")
+        if file.is_file()
+    }
 
 
 def patch_directory(path, offset, value):
@@ -32,7 +36,10 @@ def patch_directory(path, offset, value):
 
 
 def test_names_as_windows_and_macos_write_them(tmp_path):
-    path = zipped(tmp_path / "a.zip", [("d/", ""), ("d\\a.jpg", "1"), ("./cafe\u0301.jpg", "2"), ("XX.jpg", "3")])
+    path = zipped(
+        tmp_path / "a.zip",
+        [("d/", ""), ("d\\a.jpg", "1"), ("./cafe\u0301.jpg", "2"), ("XX.jpg", "3")],
+    )
     path.write_bytes(path.read_bytes().replace(b"XX.jpg", "ü.jpg".encode()))
     assert unpacked(path) == {"d/a.jpg": b"1", "café.jpg": b"2", "ü.jpg": b"3"}
 
@@ -70,7 +77,9 @@ def test_passwords_and_unusual_methods_are_named(tmp_path):
 
 
 def test_an_entry_cannot_be_larger_than_it_declares(tmp_path):
-    patch_directory(zipped(tmp_path / "a.zip", [("a", bytes(1_000_000))]), 24, struct.pack("<I", 10))
+    patch_directory(
+        zipped(tmp_path / "a.zip", [("a", bytes(1_000_000))]), 24, struct.pack("<I", 10)
+    )
     with pytest.raises(InputError, match="damaged"):
         unpacked(tmp_path / "a.zip")
 
@@ -85,7 +94,9 @@ def test_the_limits_admit_5000_camera_photos(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("entries", "cause"), [(1, "more than 100 times its size"), (60, "the limit is 200 GB")])
+@pytest.mark.parametrize(
+    ("entries", "cause"), [(1, "more than 100 times its size"), (60, "the limit is 200 GB")]
+)
 def test_a_bomb_is_refused_quickly(tmp_path, entries, cause):
     path = zipped(tmp_path / "a.zip", [(str(n), bytes(1000)) for n in range(entries)])
     patch_directory(path, 24, struct.pack("<I", 4_000_000_000))
@@ -100,13 +111,17 @@ def test_too_many_entries_are_refused_quickly_whatever_count_the_zip_gives(tmp_p
     directory = data[start:end] * entries
     tail = data[end : end + 12] + struct.pack("<I", len(directory)) + data[end + 16 :]
     (tmp_path / "a.zip").write_bytes(data[:start] + directory + tail)
-    assert "200,000 entries" in run_capped("scoring.read.text.archives:unpack", tmp_path / "a.zip", tmp_path / "out")
+    assert "200,000 entries" in run_capped(
+        "scoring.read.text.archives:unpack", tmp_path / "a.zip", tmp_path / "out"
+    )
 
 
 @pytest.mark.slow
 def test_deep_nesting_is_refused_quickly(tmp_path):
     path = zipped(tmp_path / "a.zip", [("d/" * 20_000 + "a", "")])
-    assert "32 folders deep" in run_capped("scoring.read.text.archives:unpack", path, tmp_path / "out")
+    assert "32 folders deep" in run_capped(
+        "scoring.read.text.archives:unpack", path, tmp_path / "out"
+    )
 
 
 def test_damaged_zips_unpack_or_are_refused(tmp_path):

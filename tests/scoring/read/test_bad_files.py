@@ -18,7 +18,12 @@ RUNS = [
     ('photo_id,note,tag,rank\np,"two\nlines",a,1\np,,b,2nd\n', 4, 'rank is "2nd"'),
     ('{"p": {"a": 0.5},\n "q": {"a": NaN}}', 2, 'score is "NaN"'),
     ('{"p": {"a": null}}', 1, "not a number"),
-    ('[\n{"photo_id": "p", "tag": "a", "score": 1},\n{"photo_id": "p", "tag": "b", "score": null}]', 3, "score is"),
+    (
+        '[\n{"photo_id": "p", "tag": "a", "score": 1},\n'
+        '{"photo_id": "p", "tag": "b", "score": null}]',
+        3,
+        "score is",
+    ),
     (GOOD + "p Q0 new york 2 2 mine\n", 2, "columns have shifted"),
     (GOOD + "p Q0 route 66 2 2 mine\n", 2, "columns have shifted"),
     ("p Q0 route 66 2 2 mine\n" + GOOD, 1, "columns have shifted"),
@@ -106,7 +111,9 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("read", "content", "line", "cause"), CASES, ids=[f"{n} {c[3]}" for n, c in enumerate(CASES)])
+@pytest.mark.parametrize(
+    ("read", "content", "line", "cause"), CASES, ids=[f"{n} {c[3]}" for n, c in enumerate(CASES)]
+)
 def test_error(save, read, content, line, cause):
     with pytest.raises(InputError) as raised:
         read(path := save(content))

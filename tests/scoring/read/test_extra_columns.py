@@ -17,7 +17,9 @@ def saved(tmp_path):
     return save
 
 
-@pytest.mark.parametrize("name", ["predictions", "prediction", "predicted_tags", "pred_tags", "Recommended"])
+@pytest.mark.parametrize(
+    "name", ["predictions", "prediction", "predicted_tags", "pred_tags", "Recommended"]
+)
 def test_beside_a_photos_own_tags_the_run_is_the_predictions(saved, name):
     path = saved(f'photo_id,tags,{name}\np1,"sea, pier","boat, sun"\n')
     assert (read_run(path)["p1"], read_gold(path)["p1"]) == (["boat", "sun"], {"sea", "pier"})
@@ -27,7 +29,9 @@ def test_numbered_predictions_win_over_own_tags_too(saved):
     assert read_run(saved("photo_id,tags,pred1,pred2\np1,sea,boat,sun\n"))["p1"] == ["boat", "sun"]
 
 
-@pytest.mark.parametrize("text", ["photo_id,tags,guess\np1,sea,boat\n", "photo_id,tag,score,guess\np1,sea,1,A\n"])
+@pytest.mark.parametrize(
+    "text", ["photo_id,tags,guess\np1,sea,boat\n", "photo_id,tag,score,guess\np1,sea,1,A\n"]
+)
 def test_a_column_of_a_run_that_is_not_read_is_named(saved, text):
     assert 'not from "guess"' in read_run(saved(text)).warnings[0]
 
@@ -42,7 +46,11 @@ def test_other_names_for_the_system_and_the_assessor(saved):
 
 @pytest.mark.parametrize("mark", [",", ";", " "])
 def test_a_bare_na_from_r_is_empty_and_a_quoted_one_is_a_tag(saved, mark):
-    rows = [['"photo_id"', '"tag1"', '"tag2"', '"tag3"'], ['"p1"', '"sea"', "NA", "NA"], ['"p2"', '"NA"', '"b"', "NA"]]
+    rows = [
+        ['"photo_id"', '"tag1"', '"tag2"', '"tag3"'],
+        ['"p1"', '"sea"', "NA", "NA"],
+        ['"p2"', '"NA"', '"b"', "NA"],
+    ]
     run = read_run(saved("".join(mark.join(row) + "\n" for row in rows)))
     assert dict(run) == {"p1": ["sea"], "p2": ["NA", "b"]}
 
@@ -62,5 +70,7 @@ def test_a_lone_comma_among_spaced_tags_brings_a_warning(saved):
 
 @pytest.mark.parametrize("mark", [",", ";", "|"])
 def test_spaces_around_a_separator_are_not_more_columns(saved, mark):
-    run = read_run(saved("photo_id , tag , rank\np1 , new york , 1\np1 , sea , 2\n".replace(",", mark)))
+    run = read_run(
+        saved("photo_id , tag , rank\np1 , new york , 1\np1 , sea , 2\n".replace(",", mark))
+    )
     assert (run["p1"], run.warnings) == (["new york", "sea"], [])

@@ -17,7 +17,22 @@ from scoring.read.text.source import Source
 from scoring.read.trec import fast, plain
 
 names = st.one_of(
-    st.sampled_from(["a", "b", "ab", "12345678", "123456789", "x" * 40, "x" * 41, "海", "é", "a#", "%20", "a\xa0b"]),
+    st.sampled_from(
+        [
+            "a",
+            "b",
+            "ab",
+            "12345678",
+            "123456789",
+            "x" * 40,
+            "x" * 41,
+            "海",
+            "é",
+            "a#",
+            "%20",
+            "a\xa0b",
+        ]
+    ),
     st.text("ab#~é", min_size=1, max_size=20).map("t{}".format),
 )
 scores = st.one_of(
@@ -28,23 +43,52 @@ scores = st.one_of(
     st.from_regex(r"-?[0-9]{0,12}\.[0-9]{1,14}|[0-9]{1,26}\.?", fullmatch=True),
 )
 faults = st.sampled_from(
-    [*" \t\n\r#.-+_,eE0x\0\x0b\x1c\x85\ufeff\u3000", "nan", "inf", "\r\n", " 1 ", "y" * 300, "١", "\n# note\n", ""]
+    [
+        *" \t\n\r#.-+_,eE0x\0\x0b\x1c\x85\ufeff\u3000",
+        "nan",
+        "inf",
+        "\r\n",
+        " 1 ",
+        "y" * 300,
+        "١",
+        "\n# note\n",
+        "",
+    ]
 )
 
 
 @st.composite
 def files(draw, kind):
-    rows = draw(st.lists(st.tuples(names, names, st.integers(-2, 120), scores), min_size=1, max_size=25))
+    rows = draw(
+        st.lists(st.tuples(names, names, st.integers(-2, 120), scores), min_size=1, max_size=25)
+    )
     if draw(st.booleans()):
         rows.sort()
-    gap, end = draw(st.sampled_from([" ", "\t", " \t "])), draw(st.sampled_from(["\n", "\r\n", " \n", "\n\n"]))
-    fields = [(p, "Q0", t, str(n), s, "sys") if kind == "run" else (p, "0", t, str(n)) for p, t, n, s in rows]
-    return draw(st.sampled_from(["", "\ufeff"])) + end.join(map(gap.join, fields)) + draw(st.sampled_from(["", end]))
+    gap, end = (
+        draw(st.sampled_from([" ", "\t", " \t "])),
+        draw(st.sampled_from(["\n", "\r\n", " \n", "\n\n"])),
+    )
+    fields = [
+        (p, "Q0", t, str(n), s, "sys") if kind == "run" else (p, "0", t, str(n))
+        for p, t, n, s in rows
+    ]
+    return (
+        draw(st.sampled_from(["", "\ufeff"]))
+        + end.join(map(gap.join, fields))
+        + draw(st.sampled_from(["", end]))
+    )
 
 
 def columns(entries):
-    coded = [(c.texts, c.codes.tolist()) for c in (entries.photos, entries.tags, entries.systems) if c]
-    return coded, [value.hex() for value in entries.values.tolist()], entries.source.notes, entries.source.warnings
+    coded = [
+        (c.texts, c.codes.tolist()) for c in (entries.photos, entries.tags, entries.systems) if c
+    ]
+    return (
+        coded,
+        [value.hex() for value in entries.values.tolist()],
+        entries.source.notes,
+        entries.source.warnings,
+    )
 
 
 def agree(path, kind, chunk=1 << 19):
@@ -80,14 +124,19 @@ def test_damaged_files_are_read_alike_or_handed_over(path, kind, data, chunk):
     agree(path, kind, chunk)
 
 
-@pytest.mark.parametrize("score", ["nan", "1_0", ".", "-", "-.", "1.2.3", "1..2", "--1", "1-", "0x10", "1e", "1,5"])
+@pytest.mark.parametrize(
+    "score", ["nan", "1_0", ".", "-", "-.", "1.2.3", "1..2", "--1", "1-", "0x10", "1e", "1,5"]
+)
 @pytest.mark.parametrize("neighbour", ["1", "1.2", "0.1234567890123456789"])
 def test_what_is_no_plain_number_is_handed_over(save, score, neighbour):
     assert not agree(save(f"p Q0 a 1 {neighbour} s\np Q0 b 2 {score} s\n"), "run")
 
 
 def test_numbers_near_a_rounding_boundary_round_as_float_does(save):
-    draw, texts = random.Random(0), ["9007199254740993", "4503599627370496.5", "4503599627370497.5", "-0.0", "5."]
+    draw, texts = (
+        random.Random(0),
+        ["9007199254740993", "4503599627370496.5", "4503599627370497.5", "-0.0", "5."],
+    )
     for _ in range(10_000):
         value = draw.random() * 10.0 ** draw.randint(-4, 17)
         halfway = (Decimal(value) + Decimal(float(np.nextafter(value, np.inf)))) / 2
@@ -124,7 +173,11 @@ def outcome(path):
 
 
 def random_table(draw):
-    header = ["photo_id", "tag", *draw.sample(["rank", "score", "system", "note"], draw.randint(0, 2))]
+    header = [
+        "photo_id",
+        "tag",
+        *draw.sample(["rank", "score", "system", "note"], draw.randint(0, 2)),
+    ]
     draw.shuffle(header)
     texts, quote = ["a", "b", "a b", " a", "é", "海" * 9, "0012", "'=1"], draw.choice(["", '"'])
     rows = [header] + [
@@ -137,12 +190,25 @@ def random_table(draw):
         for _ in range(draw.randint(1, 12))
     ]
     end = draw.choice(["\n", "\r\n"])
-    return draw.choice(["", "\ufeff"]) + end.join(map(draw.choice(",;\t").join, rows)) + draw.choice(["", end])
+    return (
+        draw.choice(["", "\ufeff"])
+        + end.join(map(draw.choice(",;\t").join, rows))
+        + draw.choice(["", end])
+    )
 
 
 def test_tables_read_alike_on_both_paths(save):
     real, taken = fast_table.read_columns, []
-    damage = [*'",;\t\n\r _.-\ufeff', '""', "\n\n", "\nTotal,1\n", "\nphoto_id,tag\n", "nan", "x" * 300, ""]
+    damage = [
+        *'",;\t\n\r _.-\ufeff',
+        '""',
+        "\n\n",
+        "\nTotal,1\n",
+        "\nphoto_id,tag\n",
+        "nan",
+        "x" * 300,
+        "",
+    ]
     for seed in range(600):
         draw = random.Random(seed)
         text = random_table(draw)
@@ -153,7 +219,11 @@ def test_tables_read_alike_on_both_paths(save):
         with mock.patch.object(fast_table, "read_columns", return_value=None):
             expected = outcome(path)
         with (
-            mock.patch.object(fast_table, "read_columns", lambda *given, to=results: to.append(real(*given)) or to[0]),
+            mock.patch.object(
+                fast_table,
+                "read_columns",
+                lambda *given, to=results: to.append(real(*given)) or to[0],
+            ),
             mock.patch.object(lines, "CHUNK", draw.choice([48, 1 << 16])),
         ):
             assert outcome(path) == expected, text

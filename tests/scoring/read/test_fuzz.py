@@ -23,14 +23,43 @@ SAMPLES = [
     *SHAPES.values(),
     *(saving(CSV) for saving in SAVINGS.values()),
     *[TREC, "0012 Q0 a 1 1 s\n0012 Q0 %repeat-2 2 1 s\np2 Q0 %no-tags 1 1 t\n", JSON_LINES] * 4,
-    *["0012 0 null 2\n0012 0 a%20b 0\np2 0 %no-judgments 0\n", "sea sun\n#sky\n", SHAPES["xlsx"]] * 4,
-    *["".join(write_judgments([JudgmentRecord("p2", "=a", Grade.GOOD, assessor="A", milliseconds=1)]))] * 4,
+    *["0012 0 null 2\n0012 0 a%20b 0\np2 0 %no-judgments 0\n", "sea sun\n#sky\n", SHAPES["xlsx"]]
+    * 4,
+    *[
+        "".join(
+            write_judgments([JudgmentRecord("p2", "=a", Grade.GOOD, assessor="A", milliseconds=1)])
+        )
+    ]
+    * 4,
     *["photo_id,tag,relevant\np2,a,1\np2,b,0\n", "photo_id,sea,sun\n0012,0.5,1\np2,0,1\n"] * 2,
 ]
 PIECES = [
     *(bytes([byte]) for byte in b"\0\xff\xc3 \t\r\n\"'\\,;:#%-.[]{}()01"),
-    *(b"null", b"NaN", b"inf", b"1e999", b"9" * 30, b"[]", b"{}", b'""', b"\\ud800", b"\\U000fffff", b"true"),
-    *(b"tag", b"tags", b"rank", b"score", b"grade", b"system", b"gold", b"data", b"\xef\xbb\xbf", "²\u3000".encode()),
+    *(
+        b"null",
+        b"NaN",
+        b"inf",
+        b"1e999",
+        b"9" * 30,
+        b"[]",
+        b"{}",
+        b'""',
+        b"\\ud800",
+        b"\\U000fffff",
+        b"true",
+    ),
+    *(
+        b"tag",
+        b"tags",
+        b"rank",
+        b"score",
+        b"grade",
+        b"system",
+        b"gold",
+        b"data",
+        b"\xef\xbb\xbf",
+        "²\u3000".encode(),
+    ),
 ]
 
 
@@ -39,7 +68,11 @@ def mutated(data, draw):
         start = draw.randint(0, len(data))
         end = start + draw.choice([0, 0, 1, 1, 3, 10, len(data)])
         source = draw.randint(0, len(data))
-        data = data[:start] + draw.choice([b"", data[source : source + 20], *draw.choices(PIECES, k=3)]) + data[end:]
+        data = (
+            data[:start]
+            + draw.choice([b"", data[source : source + 20], *draw.choices(PIECES, k=3)])
+            + data[end:]
+        )
     return data
 
 
@@ -48,13 +81,45 @@ def mutated_workbook(data, draw):
     target = draw.choice([*sound.namelist(), *["xl/worksheets/sheet2.xml"] * 9])
     with zipfile.ZipFile(file, "w") as archive:
         for name in sound.namelist():
-            archive.writestr(name, mutated(sound.read(name), draw) if name == target else sound.read(name))
+            archive.writestr(
+                name, mutated(sound.read(name), draw) if name == target else sound.read(name)
+            )
     return file.getvalue()
 
 
-NAMES = ["photo_id", "id", "tag", "tags", "gold", "tag1", "rank", "score", "scores", "grade", "system", "label", ""]
+NAMES = [
+    "photo_id",
+    "id",
+    "tag",
+    "tags",
+    "gold",
+    "tag1",
+    "rank",
+    "score",
+    "scores",
+    "grade",
+    "system",
+    "label",
+    "",
+]
 NAMES += ["p2", "0012", "0", "1", "data", "columns", "index", "schema"]
-VALUES = ["p2", "0012", "a", "a b", "", " ", "good", "yes", "['a']", "[1, 2]", "{'a': 1}", "1,5", "NA", "inf", "1e308"]
+VALUES = [
+    "p2",
+    "0012",
+    "a",
+    "a b",
+    "",
+    " ",
+    "good",
+    "yes",
+    "['a']",
+    "[1, 2]",
+    "{'a': 1}",
+    "1,5",
+    "NA",
+    "inf",
+    "1e308",
+]
 VALUES += [0, 1, 2, -1, 0.5, 10**400, float("nan"), float("inf"), True, None]
 
 
@@ -70,16 +135,27 @@ def any_json(draw, depth):
 def made_up(draw):
     """Well-formed JSON or CSV that uses the readers' own words in any arrangement."""
     header = [*draw.sample(NAMES[:13], draw.randint(1, 3)), "photo_id"]
-    rows = [[any_json(draw, draw.choice([0, 0, 0, 2])) for _ in header[1:]] + ["p2"] for _ in range(draw.randint(1, 3))]
+    rows = [
+        [any_json(draw, draw.choice([0, 0, 0, 2])) for _ in header[1:]] + ["p2"]
+        for _ in range(draw.randint(1, 3))
+    ]
     records = [dict(zip(header, row, strict=True)) for row in rows]
-    texts = ["".join(csv_lines([header, *([str(cell) for cell in row] for row in rows)])), json.dumps(records)]
+    texts = [
+        "".join(csv_lines([header, *([str(cell) for cell in row] for row in rows)])),
+        json.dumps(records),
+    ]
     texts += [json.dumps(any_json(draw, 4)), "\n".join(json.dumps(any_json(draw, 3)) for _ in rows)]
     return draw.choice(texts).encode()
 
 
 def check_run(path, ids):
     for run in read_runs(path, ids=ids):
-        for text in [run.name, *run, *(tag for tags in run.values() for tag in tags), *run.warnings]:
+        for text in [
+            run.name,
+            *run,
+            *(tag for tags in run.values() for tag in tags),
+            *run.warnings,
+        ]:
             assert text.encode() and text == text.strip() and "\0" not in text
         scoring.evaluate(gold=RUN, run=run)
 
@@ -88,7 +164,9 @@ def check_gold(path, ids):
     scoring.evaluate(gold=scoring.read_gold(path, ids=ids), run=RUN)
 
 
-@pytest.mark.parametrize("check", [check_run, check_gold, lambda path, _: read_judgments(path)], ids="rgj")
+@pytest.mark.parametrize(
+    "check", [check_run, check_gold, lambda path, _: read_judgments(path)], ids="rgj"
+)
 def test_mutated_files(save, check):
     for seed in range(ROUNDS):
         draw = random.Random(seed)

@@ -22,7 +22,10 @@ def gzip_bomb(start, filler):
 
 def workbook_with(part, marker, pieces):
     """A sound workbook with `pieces` put into one of its parts, before `marker`."""
-    file, sound = io.BytesIO(), zipfile.ZipFile(io.BytesIO(workbook([["photo_id", "tag"], ["p", "a"]])))
+    file, sound = (
+        io.BytesIO(),
+        zipfile.ZipFile(io.BytesIO(workbook([["photo_id", "tag"], ["p", "a"]]))),
+    )
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in sound.namelist():
             with archive.open(name, "w") as entry:
@@ -40,19 +43,36 @@ BOMBS = {
     "gzip of TREC lines": (lambda: gzip_bomb(b"", b"p Q0 a 1 1 s\n"), "unpacks to more than"),
     "gzip of JSON": (lambda: gzip_bomb(b'{"p": [', b'"a",'), "unpacks to more than"),
     "endless line": (lambda: gzip_bomb(b"p Q0 a 1 1 s\np Q0 ", b"x"), "line 2: the line is longer"),
-    "endless cell": (lambda: b'photo_id,tag\np,"' + b"a\n" * MB + b'"\n', "line 2: a cell is longer"),
+    "endless cell": (
+        lambda: b'photo_id,tag\np,"' + b"a\n" * MB + b'"\n',
+        "line 2: a cell is longer",
+    ),
     "deep JSON": (lambda: b'{"p": ' + b"[" * 5 * MB, "nested more than 32"),
     "deep cell": (lambda: b"photo_id,tags\np," + b"[" * 10_000 + b"'a'\n", "nested more than 32"),
     "wide table": (lambda: b"photo_id,tag" + b",x" * 400_000 + b"\np,a\n", "columns"),
     "xlsx bomb": (lambda: in_sheet(*[b"<row/>" * 200_000] * 70), "unpacks to more than"),
     "xlsx of empty rows": (lambda: in_sheet(*[b"<row/>" * 200_000] * 50), "rows"),
-    "xlsx with an endless cell": (lambda: in_sheet(b"<row><c><v>", b"1" * 30 * MB, b"</v></c></row>"), "row is longer"),
-    "xlsx with an endless row": (lambda: in_sheet(b"<row>", b"<c/>" * 9 * MB, b"</row>"), "columns"),
+    "xlsx with an endless cell": (
+        lambda: in_sheet(b"<row><c><v>", b"1" * 30 * MB, b"</v></c></row>"),
+        "row is longer",
+    ),
+    "xlsx with an endless row": (
+        lambda: in_sheet(b"<row>", b"<c/>" * 9 * MB, b"</row>"),
+        "columns",
+    ),
     "deep xlsx": (lambda: in_sheet(b"<a>" * 3 * MB), "nested"),
-    "xlsx with a far row": (lambda: in_sheet(b'<row r="999999999999"><c><v>1</v></c></row>'), "rows"),
-    "xlsx with endless styles": (lambda: workbook_with("xl/styles.xml", b"</cellXfs>", [b"<xf/>" * 9 * MB]), "limit"),
+    "xlsx with a far row": (
+        lambda: in_sheet(b'<row r="999999999999"><c><v>1</v></c></row>'),
+        "rows",
+    ),
+    "xlsx with endless styles": (
+        lambda: workbook_with("xl/styles.xml", b"</cellXfs>", [b"<xf/>" * 9 * MB]),
+        "limit",
+    ),
     "xlsx with entities": (
-        lambda: workbook_with(SHEET, b"<worksheet", [b'<!DOCTYPE x [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]>']),
+        lambda: workbook_with(
+            SHEET, b"<worksheet", [b'<!DOCTYPE x [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]>']
+        ),
         "entities",
     ),
 }
@@ -74,7 +94,13 @@ def test_input_at_the_limits_is_read(save):
 
 
 def test_the_manual_states_the_limits(request):
-    manual = (request.config.rootpath / "docs" / "file-formats.md").read_text("utf-8").partition("## Limits")[2]
+    manual = (
+        (request.config.rootpath / "docs" / "file-formats.md")
+        .read_text("utf-8")
+        .partition("## Limits")[2]
+    )
     for name, value in vars(limits).items():
         if name.isupper() and name != "MB":
-            assert (f"{value // MB:,} MB" if name.endswith("BYTES") else f"{value:,}") in manual, name
+            assert (f"{value // MB:,} MB" if name.endswith("BYTES") else f"{value:,}") in manual, (
+                name
+            )

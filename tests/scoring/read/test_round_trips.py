@@ -18,7 +18,17 @@ from scoring.read import trec
 from scoring.read.judgments import read_judgments, write_judgments
 from scoring.read.text.spreadsheet import csv_line, guard, unguard
 
-PIECES = [*"a1é海 \t\xa0\u3000\u2028%#'\"=+-@,;\\[", "%20", "%23", "%41", "nan", "NA", "tag", "%no-tags", "%repeat-2"]
+PIECES = [
+    *"a1é海 \t\xa0\u3000\u2028%#'\"=+-@,;\\[",
+    "%20",
+    "%23",
+    "%41",
+    "nan",
+    "NA",
+    "tag",
+    "%no-tags",
+    "%repeat-2",
+]
 raw = st.lists(st.sampled_from(PIECES), max_size=4).map("".join)
 texts = raw.map(clean).filter(bool)
 
@@ -31,22 +41,36 @@ def path(tmp_path_factory):
 def test_exactly_white_space_and_percent_are_encoded():
     changed = [c for c in map(chr, range(0x3100)) if trec.encode_tag(c) != c]
     assert changed == [c for c in map(chr, range(sys.maxunicode)) if c.isspace() or c == "%"]
-    assert (trec.encode_photo("#a #b"), trec.encode_tag("#50%\u3000")) == ("%23a%20#b", "#50%25%E3%80%80")
+    assert (trec.encode_photo("#a #b"), trec.encode_tag("#50%\u3000")) == (
+        "%23a%20#b",
+        "#50%25%E3%80%80",
+    )
     assert (trec.decode_tag("%23%41%2520"), trec.decode_photo("%23%23")) == ("%23%41%20", "#%23")
 
 
 @given(st.dictionaries(texts, st.lists(texts, max_size=4), min_size=1, max_size=3))
 def test_trec_files(path, run):
     columns = {trec.encode_photo(photo): trec.encode_ranking(tags) for photo, tags in run.items()}
-    lines = (f"{photo} Q0 {tag} 1 {-n} s\n" for photo, tags in columns.items() for n, tag in enumerate(tags))
+    lines = (
+        f"{photo} Q0 {tag} 1 {-n} s\n"
+        for photo, tags in columns.items()
+        for n, tag in enumerate(tags)
+    )
     path.write_text("".join(lines), "utf-8")
-    first_again = {p: [tags[0] if tag in tags[:n] else tag for n, tag in enumerate(tags)] for p, tags in run.items()}
+    first_again = {
+        p: [tags[0] if tag in tags[:n] else tag for n, tag in enumerate(tags)]
+        for p, tags in run.items()
+    }
     assert read_run(path) == first_again
 
     labels = {
-        p: [f"{trec.encode_tag(tag)} 1" for tag in set(tags)] or [f"{trec.NOTHING_POOLED} 0"] for p, tags in run.items()
+        p: [f"{trec.encode_tag(tag)} 1" for tag in set(tags)] or [f"{trec.NOTHING_POOLED} 0"]
+        for p, tags in run.items()
     }
-    path.write_text("".join(f"{trec.encode_photo(p)} 0 {row}\n" for p, rows in labels.items() for row in rows), "utf-8")
+    path.write_text(
+        "".join(f"{trec.encode_photo(p)} 0 {row}\n" for p, rows in labels.items() for row in rows),
+        "utf-8",
+    )
     assert read_gold(path, min_grade=0) == {photo: set(tags) for photo, tags in run.items()}
 
 
@@ -63,23 +87,39 @@ records = st.builds(
     texts,
     st.sampled_from(Grade),
     assessor=st.none() | texts,
-    **dict.fromkeys(("adjudication", "excluded", "unblinded", "simulated", "imported", "late"), st.booleans()),
+    **dict.fromkeys(
+        ("adjudication", "excluded", "unblinded", "simulated", "imported", "late"), st.booleans()
+    ),
     judged_at=st.none() | st.datetimes(timezones=st.just(UTC)),
     milliseconds=st.none() | st.integers(0, 10**7),
 )
 
 
-@given(st.lists(records, min_size=1, max_size=4, unique_by=lambda record: (record.photo_id, record.tag)))
+@given(
+    st.lists(
+        records, min_size=1, max_size=4, unique_by=lambda record: (record.photo_id, record.tag)
+    )
+)
 def test_judgments(path, written):
     path.write_bytes("".join(write_judgments(written)).encode())
-    assert read_judgments(path).records == [replace(record, line=n) for n, record in enumerate(written, 2)]
+    assert read_judgments(path).records == [
+        replace(record, line=n) for n, record in enumerate(written, 2)
+    ]
 
 
 def test_judgments_as_typed(save):
-    text = "Photo ID;Tag;Judgement;Annotator\n1;a;Very Good;A\n1;b; don’t know ;A\n1;c;NOT-GOOD;\n1;d;;A\n1;a;good;B\n"
+    text = (
+        "Photo ID;Tag;Judgement;Annotator\n1;a;Very Good;A\n1;b; don’t know ;A\n1;c;NOT-GOOD;\n"
+        "1;d;;A\n1;a;good;B\n"
+    )
     reading = read_judgments(save(text.encode("cp1252")), name="sheet.csv")
     assert [(record.tag, record.grade, record.assessor) for record in reading.records] == [
-        *[("a", "very_good", "A"), ("b", "dont_know", "A"), ("c", "not_good", None), ("a", "good", "B")]
+        *[
+            ("a", "very_good", "A"),
+            ("b", "dont_know", "A"),
+            ("c", "not_good", None),
+            ("a", "good", "B"),
+        ]
     ]
     assert reading.warnings == ["sheet.csv: left out 1 row without a grade, first on line 5."]
 
@@ -108,7 +148,10 @@ def test_qrels_as_judgments(save):
 
 def test_judgments_as_gold_are_resolved_as_in_a_study(save):
     def votes(tag, *grades, **last):
-        given = [JudgmentRecord("p", tag, Grade(grade), assessor=f"assessor-{n}") for n, grade in enumerate(grades)]
+        given = [
+            JudgmentRecord("p", tag, Grade(grade), assessor=f"assessor-{n}")
+            for n, grade in enumerate(grades)
+        ]
         return [*given[:-1], replace(given[-1], **last)]
 
     written = [

@@ -17,12 +17,18 @@ from scoring import read_gold, read_run
 from scoring.read.runs import read_runs
 
 RUN = {"0012": ["null", "new york", "007"], "p2": ["#sun", "nan", "true", "café"]}
-ROWS = [(photo, tag, rank, 1 - rank / 8) for photo, tags in RUN.items() for rank, tag in enumerate(tags, 1)][::-1]
+ROWS = [
+    (photo, tag, rank, 1 - rank / 8)
+    for photo, tags in RUN.items()
+    for rank, tag in enumerate(tags, 1)
+][::-1]
 LONG = pd.DataFrame(ROWS, columns=["photo_id", "tag", "rank", "score"])
 SCORED = LONG.drop(columns="rank")
 WIDE = pd.DataFrame({"photo_id": list(RUN), "tags": list(RUN.values())})
 CSV = SCORED.to_csv(index=False, lineterminator="\n")
-TREC = "".join(f"{photo} Q0 {tag.replace(' ', '%20')} 0 {score} s\n" for photo, tag, _, score in ROWS)
+TREC = "".join(
+    f"{photo} Q0 {tag.replace(' ', '%20')} 0 {score} s\n" for photo, tag, _, score in ROWS
+)
 JSON_LINES = WIDE.to_json(orient="records", lines=True, force_ascii=False)
 
 
@@ -46,8 +52,13 @@ def wide(write_cell, **options):
 
 
 def r_table(separator, header):
-    rows = ([f'"{n}"', f'"{photo}"', f'"{tag}"', str(rank)] for n, (photo, tag, rank, _) in enumerate(ROWS, 1))
-    return "".join(separator.join(row) + "\n" for row in [[*header, '"photo_id"', '"tag"', '"rank"'], *rows])
+    rows = (
+        [f'"{n}"', f'"{photo}"', f'"{tag}"', str(rank)]
+        for n, (photo, tag, rank, _) in enumerate(ROWS, 1)
+    )
+    return "".join(
+        separator.join(row) + "\n" for row in [[*header, '"photo_id"', '"tag"', '"rank"'], *rows]
+    )
 
 
 SAVINGS = {
@@ -73,7 +84,9 @@ SHAPES = {
     "tabs": LONG.to_csv(sep="\t"),
     "semicolons, decimal commas": SCORED.to_csv(sep=";", decimal=","),
     "quoted decimal commas": SCORED.to_csv(decimal=","),
-    "grouped thousands": SCORED.assign(score=(SCORED.score * 1500 + 0.25).map("{:,.2f}".format)).to_csv(),
+    "grouped thousands": SCORED.assign(
+        score=(SCORED.score * 1500 + 0.25).map("{:,.2f}".format)
+    ).to_csv(),
     "german thousands": "photo_id;tag;score\n"
     + "".join(f"{p};{t};{['1.200', '999,5', '30', '2'][r - 1]}\n" for p, t, r, _ in ROWS),
     "percent": SCORED.assign(score=SCORED.score.map("{:.1%}".format)).to_csv(),
@@ -81,8 +94,13 @@ SHAPES = {
     "title": 'Photo\n"Tags, of run 3\n,,\n' + CSV,
     "padded": LONG.to_csv(index=False, quoting=1).replace(",", " , "),
     "empty rows and columns": CSV.replace("\n", ",,\n,,,,\n"),
-    "other names and order": SCORED.set_axis(["Image ID", "HASHTAG", "Confidence"], axis=1).iloc[:, ::-1].to_csv(),
-    "joined files": "\ufeff" + SCORED[:3].to_csv(index=False) + "\ufeff" + SCORED[3:].to_csv(index=False),
+    "other names and order": SCORED.set_axis(["Image ID", "HASHTAG", "Confidence"], axis=1)
+    .iloc[:, ::-1]
+    .to_csv(),
+    "joined files": "\ufeff"
+    + SCORED[:3].to_csv(index=False)
+    + "\ufeff"
+    + SCORED[3:].to_csv(index=False),
     "text formulas": CSV.replace("0012", '"=""0012"""'),
     "exploded": LONG.rename(columns={"tag": "tags"}).to_csv(),
     "write.csv": r_table(",", ['""']),
@@ -102,13 +120,17 @@ SHAPES = {
     "semicolons": wide(";".join),
     "bars": wide("|".join),
     "line breaks": wide("\n".join),
-    "numbered columns": "id,tag_2,tag_1,tag_3,tag_10\n0012,new york,null,007,\np2,nan,#sun,true,café\n",
+    "numbered columns": (
+        "id,tag_2,tag_1,tag_3,tag_10\n0012,new york,null,007,\np2,nan,#sun,true,café\n"
+    ),
     "unnamed id column": WIDE.set_index("photo_id").rename_axis(None).to_csv(),
     "xlsx": workbook([["Notes"]], [["Run 3"], [], list(LONG), *ROWS]),
     "xlsx with merged ids": excel(LONG.set_index(["photo_id", "rank"])),
     "xlsx with lists": excel(WIDE),
     "json": json.dumps(RUN),
-    "json scores": json.dumps({p: {t: -n / 2 for n, t in reversed(list(enumerate(ts)))} for p, ts in RUN.items()}),
+    "json scores": json.dumps(
+        {p: {t: -n / 2 for n, t in reversed(list(enumerate(ts)))} for p, ts in RUN.items()}
+    ),
     "json tied scores": json.dumps({photo: dict.fromkeys(tags, 1) for photo, tags in RUN.items()}),
     "json objects": json.dumps(
         {p: [{"label": t, "score": -n} for n, t in enumerate(ts)][::-1] for p, ts in RUN.items()}
@@ -120,12 +142,17 @@ SHAPES = {
     "json wrapped": json.dumps({"version": 1, "results": WIDE.to_dict("records")}),
     "json lines by id": "".join(json.dumps({photo: tags}) + "\n" for photo, tags in RUN.items()),
     "json lines with scores": "".join(
-        json.dumps({"id": p, "tags": ts[::-1], "scores": list(range(len(ts)))}) + "\n" for p, ts in RUN.items()
+        json.dumps({"id": p, "tags": ts[::-1], "scores": list(range(len(ts)))}) + "\n"
+        for p, ts in RUN.items()
     ),
     "json lines, long": SCORED.to_json(orient="records", lines=True),
     **{
         f"pandas {name} {orient}": frame.to_json(orient=orient)
-        for name, frame in {"long": LONG, "wide": WIDE, "indexed": WIDE.set_index("photo_id")}.items()
+        for name, frame in {
+            "long": LONG,
+            "wide": WIDE,
+            "indexed": WIDE.set_index("photo_id"),
+        }.items()
         for orient in ("columns", "records", "split", "index", "table")
         if (name, orient) != ("indexed", "records")
     },
@@ -133,7 +160,9 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("saving", SAVINGS)
-@pytest.mark.parametrize("text", [CSV, TREC, JSON_LINES, json.dumps(RUN, indent=1, ensure_ascii=False)], ids="ctlj")
+@pytest.mark.parametrize(
+    "text", [CSV, TREC, JSON_LINES, json.dumps(RUN, indent=1, ensure_ascii=False)], ids="ctlj"
+)
 def test_encodings_and_packing(save, text, saving):
     run = read_run(save(SAVINGS[saving](text)))
     assert (dict(run), run.warnings) == (RUN, [])
@@ -145,7 +174,9 @@ def test_shapes_are_told_by_content(save, shape):
     assert (dict(run), run.warnings) == (RUN, [])
 
 
-@pytest.mark.parametrize("shape", ["file order", "python lists", "json", "xlsx", "pandas long split", "write.csv"])
+@pytest.mark.parametrize(
+    "shape", ["file order", "python lists", "json", "xlsx", "pandas long split", "write.csv"]
+)
 def test_any_run_shape_is_gold(save, shape):
     assert read_gold(save(SHAPES[shape])) == {photo: set(tags) for photo, tags in RUN.items()}
 
@@ -169,15 +200,24 @@ def test_labels_decide_what_is_gold(save, text):
 @pytest.mark.parametrize("cells", [("0", "1"), ("False", "True"), ("no", "yes")])
 @pytest.mark.parametrize("column", ["relevant", "label", "correct", "gold"])
 def test_a_column_of_yes_and_no_decides_what_is_gold(save, column, cells):
-    assert read_gold(save(f"photo_id,tag,{column}\np,sky,{cells[0]}\np,sea,{cells[1]}\n")) == {"p": {"sea"}}
+    assert read_gold(save(f"photo_id,tag,{column}\np,sky,{cells[0]}\np,sea,{cells[1]}\n")) == {
+        "p": {"sea"}
+    }
 
 
 def test_a_photos_table_gives_its_gold_tags(save):
-    assert read_gold(save("photo_id,tags,gold_tags\np,own,sea sun\nq,own,\n")) == {"p": {"sea", "sun"}, "q": set()}
+    assert read_gold(save("photo_id,tags,gold_tags\np,own,sea sun\nq,own,\n")) == {
+        "p": {"sea", "sun"},
+        "q": set(),
+    }
 
 
 def test_ids_that_are_spelled_like_columns(save):
-    for run in ({"1": {"a": 2, "tags": 1}}, {"0": ["a", "tags"], "1": ["a", "tags"]}, {"tags": ["a", "tags"]}):
+    for run in (
+        {"1": {"a": 2, "tags": 1}},
+        {"0": ["a", "tags"], "1": ["a", "tags"]},
+        {"tags": ["a", "tags"]},
+    ):
         assert read_run(save(json.dumps(run))) == {photo: ["a", "tags"] for photo in run}
 
 
@@ -190,7 +230,10 @@ def test_workbook_cells_are_the_text_that_was_typed(save):
 
 
 def test_json_numbers_are_the_text_that_was_written(save):
-    text = '[{"photo_id": 12.0, "tags": [599, 2.80, true]}, {"photo_id": 12345678901234567890, "tags": []}]'
+    text = (
+        '[{"photo_id": 12.0, "tags": [599, 2.80, true]}, '
+        '{"photo_id": 12345678901234567890, "tags": []}]'
+    )
     assert read_run(save(text)) == {"12": ["599", "2.80", "true"], "12345678901234567890": []}
 
 
@@ -206,7 +249,9 @@ def test_a_column_splits_one_way(save):
 
 
 def test_quotation_marks_in_tags(save):
-    assert read_run(save('photo_id\ttag\np\t"big\np\t12"\np\t"a" b\n')) == {"p": ['"big', '12"', '"a" b']}
+    assert read_run(save('photo_id\ttag\np\t"big\np\t12"\np\t"a" b\n')) == {
+        "p": ['"big', '12"', '"a" b']
+    }
     assert read_run(save('"photo_id" "tag"\n"1" "p" "12\\" lp"\n')) == {"p": ['12" lp']}
     tags = ["it's", 'a "b"', "back\\slash", "a, b", "海\u200d"]
     assert read_run(save(pd.DataFrame({"id": ["p"], "tags": [tags]}).to_csv())) == {"p": tags}
@@ -220,7 +265,10 @@ def test_quotation_marks_in_tags(save):
         ("#sea #sun\n#sky\n#a\n", [["#sea", "#sun"], ["#sky"], ["#a"]]),
         ("photo, label\nnew york\nsea\n", [["photo", "label"], ["new york"], ["sea"]]),
         ("photo tag\nsea\nsun\n", [["photo", "tag"], ["sea"], ["sun"]]),
-        ("7 0 12 1\n3 4 5 6\n1 2 3 4\n", [["7", "0", "12", "1"], ["3", "4", "5", "6"], ["1", "2", "3", "4"]]),
+        (
+            "7 0 12 1\n3 4 5 6\n1 2 3 4\n",
+            [["7", "0", "12", "1"], ["3", "4", "5", "6"], ["1", "2", "3", "4"]],
+        ),
         ('["a b"]\n[]\n["c"]\n', [["a b"], [], ["c"]]),
         ("['a b']\n[]\n['c']\n", [["a b"], [], ["c"]]),
         ('[["a b"], [], ["c"]]', [["a b"], [], ["c"]]),
@@ -229,7 +277,9 @@ def test_quotation_marks_in_tags(save):
     ],
 )
 def test_with_a_list_of_ids(save, text, expected):
-    assert read_run(save(text), ids=save("x\ny\nz\n", "ids")) == dict(zip("xyz", expected, strict=False))
+    assert read_run(save(text), ids=save("x\ny\nz\n", "ids")) == dict(
+        zip("xyz", expected, strict=False)
+    )
 
 
 def test_names_of_systems(save):
@@ -240,31 +290,58 @@ def test_names_of_systems(save):
         "system,photo_id,tag\na b,p,x\nc,q,y\na b,p,z\n",
         "p Q0 x 1 2 a%20b\nq Q0 y 1 1 c\np Q0 z 2 1 a%20b\n",
     ):
-        assert {run.name: run for run in read_runs(save(text))} == {"a b": {"p": ["x", "z"]}, "c": {"q": ["y"]}}
+        assert {run.name: run for run in read_runs(save(text))} == {
+            "a b": {"p": ["x", "z"]},
+            "c": {"q": ["y"]},
+        }
         assert read_run(save(text), system="c") == {"q": ["y"]}
 
 
 @pytest.mark.parametrize(
     ("content", "expected", "warning"),
     [
-        ("photo_id,tag,rank\np,a,1\np,a,1\np,b,2\n", {"p": ["a", "b"]}, "1 duplicate entry, the first on line 3"),
-        ("photo_id,tags\np,a b\nq,c\np,a b\n", {"p": ["a", "b"], "q": ["c"]}, "1 duplicate entry, the first on line 4"),
-        ("photo_id,tag,score\np,,\nq,a,1\n", {"p": [], "q": ["a"]}, "no tag in 1 row, first on line 2"),
+        (
+            "photo_id,tag,rank\np,a,1\np,a,1\np,b,2\n",
+            {"p": ["a", "b"]},
+            "1 duplicate entry, the first on line 3",
+        ),
+        (
+            "photo_id,tags\np,a b\nq,c\np,a b\n",
+            {"p": ["a", "b"], "q": ["c"]},
+            "1 duplicate entry, the first on line 4",
+        ),
+        (
+            "photo_id,tag,score\np,,\nq,a,1\n",
+            {"p": [], "q": ["a"]},
+            "no tag in 1 row, first on line 2",
+        ),
         ("photo_id,tag,quality\np,a,1\np,b,2\n", {"p": ["a", "b"]}, '"quality" is not read'),
         ("p,lost\nphoto_id,tag\nq,a\n", {"q": ["a"]}, 'skipped 1 line above the header: "p lost"'),
         ("photo_id,tag,score\np,a,1\nTotal,,1\n", {"p": ["a"]}, "line 3, which starts with"),
         ("photo_id,tags\np,a\nthe end\n", {"p": ["a"], "the end": []}, "line 3 has only one cell"),
         ("photo_id,tags\np,\n", {"p": []}, "no photo has a tag"),
         ("p Q0 a 1 2 s\n#q Q0 a 1 2 s\n", {"p": ["a"]}, "line 2 looks like data"),
-        ("p Q0 a 1 2 s and more\np Q0 b 1 1 s\n", {"p": ["a", "b"]}, "follows the run tag on 1 line"),
-        ("p Q0 a 1 1 s\np Q0 b 2 1 s\np Q0 c 3 1 s\n", {"p": ["c", "b", "a"]}, "1 tie in the top 10"),
+        (
+            "p Q0 a 1 2 s and more\np Q0 b 1 1 s\n",
+            {"p": ["a", "b"]},
+            "follows the run tag on 1 line",
+        ),
+        (
+            "p Q0 a 1 1 s\np Q0 b 2 1 s\np Q0 c 3 1 s\n",
+            {"p": ["c", "b", "a"]},
+            "1 tie in the top 10",
+        ),
         ("p Q0 a 1 3 s\np Q0 a 2 2 s\np Q0 c 3 1 s\n", {"p": ["a", "a", "c"]}, "1 repeated tag"),
         (
             'photo_id,tags\np,"a, b"\nq,c; d\nr,"e, f"\n',
             {"p": ["a", "b"], "q": ["c; d"], "r": ["e", "f"]},
             "semicolons",
         ),
-        (workbook([["id", "tag"], ["p", "a"]], [["id", "tag"], ["q", "b"]]), {"p": ["a"]}, 'and not "Sheet1"'),
+        (
+            workbook([["id", "tag"], ["p", "a"]], [["id", "tag"], ["q", "b"]]),
+            {"p": ["a"]},
+            'and not "Sheet1"',
+        ),
     ],
     ids=lambda value: value[-20:] if isinstance(value, str) else "",
 )

@@ -42,7 +42,9 @@ def test_json_has_the_promised_shape(report):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-def test_every_format_gives_the_depth_and_marks_a_provisional_report_with_its_bounds(report, format):
+def test_every_format_gives_the_depth_and_marks_a_provisional_report_with_its_bounds(
+    report, format
+):
     text = render(report, format)
     assert re.search(r'provisional": true|, provisional|,12,true', text)
     assert re.search(r'depth"?:? 12|,12,true', text)
@@ -53,7 +55,11 @@ def test_every_format_gives_the_depth_and_marks_a_provisional_report_with_its_bo
 @pytest.mark.parametrize("format", [*FORMATS, "methods"])
 @pytest.mark.parametrize("grades", ["", "sea:D", "sea:GG"])
 def test_a_study_of_one_photo_and_one_system_has_no_nan(format, grades):
-    text = render(study_report(pooled_study([photo("1", grades)], {"a": {"1": "sea"}}, depth=1)), format, full=True)
+    text = render(
+        study_report(pooled_study([photo("1", grades)], {"a": {"1": "sea"}}, depth=1)),
+        format,
+        full=True,
+    )
     assert text.endswith("\n")
     assert not re.search(r"\b(nan|NaN|None|inf)\b", text)
 
@@ -65,7 +71,9 @@ def test_csv_holds_fractions_and_no_formula(report, table):
     assert {"'=1+1", "<b>", "50%_a&b"} <= cells
     assert "=1+1" not in cells
     if table == "scores":
-        assert [float(row["P@5"]) for row in rows] == [row["P@5"] for row in report.systems.values()]
+        assert [float(row["P@5"]) for row in rows] == [
+            row["P@5"] for row in report.systems.values()
+        ]
 
 
 def test_html_is_self_contained_and_keeps_names_as_text(report):
@@ -81,7 +89,10 @@ def test_html_is_self_contained_and_keeps_names_as_text(report):
 def test_the_terminal_obeys_no_name_and_lines_up_wide_characters():
     runs = {name: {"1": "sea"} for name in ("\x1b[2J", "東京")}
     lines = render(study_report(pooled_study([photo("1", "sea:G")], runs)), "table").splitlines()
-    assert lines[5:7] == [r"\x1b[2J  1.0000  1.0000  1.0000  0.2000", "東京     1.0000  1.0000  1.0000  0.2000"]
+    assert lines[5:7] == [
+        r"\x1b[2J  1.0000  1.0000  1.0000  0.2000",
+        "東京     1.0000  1.0000  1.0000  0.2000",
+    ]
 
 
 def test_latex_marks_the_best_and_whom_it_beats():
@@ -104,13 +115,24 @@ def test_the_verdict(baseline, verdict):
     assert f"best has the highest MRR. {verdict}" in render(clear_order(baseline=baseline), "table")
 
 
-@pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex and pdftotext")
+@pytest.mark.skipif(
+    not (shutil.which("pdflatex") and shutil.which("pdftotext")),
+    reason="needs pdflatex and pdftotext",
+)
 def test_latex_compiles_and_prints_the_names(report, tmp_path):
-    with_baseline = study_report(random_study(systems=NAMES), options=ComparisonOptions(baseline="50%_a&b"))
+    with_baseline = study_report(
+        random_study(systems=NAMES), options=ComparisonOptions(baseline="50%_a&b")
+    )
     tables = render(report, "latex") + render(with_baseline, "latex")
-    source = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}\end{{document}}"
+    source = r"\documentclass{article}\usepackage{booktabs}"
+    source += rf"\begin{{document}}{tables}\end{{document}}"
     (tmp_path / "paper.tex").write_text(source, "utf-8")
-    subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, check=True, stdin=subprocess.DEVNULL)
+    subprocess.run(
+        ["pdflatex", "-halt-on-error", "paper.tex"],
+        cwd=tmp_path,
+        check=True,
+        stdin=subprocess.DEVNULL,
+    )
     text = subprocess.run(
         ["pdftotext", "paper.pdf", "-"], cwd=tmp_path, check=True, capture_output=True
     ).stdout.decode()
@@ -121,7 +143,10 @@ def test_latex_compiles_and_prints_the_names(report, tmp_path):
 @pytest.mark.parametrize("name", ["scores", "curves", "classes"])
 def test_figures_keep_names_as_text_and_are_repeatable(report, name):
     svg, pdf = figure_file(report, name, "svg"), figure_file(report, name, "pdf")
-    labels = {element.text for element in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")}
+    labels = {
+        element.text
+        for element in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
+    }
     assert set(NAMES) <= labels
     assert any("depth 12, provisional" in label for label in labels)
     assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf and b"CreationDate" not in pdf
@@ -144,6 +169,8 @@ report = compare_runs(hits, [parse_measure("precision@1")])
 print(*(render(report, format) for format in ("table", "json", "csv", "latex")))
 sys.exit(", ".join({"scipy", "matplotlib", "jinja2", "django"} & set(sys.modules)) or 0)
 """
-    done = subprocess.run([sys.executable, "-X", "utf8", "-c", code], capture_output=True, encoding="utf-8")
+    done = subprocess.run(
+        [sys.executable, "-X", "utf8", "-c", code], capture_output=True, encoding="utf-8"
+    )
     assert (done.returncode, done.stderr) == (0, "")
     assert "66.67%" in done.stdout

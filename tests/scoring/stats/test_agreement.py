@@ -16,7 +16,9 @@ LEVEL = {Grade.NOT_GOOD: 0, Grade.GOOD: 1, Grade.VERY_GOOD: 2}
 
 
 def photo(**grades):
-    """Each keyword is an assessor, with their grades for tags 0, 1, 2 and so on; None where they gave none."""
+    """Each keyword is an assessor, with their grades for tags 0, 1, 2 and so on; None where they
+    gave none.
+    """
     votes = defaultdict(list)
     for assessor, given in grades.items():
         for tag, grade in enumerate(given):
@@ -27,12 +29,21 @@ def photo(**grades):
 
 @pytest.mark.parametrize(
     ("table", "level"),
-    [("krippendorff_4x12", "nominal"), ("krippendorff_4x12", "ordinal"), ("krippendorff_3x15", "nominal")],
+    [
+        ("krippendorff_4x12", "nominal"),
+        ("krippendorff_4x12", "ordinal"),
+        ("krippendorff_3x15", "nominal"),
+    ],
 )
 def test_alpha_matches_the_textbook(reference, table, level):
     case = json.loads((reference / "agreement" / "textbook.json").read_text())[table]
-    units = [[value for value in unit if value is not None] for unit in zip(*case["observers_by_units"], strict=True)]
-    assert krippendorff_alpha(units, ordinal=level == "ordinal") == pytest.approx(case["recomputed"][level], abs=1e-6)
+    units = [
+        [value for value in unit if value is not None]
+        for unit in zip(*case["observers_by_units"], strict=True)
+    ]
+    assert krippendorff_alpha(units, ordinal=level == "ordinal") == pytest.approx(
+        case["recomputed"][level], abs=1e-6
+    )
 
 
 @pytest.mark.parametrize("level", ["nominal", "ordinal"])
@@ -50,8 +61,13 @@ def test_alpha_matches_the_krippendorff_package_on_crowd_labels(reference, level
 def test_a_study_matches_krippendorff_and_scikit_learn(seed):
     rng = random.Random(seed)
     truth = rng.choices(list(LEVEL), k=80)
-    grades = {name: [rng.choice([grade] * 4 + [*Grade, None]) for grade in truth] for name in "cabd"}
-    levels = {name: np.array([LEVEL.get(grade, np.nan) for grade in given]) for name, given in grades.items()}
+    grades = {
+        name: [rng.choice([grade] * 4 + [*Grade, None]) for grade in truth] for name in "cabd"
+    }
+    levels = {
+        name: np.array([LEVEL.get(grade, np.nan) for grade in given])
+        for name, given in grades.items()
+    }
     matrix = np.array(list(levels.values()))
 
     def shared(a, b):
@@ -60,8 +76,12 @@ def test_a_study_matches_krippendorff_and_scikit_learn(seed):
 
     found = study_agreement([photo(**grades)])
 
-    assert found.alpha_ordinal == pytest.approx(krippendorff.alpha(matrix, level_of_measurement="ordinal"))
-    assert found.alpha_binary == pytest.approx(krippendorff.alpha(np.sign(matrix), level_of_measurement="nominal"))
+    assert found.alpha_ordinal == pytest.approx(
+        krippendorff.alpha(matrix, level_of_measurement="ordinal")
+    )
+    assert found.alpha_binary == pytest.approx(
+        krippendorff.alpha(np.sign(matrix), level_of_measurement="nominal")
+    )
     assert [pair.a + pair.b for pair in found.pairs] == ["ab", "ac", "ad", "bc", "bd", "cd"]
     for pair in found.pairs:
         one, other = shared(pair.a, pair.b)
@@ -69,13 +89,20 @@ def test_a_study_matches_krippendorff_and_scikit_learn(seed):
         assert pair.kappa == pytest.approx(cohen_kappa_score(one, other))
     assert [person.assessor for person in found.assessors] == list("abcd")
     for person in found.assessors:
-        one, other = np.hstack([shared(person.assessor, name) for name in grades if name != person.assessor])
+        one, other = np.hstack(
+            [shared(person.assessor, name) for name in grades if name != person.assessor]
+        )
         assert person.kappa == pytest.approx(cohen_kappa_score(one, other))
 
 
 def test_without_overlap_it_says_so():
     found = study_agreement([photo(a=["good", None, "good"], b=[None, "good", "dont_know"])])
-    assert (found.alpha_binary, found.alpha_ordinal, found.note, found.pairs) == (None, None, NO_OVERLAP, [])
+    assert (found.alpha_binary, found.alpha_ordinal, found.note, found.pairs) == (
+        None,
+        None,
+        NO_OVERLAP,
+        [],
+    )
 
 
 def test_without_variation_it_says_so():

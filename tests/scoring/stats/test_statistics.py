@@ -13,7 +13,9 @@ def reciprocal_ranks(rng, size):
 def test_students_t_matches_scipy(freedom):
     assert statistics.t_critical(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-8)
     for t in [0, 1e-9, 0.01, 0.5, 1, 1.7, 1.75, 2, 3, 8, 30]:
-        assert statistics.t_tails(t, freedom) == pytest.approx(2 * stats.t.sf(t, freedom), rel=1e-8, abs=0)
+        assert statistics.t_tails(t, freedom) == pytest.approx(
+            2 * stats.t.sf(t, freedom), rel=1e-8, abs=0
+        )
 
 
 @pytest.mark.parametrize("photos", [2, 3, 10, 200, 57_383])
@@ -22,7 +24,9 @@ def test_t_test_and_interval_match_scipy(photos):
     a, b = reciprocal_ranks(rng, (2, photos))
     expected = stats.ttest_rel(a, b)
     assert statistics.paired_t_test(a - b) == pytest.approx(expected.pvalue, rel=1e-9)
-    assert statistics.mean_interval(a - b) == pytest.approx(tuple(expected.confidence_interval()), abs=1e-9)
+    assert statistics.mean_interval(a - b) == pytest.approx(
+        tuple(expected.confidence_interval()), abs=1e-9
+    )
 
 
 @pytest.mark.parametrize(
@@ -37,12 +41,18 @@ def test_p_is_never_zero():
     nearly_all = np.r_[np.ones(5000), 0]
     assert 0 < statistics.paired_t_test(nearly_all) < 1e-300
     assert 0 < statistics.paired_t_test(np.ones(5000)) < 1e-300
-    assert statistics.randomization_test([nearly_all, nearly_all * 0], [(0, 1)], draws=999, seed=0) == [0.001]
+    assert statistics.randomization_test(
+        [nearly_all, nearly_all * 0], [(0, 1)], draws=999, seed=0
+    ) == [0.001]
 
 
 def scipy_randomization(a, b, draws):
     return stats.permutation_test(
-        (a - b,), np.mean, permutation_type="samples", n_resamples=draws, random_state=np.random.default_rng(1)
+        (a - b,),
+        np.mean,
+        permutation_type="samples",
+        n_resamples=draws,
+        random_state=np.random.default_rng(1),
     ).pvalue
 
 
@@ -57,7 +67,9 @@ def test_randomization_is_near_scipy_and_depends_only_on_the_pair_and_the_seed()
     a, b, c = reciprocal_ranks(np.random.default_rng(4), (3, 150))
     [p] = statistics.randomization_test([a, b], [(0, 1)], draws=20_000, seed=7)
     assert p == pytest.approx(scipy_randomization(a, b, 20_000), abs=0.02)
-    assert statistics.randomization_test([c, b, a], [(0, 1), (2, 1), (2, 2)], draws=20_000, seed=7)[1:] == [p, 1]
+    assert statistics.randomization_test([c, b, a], [(0, 1), (2, 1), (2, 2)], draws=20_000, seed=7)[
+        1:
+    ] == [p, 1]
     assert statistics.randomization_test([a, b], [(0, 1)], draws=20_000, seed=8) != [p]
 
 
@@ -70,8 +82,16 @@ def test_with_no_true_difference_five_percent_reject_and_95_percent_cover():
     randomized = statistics.randomization_test(list(scores), pairs, draws=999, seed=0)
     assert 0.035 < np.mean([statistics.paired_t_test(d) < 0.05 for d in differences]) < 0.065
     assert 0.035 < np.mean(np.array(randomized) < 0.05) < 0.065
-    assert 0.935 < np.mean([low <= 0 <= high for low, high in map(statistics.mean_interval, differences)]) < 0.965
-    assert 0.935 < np.mean([low <= truth <= high for low, high in map(statistics.mean_interval, scores)]) < 0.965
+    assert (
+        0.935
+        < np.mean([low <= 0 <= high for low, high in map(statistics.mean_interval, differences)])
+        < 0.965
+    )
+    assert (
+        0.935
+        < np.mean([low <= truth <= high for low, high in map(statistics.mean_interval, scores)])
+        < 0.965
+    )
 
 
 def test_holm_steps_down_and_never_decreases():
@@ -96,5 +116,7 @@ def test_kendall_tau_matches_scipy_with_ties():
     rng = np.random.default_rng(3)
     for _ in range(30):
         first, second = rng.integers(0, 4, (2, 8)).tolist()
-        assert statistics.kendall_tau(first, second) == pytest.approx(stats.kendalltau(first, second).statistic)
+        assert statistics.kendall_tau(first, second) == pytest.approx(
+            stats.kendalltau(first, second).statistic
+        )
     assert statistics.kendall_tau([0, 0, 0], [1, 2, 3]) is None

@@ -16,16 +16,22 @@ K = st.sampled_from([0, 0.5, 1, 2, 3, 9])
 
 
 def photo_lists(ids):
-    one = st.tuples(st.sampled_from([None, "", "owner1", "owner2", "owner3"]), st.lists(st.sampled_from(TAGS)))
+    one = st.tuples(
+        st.sampled_from([None, "", "owner1", "owner2", "owner3"]), st.lists(st.sampled_from(TAGS))
+    )
     return st.dictionaries(st.sampled_from(ids), one, min_size=2).map(
-        lambda found: [PhotoRecord(id, owner=owner, tags=tags) for id, (owner, tags) in found.items()]
+        lambda found: [
+            PhotoRecord(id, owner=owner, tags=tags) for id, (owner, tags) in found.items()
+        ]
     )
 
 
 @st.composite
 def five_strategies(draw):
     m = st.integers(1, 6)
-    plus = st.fixed_dictionaries({"m": m, "ks": K, "kd": K, "kr": K, "log_base": st.sampled_from([2, 10])})
+    plus = st.fixed_dictionaries(
+        {"m": m, "ks": K, "kd": K, "kr": K, "log_base": st.sampled_from([2, 10])}
+    )
     return [
         Strategy("vote", m=draw(m)),
         Strategy("sum", m=draw(m)),
@@ -51,12 +57,20 @@ def test_agrees_with_the_plain_definition(photos, corpus, strategies, once, dept
         mock.patch("scoring.systems.candidates.BATCH", at_once),
         mock.patch("scoring.systems.corpus.PAIRS_AT_ONCE", at_once),
     ):
-        runs = recommend(photos, strategies, corpus=corpus and iter(corpus), once_per_owner=once, depth=depth).runs
+        runs = recommend(
+            photos, strategies, corpus=corpus and iter(corpus), once_per_owner=once, depth=depth
+        ).runs
     ids = {photo.id for photo in photos}
     for photo in photos:
-        others = [p for p in corpus if p.id not in ids] if corpus else [p for p in photos if p is not photo]
+        others = (
+            [p for p in corpus if p.id not in ids]
+            if corpus
+            else [p for p in photos if p is not photo]
+        )
         for each in strategies:
-            expected = plain_ranking(photo.tags, others, each.name, once_per_owner=once, depth=depth, **each.parameters)
+            expected = plain_ranking(
+                photo.tags, others, each.name, once_per_owner=once, depth=depth, **each.parameters
+            )
             assert runs[each.name][photo.id] == expected
 
 
@@ -69,16 +83,23 @@ def test_agrees_with_the_plain_definition_on_bulk_tagged_photos(reference, once)
         others = [other for other in photos if other is not photo]
         for name, run in runs.items():
             parameters = Strategy(name).parameters
-            assert run[photo.id] == plain_ranking(photo.tags, others, name, once_per_owner=once, **parameters)
+            assert run[photo.id] == plain_ranking(
+                photo.tags, others, name, once_per_owner=once, **parameters
+            )
 
 
 def test_from_a_file_through_a_sample_to_scores(tmp_path):
-    (path := tmp_path / "photos.csv").write_text("photo_id,tags\n" + "".join(f"{i},sea sun\n" for i in range(9)))
+    (path := tmp_path / "photos.csv").write_text(
+        "photo_id,tags\n" + "".join(f"{i},sea sun\n" for i in range(9))
+    )
     photos = sample(path, 3, hold_out=0.5).photos
     result = recommend(photos, "sum", corpus=path)
     assert result.provenance["sum"]["corpus"] == "photos.csv (6 tagged photos)"
     assert "split at white space" in result.notes[0]
-    assert scoring.evaluate(gold={p.id: p.gold_tags for p in photos}, run=result.runs["sum"])["MRR"] == 1
+    assert (
+        scoring.evaluate(gold={p.id: p.gold_tags for p in photos}, run=result.runs["sum"])["MRR"]
+        == 1
+    )
 
 
 def test_defaults_are_the_papers():
@@ -99,7 +120,10 @@ def test_a_photo_does_not_push_its_own_tags_ahead():
 
 
 def test_gold_tags_of_the_photos_are_never_seen():
-    photos = [PhotoRecord("1", tags=["a"], gold_tags=["secret"]), PhotoRecord("2", tags=["a", "b"], gold_tags=["x"])]
+    photos = [
+        PhotoRecord("1", tags=["a"], gold_tags=["secret"]),
+        PhotoRecord("2", tags=["a", "b"], gold_tags=["x"]),
+    ]
     photos.append(PhotoRecord("3", gold_tags=["a", "secret"]))
     assert recommend(photos, ["sum", "most-frequent"]).runs == {
         "sum": {"1": ["b"], "2": [], "3": []},
@@ -115,12 +139,17 @@ def test_bulk_tagging_counts_once():
     corpus = [PhotoRecord(f"b{i}", owner="owner1", tags=["sea", "holiday2008"]) for i in range(5)]
     corpus += [PhotoRecord(f"c{i}", owner=f"owner{i}", tags=["sea", "beach"]) for i in (2, 3)]
     for once, expected in [(False, ["holiday2008", "beach"]), (True, ["beach", "holiday2008"])]:
-        assert recommend({"p": ["sea"]}, "sum", corpus=corpus, once_per_owner=once).runs["sum"]["p"] == expected
+        assert (
+            recommend({"p": ["sea"]}, "sum", corpus=corpus, once_per_owner=once).runs["sum"]["p"]
+            == expected
+        )
 
 
 def test_the_corpus_is_normalised_like_the_photos():
     corpus = {"1": ["#Sea", "#Sun", "sun"], "2": ["sea", "Boat"], "3": ["SEA", "boat"]}
-    assert recommend({"p": ["#sea"]}, "sum", corpus=corpus, normalize="hashtag").runs["sum"]["p"] == ["boat", "sun"]
+    assert recommend({"p": ["#sea"]}, "sum", corpus=corpus, normalize="hashtag").runs["sum"][
+        "p"
+    ] == ["boat", "sun"]
 
 
 def test_a_repeated_corpus_photo_counts_once():

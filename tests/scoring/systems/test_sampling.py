@@ -28,15 +28,23 @@ def unevenness(counts):
 
 @pytest.fixture(scope="module")
 def landmarks(reference):
-    with gzip.open(reference / "flickr-landmarks/photos.csv.gz", "rt", encoding="utf-8", newline="") as file:
-        return [PhotoRecord(r["photo_id"], tags=r["tags"].split(), topic=r["topic"]) for r in csv.DictReader(file)]
+    with gzip.open(
+        reference / "flickr-landmarks/photos.csv.gz", "rt", encoding="utf-8", newline=""
+    ) as file:
+        return [
+            PhotoRecord(r["photo_id"], tags=r["tags"].split(), topic=r["topic"])
+            for r in csv.DictReader(file)
+        ]
 
 
 def test_the_papers_design_on_real_photos(landmarks):
     drawn = sample(landmarks)
     assert Counter(p.split for p in drawn.photos) == {"train": 131, "test": 200}
     assert sorted(Counter(map(class_of, drawn.photos)).values()) == [82, 83, 83, 83]
-    assert set(Counter(class_of(p) for p in drawn.photos if p.split == "train").values()) == {32, 33}
+    assert set(Counter(class_of(p) for p in drawn.photos if p.split == "train").values()) == {
+        32,
+        33,
+    }
     topics = Counter(p.topic for p in drawn.photos)
     assert len(topics) == 157
     assert set(topics.values()) == {2, 3}
@@ -48,12 +56,18 @@ def test_the_papers_design_on_real_photos(landmarks):
 def test_says_where_real_photos_run_short(landmarks):
     drawn = sample(landmarks, 6000)
     assert [row.train + row.test for row in drawn.classes] == [601, 1585, 1907, 1907]
-    assert drawn.warnings[0].startswith("Class I runs short: 601 photos for an even share of 1,500.")
+    assert drawn.warnings[0].startswith(
+        "Class I runs short: 601 photos for an even share of 1,500."
+    )
     short = sum(count < 6000 // 157 for count in Counter(p.topic for p in drawn.photos).values())
     assert drawn.warnings[1].startswith(f"{short} topics run short of an even share of 38")
 
 
-@given(st.lists(st.tuples(*[st.integers(0, 2)] * 4), min_size=1, max_size=2), st.integers(1, 12), st.integers(0, 9))
+@given(
+    st.lists(st.tuples(*[st.integers(0, 2)] * 4), min_size=1, max_size=2),
+    st.integers(1, 12),
+    st.integers(0, 9),
+)
 def test_no_draw_is_more_even(cells, size, seed):
     cells = [*cells, (0, 1, 0, 2)]
     photos = [
@@ -74,7 +88,9 @@ def test_no_draw_is_more_even(cells, size, seed):
     ]
     assert unevenness(by_class) == min(unevenness(classes) for classes, _ in every)
     by_topic = Counter(p.topic for p in drawn).values()
-    assert unevenness(by_topic) == min(unevenness(topics) for classes, topics in every if classes == by_class)
+    assert unevenness(by_topic) == min(
+        unevenness(topics) for classes, topics in every if classes == by_class
+    )
 
 
 @given(st.lists(st.sampled_from(TAG_COUNTS), min_size=1, max_size=60), st.data())
@@ -92,7 +108,9 @@ def test_the_seed_decides_and_the_order_does_not():
     photos = [photo(i, 1 + i % 9, f"topic{i % 5}") for i in range(200)]
 
     def draw(photos, seed):
-        return {p.id: (p.split, p.gold_tags) for p in sample(photos, 40, seed=seed, hold_out=0.3).photos}
+        return {
+            p.id: (p.split, p.gold_tags) for p in sample(photos, 40, seed=seed, hold_out=0.3).photos
+        }
 
     assert draw(photos, 1) == draw(photos[::-1], 1) != draw(photos, 2)
     assert photos[5] == photo(5, 6, "topic0")
@@ -100,12 +118,18 @@ def test_the_seed_decides_and_the_order_does_not():
 
 def test_every_photo_has_the_same_chance():
     photos = [photo(i, 2) for i in range(10)]
-    tally = Counter((p.id, p.split) for seed in range(1000) for p in sample(photos, 4, train=2, seed=seed).photos)
+    tally = Counter(
+        (p.id, p.split)
+        for seed in range(1000)
+        for p in sample(photos, 4, train=2, seed=seed).photos
+    )
     assert len(tally) == 20
     assert all(155 < count < 245 for count in tally.values())
 
 
-@pytest.mark.parametrize(("count", "share", "hidden"), [(1, 0.5, 0), (2, 0.1, 1), (5, 0.5, 2), (100, 0.29, 29)])
+@pytest.mark.parametrize(
+    ("count", "share", "hidden"), [(1, 0.5, 0), (2, 0.1, 1), (5, 0.5, 2), (100, 0.29, 29)]
+)
 def test_how_many_tags_are_hidden(count, share, hidden):
     assert len(hidden_tags("p", photo("p", count).tags, share, 0)) == hidden
 

@@ -33,10 +33,19 @@ def study(seed, size=14):
 
 @settings(max_examples=20)
 @given(seed=st.integers(0, 1000), judged=st.booleans(), once=st.booleans(), outside=st.booleans())
-def test_every_setting_scores_as_the_plain_definition_does_in_trec_eval(seed, judged, once, outside):
+def test_every_setting_scores_as_the_plain_definition_does_in_trec_eval(
+    seed, judged, once, outside
+):
     photos, labels = study(seed)
     corpus = study(seed + 1, 30)[0] if outside else None
-    tuning = tune(photos, judgments=labels if judged else None, grid=GRID, once_per_owner=once, corpus=corpus, seed=5)
+    tuning = tune(
+        photos,
+        judgments=labels if judged else None,
+        grid=GRID,
+        once_per_owner=once,
+        corpus=corpus,
+        seed=5,
+    )
     train = [p for p in photos if p.split == "train" and (judged or len(p.tags) > 1)]
     hidden = {p.id: set() if judged else hidden_tags(p.id, p.tags, 0.5, 5) for p in train}
     qrels = {p.id: labels[p.id] if judged else dict.fromkeys(hidden[p.id], 1) for p in train}
@@ -48,12 +57,19 @@ def test_every_setting_scores_as_the_plain_definition_does_in_trec_eval(seed, ju
         run = {}
         for p in train:
             seen = [tag for tag in p.tags if tag not in hidden[p.id]]
-            others = corpus[len(photos) :] if outside else [other for other in photos if other is not p]
+            others = (
+                corpus[len(photos) :] if outside else [other for other in photos if other is not p]
+            )
             run[p.id] = plain_ranking(
                 seen, others, trial.strategy.name, once_per_owner=once, **trial.strategy.parameters
             )
-        found = evaluator.evaluate({p: {t: 10.0 - r for r, t in enumerate(tags)} for p, tags in run.items() if tags})
-        expected = {ours: sum(each[theirs] for each in found.values()) / len(train) for ours, theirs in TREC.items()}
+        found = evaluator.evaluate(
+            {p: {t: 10.0 - r for r, t in enumerate(tags)} for p, tags in run.items() if tags}
+        )
+        expected = {
+            ours: sum(each[theirs] for each in found.values()) / len(train)
+            for ours, theirs in TREC.items()
+        }
         assert trial.scores == pytest.approx(expected)
         assert trial.objective == pytest.approx((expected["MRR"] + expected["P@5"]) / 2)
         marks = [tag in labels[p] for p, tags in run.items() for tag in tags]
@@ -64,29 +80,41 @@ def test_every_setting_scores_as_the_plain_definition_does_in_trec_eval(seed, ju
         top = [trial for trial in mine if trial.objective > max(t.objective for t in mine) - 1e-10]
         assert best == min(top, key=lambda trial: tuple(trial.strategy.parameters.values()))
     chosen = [trial.strategy for trial in tuning.best.values()]
-    assert tuning.recommendations.runs == recommend(photos, chosen, corpus=corpus, once_per_owner=once).runs
+    assert (
+        tuning.recommendations.runs
+        == recommend(photos, chosen, corpus=corpus, once_per_owner=once).runs
+    )
 
 
 def test_small_batches_change_nothing(monkeypatch):
     photos, labels = study(1)
     whole = tune(photos, judgments=labels, grid=GRID)
     monkeypatch.setattr("scoring.systems.candidates.BATCH", 1)
-    for one, other in zip(whole.trials, tune(photos, judgments=labels, grid=GRID).trials, strict=True):
+    for one, other in zip(
+        whole.trials, tune(photos, judgments=labels, grid=GRID).trials, strict=True
+    ):
         assert (one.scores, one.judged) == (pytest.approx(other.scores), other.judged)
 
 
 def test_test_photos_judgments_and_gold_tags_play_no_part():
     photos, labels = study(2)
     for_test = {p.id: labels[p.id] for p in photos if p.split == "test"}
-    flipped = labels | {photo: {tag: 1 - label for tag, label in tags.items()} for photo, tags in for_test.items()}
-    assert tune(photos, judgments=labels, grid=GRID).trials == tune(photos, judgments=flipped, grid=GRID).trials
+    flipped = labels | {
+        photo: {tag: 1 - label for tag, label in tags.items()} for photo, tags in for_test.items()
+    }
+    assert (
+        tune(photos, judgments=labels, grid=GRID).trials
+        == tune(photos, judgments=flipped, grid=GRID).trials
+    )
     gilded = [replace(p, gold_tags=["a", "b"]) for p in photos]
     assert tune(gilded, judgments=for_test, grid=GRID).trials == tune(photos, grid=GRID).trials
 
 
 def test_ties_go_to_the_smallest_parameters():
     photos = {"1": ["a"], "2": ["a", "b"]}
-    tuning = tune(photos, training=["1"], judgments={"1": {"b": 2}}, grid={"m": [9, 3], "kd": [4, 2]})
+    tuning = tune(
+        photos, training=["1"], judgments={"1": {"b": 2}}, grid={"m": [9, 3], "kd": [4, 2]}
+    )
     assert tuning.best["vote+"].strategy == Strategy("vote+", m=3, ks=0, kd=2, kr=0)
     assert tuning.best["vote+"].scores == {"MRR": 1, "S@1": 1, "S@5": 1, "P@5": 0.2}
     assert tuning.warnings == []
@@ -94,11 +122,20 @@ def test_ties_go_to_the_smallest_parameters():
 
 def test_a_chosen_measure_picks_another_winner():
     corpus = {"1": ["a", "x"], "2": ["a", "x"], "3": ["a", "y"]}
-    options = {"training": ["p"], "judgments": {"p": {"x", "y"}}, "corpus": corpus, "grid": {"m": [1, 2]}}
-    by_mrr, by_recall = (tune({"p": ["a"]}, "sum", measures=name, **options) for name in ("MRR", "recall@5"))
+    options = {
+        "training": ["p"],
+        "judgments": {"p": {"x", "y"}},
+        "corpus": corpus,
+        "grid": {"m": [1, 2]},
+    }
+    by_mrr, by_recall = (
+        tune({"p": ["a"]}, "sum", measures=name, **options) for name in ("MRR", "recall@5")
+    )
     assert (by_mrr.best["sum"].strategy.m, by_recall.best["sum"].strategy.m) == (1, 2)
     assert [trial.objective for trial in by_recall.trials] == [0.5, 1]
-    assert "The best m of sum is the largest tried, 2. A larger one may do better." in by_recall.notes
+    assert (
+        "The best m of sum is the largest tried, 2. A larger one may do better." in by_recall.notes
+    )
     assert by_recall.recommendations.provenance["sum"] == {
         "strategy": "sum",
         "parameters": {"m": 2},

@@ -30,10 +30,14 @@ def yfcc_row(photo_id="5", tags="", video="0"):
 def test_harrison(reference):
     photos = read_photos([reference / "harrison"]).records
     lines = (reference / "harrison/tag_list.txt").read_text().splitlines()
-    assert [photo.id for photo in photos] == (reference / "harrison/data_list.txt").read_text().split()
+    assert [photo.id for photo in photos] == (
+        reference / "harrison/data_list.txt"
+    ).read_text().split()
     assert [set(photo.gold_tags) for photo in photos] == [set(line.split()) for line in lines]
     assert (len(photos), len({tag for photo in photos for tag in photo.gold_tags})) == (57_383, 997)
-    assert {(photo.title, photo.topic, photo.tags, photo.image_path) for photo in photos} == {(None,) * 4}
+    assert {(photo.title, photo.topic, photo.tags, photo.image_path) for photo in photos} == {
+        (None,) * 4
+    }
 
 
 def test_harrison_takes_the_images_that_are_there(tmp_path):
@@ -77,10 +81,17 @@ def test_yfcc_rows_in_both_releases(tmp_path, later_release):
     rows = [yfcc_row(tags="new+york,newyork,a%2Cb,geo%3Alat%3D1"), yfcc_row("6", video="1")]
     if later_release:
         rows = [["0", row[0], "9f3a", *row[1:]] for row in rows]
-    (tmp_path / "part-0.gz").write_bytes(gzip.compress("".join("\t".join(row) + "\n" for row in rows).encode()))
+    (tmp_path / "part-0.gz").write_bytes(
+        gzip.compress("".join("\t".join(row) + "\n" for row in rows).encode())
+    )
     reading = read_photos([tmp_path])
     (photo,) = reading.records
-    assert (photo.id, photo.title, photo.owner, photo.licence) == ("5", "Café\ufffd", "owner 1", "CC BY 2.0")
+    assert (photo.id, photo.title, photo.owner, photo.licence) == (
+        "5",
+        "Café\ufffd",
+        "owner 1",
+        "CC BY 2.0",
+    )
     assert (photo.tags, photo.shown_tags) == (["newyork", "ab"], ["new york", "a,b"])
     assert 'Videos, left out (1): "6".' in reading.warnings
 
@@ -95,7 +106,9 @@ def test_a_cut_off_yfcc_row_is_an_error(tmp_path):
 def test_yfcc_rows_that_a_spreadsheet_has_saved(tmp_path, delimiter):
     def read(photo_id):
         with (tmp_path / "a.csv").open("w", newline="") as file:
-            csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerow(yfcc_row(photo_id, "sea,sun"))
+            csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerow(
+                yfcc_row(photo_id, "sea,sun")
+            )
         return read_photos([tmp_path / "a.csv"]).records
 
     assert [(photo.id, photo.tags) for photo in read("5")] == [("5", ["sea", "sun"])]

@@ -12,9 +12,18 @@ from tests.capped import run_capped
 
 INFO = """<rsp stat="ok"><photo id="7" secret="s" server="1" license="4">
 <owner nsid="1@N0" username="owner1"/><title>Full</title>
-<tags><tag raw="New York">newyork</tag><tag raw="a:b=C" machine_tag="1">a:b=c</tag><tag raw="♥"/></tags>
+<tags><tag raw="New York">newyork</tag><tag raw="a:b=C" machine_tag="1">a:b=c</tag>
+<tag raw="♥"/></tags>
 </photo></rsp>"""
-RESULT = {"id": 7, "secret": "s", "server": 1, "owner": "1@N0", "title": 2007, "tags": "old a:b=c", "license": 99}
+RESULT = {
+    "id": 7,
+    "secret": "s",
+    "server": 1,
+    "owner": "1@N0",
+    "title": 2007,
+    "tags": "old a:b=c",
+    "license": 99,
+}
 SEARCH = {"photos": {"page": "1", "photo": [RESULT]}, "stat": "ok"}
 
 
@@ -38,7 +47,9 @@ def test_recorded_responses(reference):
     folder = reference / "flickr-api"
     reading = read_photos([folder])
     ids = {
-        found for path in folder.rglob("*.xml") for found in re.findall(r'<photo id="(\d+)"', path.read_text("utf-8"))
+        found
+        for path in folder.rglob("*.xml")
+        for found in re.findall(r'<photo id="(\d+)"', path.read_text("utf-8"))
     }
     search = json.loads((folder / "json/photos.search.extras.openverse.json").read_bytes())
     ids |= {"26069027966", *(photo["id"] for photo in search["photos"]["photo"])}
@@ -47,7 +58,14 @@ def test_recorded_responses(reference):
     assert sorted(photo.id for photo in iter_photos(folder)) == sorted(ids - videos)
     assert not any("=" in tag for photo in reading.records for tag in photo.tags)
     warnings = " ".join(reading.warnings)
-    for text in (*videos, "Photo not found", "Permission denied", "error.100", "error.201", "licenses.getInfo.xml"):
+    for text in (
+        *videos,
+        "Photo not found",
+        "Permission denied",
+        "error.100",
+        "error.201",
+        "licenses.getInfo.xml",
+    ):
         assert text in warnings
 
 
@@ -89,7 +107,12 @@ def test_getinfo_goes_before_a_search_and_a_table_adds_to_both(tmp_path):
     (tmp_path / "topics.csv").write_text("photo_id,topic,licence\n7,cities,Mine\n")
     reading = read_photos([tmp_path])
     (photo,) = reading.records
-    assert (photo.title, photo.owner, photo.topic, photo.licence) == ("Full", "owner1", "cities", "Mine")
+    assert (photo.title, photo.owner, photo.topic, photo.licence) == (
+        "Full",
+        "owner1",
+        "cities",
+        "Mine",
+    )
     assert (photo.tags, photo.shown_tags) == (["newyork", "♥"], ["New York", "♥"])
     assert any("licence in photos tables replaces" in warning for warning in reading.warnings)
 
@@ -97,7 +120,9 @@ def test_getinfo_goes_before_a_search_and_a_table_adds_to_both(tmp_path):
 def test_runs_in_the_folder_do_not_become_the_owners_tags(reference):
     reading = read_photos([reference / "flickr-cars-runs", reference / "flickr-cars"])
     assert reading.records == read_photos([reference / "flickr-cars"]).records
-    assert any("look like runs" in warning and "vote+.jsonl" in warning for warning in reading.warnings)
+    assert any(
+        "look like runs" in warning and "vote+.jsonl" in warning for warning in reading.warnings
+    )
 
 
 @pytest.mark.parametrize("name", ["7.png", "7_s_z.jpg", "info.jpg"])
@@ -105,7 +130,9 @@ def test_the_image_beside_a_response_is_found(tmp_path, name):
     (tmp_path / "info.xml").write_text(INFO, "utf-8")
     for image in (name, "77.jpg"):
         (tmp_path / image).write_bytes(b"x")
-    assert [photo.image_path for photo in read_photos([tmp_path / "info.xml"]).records] == [tmp_path / name]
+    assert [photo.image_path for photo in read_photos([tmp_path / "info.xml"]).records] == [
+        tmp_path / name
+    ]
 
 
 def test_a_missing_image_among_others_is_a_warning(reference, tmp_path):
@@ -121,7 +148,10 @@ def test_a_missing_image_among_others_is_a_warning(reference, tmp_path):
     [
         (INFO[:-20], r"a\.xml, line 3: the XML is cut off"),
         (INFO.replace('id="7"', ""), r"a\.xml: the photo id is empty"),
-        (INFO.replace("<tags>", '<urls><url type="photopage">javascript:x</url></urls><tags>'), "not a web address"),
+        (
+            INFO.replace("<tags>", '<urls><url type="photopage">javascript:x</url></urls><tags>'),
+            "not a web address",
+        ),
     ],
     ids=range(3),
 )
@@ -139,7 +169,10 @@ LAUGHS = '<!ENTITY e0 "ha">' + "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' 
     ("make", "message"),
     [
         (lambda _: f"<!DOCTYPE rsp [{LAUGHS}]><rsp>&e10;</rsp>", "DOCTYPE"),
-        (lambda own: f'<!DOCTYPE rsp [<!ENTITY e SYSTEM "{own.as_uri()}">]><rsp>&e;</rsp>', "DOCTYPE"),
+        (
+            lambda own: f'<!DOCTYPE rsp [<!ENTITY e SYSTEM "{own.as_uri()}">]><rsp>&e;</rsp>',
+            "DOCTYPE",
+        ),
         (lambda _: "<rsp>" + "<a>" * 2_000_000, "nested more than"),
         (lambda _: '{"stat": "ok", "photos":' + "[" * 2_000_000, "nested more than"),
         (lambda _: "<rsp>" + "<a/>" * 4_000_000, "elements"),

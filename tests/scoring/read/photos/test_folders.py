@@ -29,15 +29,26 @@ def zipped(files):
 def images(reading):
     """By id, what each photo's image file holds."""
     paths = {photo.id: photo.image_path for photo in reading.records}
-    return {key: path.read_text() if path and path.exists() else None for key, path in paths.items()}
+    return {
+        key: path.read_text() if path and path.exists() else None for key, path in paths.items()
+    }
 
 
 def test_a_bare_image_gives_an_id_and_nothing_to_show(tmp_path):
     make(
-        tmp_path, {"sea/Sunset.JPG": "x", ".DS_Store": "x", "sea/._Sunset.JPG": "x", "clip.mp4": "x", "README": "photo"}
+        tmp_path,
+        {
+            "sea/Sunset.JPG": "x",
+            ".DS_Store": "x",
+            "sea/._Sunset.JPG": "x",
+            "clip.mp4": "x",
+            "README": "photo",
+        },
     )
     reading = read_photos([tmp_path], root=tmp_path)
-    assert reading.records == [PhotoRecord("Sunset", "sea/Sunset.JPG", image_path=tmp_path / "sea/Sunset.JPG")]
+    assert reading.records == [
+        PhotoRecord("Sunset", "sea/Sunset.JPG", image_path=tmp_path / "sea/Sunset.JPG")
+    ]
     assert reading.warnings == ['Files that hold no photos, not read (2): "README", "clip.mp4".']
 
 
@@ -57,7 +68,15 @@ def test_images_of_one_name_get_different_ids_in_a_folder_and_in_a_zip(tmp_path,
 
 
 def test_a_table_says_which_of_a_folders_images_are_wanted(tmp_path):
-    make(tmp_path, {"p.csv": "photo_id,title\n1,A\n2.jpg,B\n3,C\n", "1.jpg": "one", "i/2.jpg": "two", "9.jpg": "nine"})
+    make(
+        tmp_path,
+        {
+            "p.csv": "photo_id,title\n1,A\n2.jpg,B\n3,C\n",
+            "1.jpg": "one",
+            "i/2.jpg": "two",
+            "9.jpg": "nine",
+        },
+    )
     reading = read_photos([tmp_path])
     assert images(reading) == {"1": "one", "2.jpg": "two", "3": None}
     assert any("left out" in warning and "9.jpg" in warning for warning in reading.warnings)
@@ -66,16 +85,34 @@ def test_a_table_says_which_of_a_folders_images_are_wanted(tmp_path):
 
 def test_images_uploaded_apart_from_their_table_are_found_unless_in_doubt(tmp_path):
     table = "photo_id,image\n1,img/a.jpg\n2,img/B.JPG\n3,sea/c.jpg\n4,dog/c.jpg\n5,cat/d.jpg\n"
-    make(tmp_path, {"p.csv": table, "a.jpg": "a", "c.jpg": "c", "i.zip": zipped({"img/b.jpg": "b", "sea/d.jpg": "d"})})
-    assert images(read_photos([tmp_path], root=tmp_path)) == {"1": "a", "2": "b", "3": None, "4": None, "5": None}
+    make(
+        tmp_path,
+        {
+            "p.csv": table,
+            "a.jpg": "a",
+            "c.jpg": "c",
+            "i.zip": zipped({"img/b.jpg": "b", "sea/d.jpg": "d"}),
+        },
+    )
+    assert images(read_photos([tmp_path], root=tmp_path)) == {
+        "1": "a",
+        "2": "b",
+        "3": None,
+        "4": None,
+        "5": None,
+    }
 
 
 def test_a_zip_reads_like_its_folder_and_is_unpacked_once(reference, tmp_path):
-    files = {f"cars/{path.name}": path.read_bytes() for path in (reference / "flickr-cars").iterdir()}
+    files = {
+        f"cars/{path.name}": path.read_bytes() for path in (reference / "flickr-cars").iterdir()
+    }
     make(tmp_path, {"cars.zip": zipped(files | {"__MACOSX/cars/._a.xml": "x"})})
     reading = read_photos([tmp_path], root=tmp_path)
     assert reading.warnings == []
-    for photo, plain in zip(reading.records, read_photos([reference / "flickr-cars"]).records, strict=True):
+    for photo, plain in zip(
+        reading.records, read_photos([reference / "flickr-cars"]).records, strict=True
+    ):
         assert photo.place.startswith("cars.zip/cars/")
         assert photo.image_path.is_relative_to(tmp_path)
         assert photo.image_path.read_bytes() == plain.image_path.read_bytes()
@@ -95,7 +132,10 @@ def test_a_zip_inside_a_zip_stays_shut(tmp_path):
 
 
 def test_a_table_cannot_reach_out_of_its_zip_even_in_a_command(tmp_path):
-    make(tmp_path, {"a.zip": zipped({"p.csv": f"photo_id,image\n1,{tmp_path}/own.jpg\n"}), "own.jpg": "x"})
+    make(
+        tmp_path,
+        {"a.zip": zipped({"p.csv": f"photo_id,image\n1,{tmp_path}/own.jpg\n"}), "own.jpg": "x"},
+    )
     with pytest.raises(InputError, match=r"a\.zip/p\.csv, line 2: .*outside"):
         read_photos([tmp_path / "a.zip"])
 
@@ -117,14 +157,40 @@ def test_a_missing_path_and_an_empty_folder_are_errors(tmp_path):
         read_photos([tmp_path])
 
 
-_RESULT = {"id": "7", "secret": "s", "server": 1, "title": {"_content": "T"}, "tags": {"tag": [{"raw": "A b"}]}}
+_RESULT = {
+    "id": "7",
+    "secret": "s",
+    "server": 1,
+    "title": {"_content": "T"},
+    "tags": {"tag": [{"raw": "A b"}]},
+}
 SAMPLES = {
-    "p.csv": 'photo_id,image,tags,page_url,topic\n1,a.jpg,"[""a"", ""b""]",http://e.org/1,t\n2,http://e.org/2,[],,\n',
-    "p.jsonl": '{"photo_id": "1", "image": "d/a.jpg", "tags": ["a"]}\n{"photo_id": "2", "title": "T"}\n',
+    "p.csv": (
+        'photo_id,image,tags,page_url,topic\n1,a.jpg,"[""a"", ""b""]",http://e.org/1,t\n'
+        "2,http://e.org/2,[],,\n"
+    ),
+    "p.jsonl": (
+        '{"photo_id": "1", "image": "d/a.jpg", "tags": ["a"]}\n{"photo_id": "2", "title": "T"}\n'
+    ),
     "f.json": json.dumps({"photos": {"photo": [_RESULT]}, "stat": "ok"}),
-    "f.xml": '<rsp stat="ok"><photo id="7" secret="s" server="1" dateuploaded="1"><owner nsid="1"/><title>T</title>'
-    '<tags><tag raw="A">a</tag></tags><urls><url type="photopage">http://e.org/</url></urls></photo></rsp>',
-    "y.txt": "\t".join(["5", "1@N0", *"abcde", "%41", "a+b,c", *"fghi", "http://e.org/", "http://e.org/", *"jklmnop0"]),
+    "f.xml": (
+        '<rsp stat="ok"><photo id="7" secret="s" server="1" dateuploaded="1"><owner '
+        'nsid="1"/><title>T</title><tags><tag raw="A">a</tag></tags><urls><url '
+        'type="photopage">http://e.org/</url></urls></photo></rsp>'
+    ),
+    "y.txt": "\t".join(
+        [
+            "5",
+            "1@N0",
+            *"abcde",
+            "%41",
+            "a+b,c",
+            *"fghi",
+            "http://e.org/",
+            "http://e.org/",
+            *"jklmnop0",
+        ]
+    ),
     "data_list.txt": "d/a.jpg\n./d/b.jpg\n",
 }
 _PIECES = [
@@ -144,7 +210,10 @@ _PIECES = [
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_damaged_files_are_read_soundly_or_refused(tmp_path, name):
-    make(tmp_path, {"d/a.jpg": "x"} | ({"tag_list.txt": "a b\nc\n"} if name == "data_list.txt" else {}))
+    make(
+        tmp_path,
+        {"d/a.jpg": "x"} | ({"tag_list.txt": "a b\nc\n"} if name == "data_list.txt" else {}),
+    )
     rng, refused = random.Random(name), 0
     for _ in range(400):
         text = SAMPLES[name]
@@ -160,14 +229,34 @@ def test_damaged_files_are_read_soundly_or_refused(tmp_path, name):
             continue
         for photo in reading.records:
             texts = [value for value in dataclasses.astuple(photo) if isinstance(value, str)]
-            assert b"\0" not in "".join([*texts, *(photo.tags or ()), *reading.notes, *reading.warnings]).encode()
+            assert (
+                b"\0"
+                not in "".join(
+                    [*texts, *(photo.tags or ()), *reading.notes, *reading.warnings]
+                ).encode()
+            )
             assert photo.image_path is None or photo.image_path.resolve().is_relative_to(tmp_path)
-            assert all(url.startswith(("http://", "https://")) for url in (photo.image_url, photo.page_url) if url)
+            assert all(
+                url.startswith(("http://", "https://"))
+                for url in (photo.image_url, photo.page_url)
+                if url
+            )
     assert 0 < refused < 400
 
 
 def test_an_unrelated_folder_is_read_whole_unless_listed_photos_lack_images(tmp_path):
-    make(tmp_path, {"a/p.csv": "photo_id,image\n1,1.jpg\n", "a/1.jpg": "one", "a/8.jpg": "x", "b/9.jpg": "nine"})
-    assert images(read_photos([tmp_path / "a", tmp_path / "b", tmp_path / "b"])) == {"1": "one", "9": "nine"}
+    make(
+        tmp_path,
+        {
+            "a/p.csv": "photo_id,image\n1,1.jpg\n",
+            "a/1.jpg": "one",
+            "a/8.jpg": "x",
+            "b/9.jpg": "nine",
+        },
+    )
+    assert images(read_photos([tmp_path / "a", tmp_path / "b", tmp_path / "b"])) == {
+        "1": "one",
+        "9": "nine",
+    }
     (tmp_path / "a/1.jpg").unlink()
     assert images(read_photos([tmp_path / "a", tmp_path / "b"])) == {"1": None}

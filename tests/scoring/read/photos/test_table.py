@@ -51,17 +51,30 @@ def test_every_column_under_other_names(tmp_path):
 def test_an_empty_cell_says_empty_and_an_absent_column_says_nothing(tmp_path):
     (photo,) = read(tmp_path, "photo_id,title,tags,image,page_url\n1,,,NA,NA\n").records
     assert (photo.title, photo.tags, photo.page_url) == ("", [], "")
-    assert (photo.owner, photo.gold_tags, photo.image_path, photo.image_url) == (None, None, None, None)
+    assert (photo.owner, photo.gold_tags, photo.image_path, photo.image_url) == (
+        None,
+        None,
+        None,
+        None,
+    )
 
 
 def test_the_tag_separator_can_be_set(tmp_path):
-    assert read(tmp_path, "photo_id,tags\n1,new york\n", tag_separator=",").records[0].tags == ["new york"]
+    assert read(tmp_path, "photo_id,tags\n1,new york\n", tag_separator=",").records[0].tags == [
+        "new york"
+    ]
 
 
 def test_landmarks(reference):
     photos = read_photos([reference / "flickr-landmarks/photos.csv.gz"]).records
     classes = Counter(tag_class(len(photo.tags)) for photo in photos)
-    assert [classes[name] for name in (None, "I", "II", "III", "IV")] == [519, 601, 1585, 3961, 8729]
+    assert [classes[name] for name in (None, "I", "II", "III", "IV")] == [
+        519,
+        601,
+        1585,
+        3961,
+        8729,
+    ]
     assert len({photo.topic for photo in photos}) == 157
     assert photos[0].licence == "CC BY-NC-SA 2.0"
 
@@ -90,7 +103,15 @@ def test_only_web_addresses_are_accepted(tmp_path, column, address):
 
 @pytest.mark.parametrize(
     "image",
-    ["../secret.jpg", "..\\secret.jpg", "a/../../secret.jpg", "{secret}", "C:\\a.jpg", "link.jpg", "up/secret.jpg"],
+    [
+        "../secret.jpg",
+        "..\\secret.jpg",
+        "a/../../secret.jpg",
+        "{secret}",
+        "C:\\a.jpg",
+        "link.jpg",
+        "up/secret.jpg",
+    ],
 )
 def test_an_upload_cannot_name_a_file_outside(tmp_path, image):
     upload, secret = tmp_path / "upload", tmp_path / "secret.jpg"
@@ -103,7 +124,10 @@ def test_an_upload_cannot_name_a_file_outside(tmp_path, image):
 
 
 def test_a_command_may_name_any_file(tmp_path):
-    assert read(tmp_path, "photo_id,image\n1,../a.jpg\n").records[0].image_path == tmp_path / "../a.jpg"
+    assert (
+        read(tmp_path, "photo_id,image\n1,../a.jpg\n").records[0].image_path
+        == tmp_path / "../a.jpg"
+    )
 
 
 def test_repeated_rows_merge_unless_they_disagree(tmp_path):
@@ -133,13 +157,19 @@ def test_bad_tables(tmp_path, text, message):
 
 
 def test_characters_that_a_database_refuses_do_not_get_through(tmp_path):
-    reading = read(tmp_path, r'[{"photo_id": 1, "title": "a\u0000b", "description": "\ud83d"}]', "a.json")
+    reading = read(
+        tmp_path, r'[{"photo_id": 1, "title": "a\u0000b", "description": "\ud83d"}]', "a.json"
+    )
     assert (reading.records[0].title, reading.records[0].description) == ("a\ufffdb", "\ufffd")
     assert "broken characters" in reading.warnings[0]
     for field in ("photo_id", "tags", "image", "page_url"):
         cells = {"photo_id": "1", field: r"a\u0000"}
         with pytest.raises(InputError):
-            read(tmp_path, "[{" + ",".join(f'"{key}": "{cell}"' for key, cell in cells.items()) + "}]", "a.json")
+            read(
+                tmp_path,
+                "[{" + ",".join(f'"{key}": "{cell}"' for key, cell in cells.items()) + "}]",
+                "a.json",
+            )
 
 
 def test_a_stream_gives_photos_before_it_has_checked_all(tmp_path):
@@ -158,15 +188,22 @@ def test_a_stream_reports_what_it_understood(tmp_path):
 
 
 words = (
-    st.text("ab ,;\"'=+#[]\\é海", min_size=1, max_size=6).map(lambda text: clean(" ".join(text.split()))).filter(bool)
+    st.text("ab ,;\"'=+#[]\\é海", min_size=1, max_size=6)
+    .map(lambda text: clean(" ".join(text.split())))
+    .filter(bool)
 )
 tag_lists = st.lists(words, unique=True, max_size=3)
-records = st.builds(PhotoRecord, id=words, title=words, description=words, tags=tag_lists, gold_tags=tag_lists)
+records = st.builds(
+    PhotoRecord, id=words, title=words, description=words, tags=tag_lists, gold_tags=tag_lists
+)
 
 
 @given(st.lists(records, min_size=1, max_size=3, unique_by=lambda record: record.id))
 def test_what_is_written_reads_back(tmp_path_factory, photos):
-    assert placeless(read(tmp_path_factory.getbasetemp(), "".join(write_photos(photos))).records) == photos
+    assert (
+        placeless(read(tmp_path_factory.getbasetemp(), "".join(write_photos(photos))).records)
+        == photos
+    )
 
 
 def test_flickr_photos_survive_a_table(reference, tmp_path):
