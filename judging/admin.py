@@ -60,8 +60,8 @@ site.disable_action("delete_selected")
 
 def _action(kind: str, description: str, *, graded: bool = False) -> Any:
     def export(
-        studies: admin.ModelAdmin, request: HttpRequest, chosen: QuerySet[Study]
-    ) -> HttpResponse | None:  # type: ignore[type-arg]
+        studies: "StudyAdmin", request: HttpRequest, chosen: QuerySet[Study]
+    ) -> HttpResponse | None:
         downloads = []
         for study in chosen:
             try:

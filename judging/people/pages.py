@@ -12,7 +12,7 @@ from judging.people import members
 from judging.people.access import account_of, member_for
 from judging.people.accounts import reset_path
 from judging.people.forms import InviteForm, LinkForm, MemberForm
-from judging.people.topics import topic_gaps
+from judging.people.topics import study_topics, topic_gaps
 from judging.web.links import absolute_url
 from judging.web.pages import paged, refusal_shown, study_page
 
@@ -21,7 +21,7 @@ from judging.web.pages import paged, refusal_shown, study_page
 def member_list(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ADMIN)
     study = member.study
-    form = InviteForm(request.POST or None, topics=members.study_topics(study))
+    form = InviteForm(request.POST or None, topics=study_topics(study))
     if form.is_valid():
         with refusal_shown(form):
             return _links(
@@ -38,7 +38,7 @@ def person(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
     action = request.POST.get("action")
     form = MemberForm(
         request.POST if action == "save" else None,
-        topics=members.study_topics(member.study),
+        topics=study_topics(member.study),
         initial={"role": person.role, "topics": person.topics},
     )
     link_form = LinkForm(request.POST if action == "link" else None)

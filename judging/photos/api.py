@@ -25,7 +25,6 @@ from judging.photos import pages
 from judging.photos.removal import remove_photos
 from judging.photos.stored_images import dismiss_broken_reports
 from judging.queue.claims import broken_reports
-from judging.systems.api import SUBJECT
 from judging.web.api.paging import Paging, narrowed, page_of, paged
 from judging.web.api.parsing import Input, Number, flag, seed, text, texts
 from judging.web.api.routes import Output, StudyCall, route
@@ -160,7 +159,7 @@ class Sampling(ImageOptions):
 class Sample(APIView):
     parser_classes = MAYBE_FILES
 
-    @job_route("sample", SUBJECT, Sampling)
+    @job_route("sample", "Baselines", Sampling)
     def post(self, call: StudyCall) -> Any:
         """Draw photos evenly over tag classes and topics, and split them into train and test."""
         return start(call, "sample", call.body.pop("files", ()))

@@ -9,6 +9,7 @@ from judging.jobs.lifecycle import start_job
 from judging.models import Role
 from judging.models.judgments import GRADES
 from judging.people.access import member_for
+from judging.people.topics import topic_gaps
 from judging.quality import dashboard as figures
 from judging.quality.adjudication import (
     adjudicate,
@@ -18,7 +19,8 @@ from judging.quality.adjudication import (
     grade_history,
 )
 from judging.quality.forms import JudgmentsForm, RulingForm
-from judging.queue.progress import study_progress
+from judging.queue.claims import broken_reports
+from judging.queue.progress import study_progress, topic_progress
 from judging.web.pages import paged, query_text, refusal_shown, study_page, upload_form
 from scoring.core.grades import Grade
 
@@ -27,10 +29,10 @@ from scoring.core.grades import Grade
 def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ADMIN)
     study = member.study
-    progress, agreement = figures.study_progress(study), figures.agreement(study)
+    progress, agreement = study_progress(study), figures.agreement(study)
     assessors = paged(request, figures.judging_members(study), parameter="assessors")
     with_others = {row.assessor: row for row in agreement.assessors}
-    topics = figures.topic_progress(study)
+    topics = topic_progress(study)
     return study_page(
         request,
         member,
@@ -45,8 +47,8 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
             for work in figures.assessor_work(list(assessors))
         ],
         topics=paged(request, list(topics.items()) if any(topics) else [], 20, "topics"),
-        gaps=figures.topic_gaps(study),
-        broken=figures.broken_reports(study).count(),
+        gaps=topic_gaps(study),
+        broken=broken_reports(study).count(),
     )
 
 

@@ -7,8 +7,9 @@ from rest_framework import serializers as s
 from rest_framework.views import APIView
 
 from judging.models import Role
-from judging.people.topics import study_topics
+from judging.people.topics import study_topics, topic_gaps
 from judging.quality import dashboard
+from judging.queue.progress import study_progress, topic_progress
 from judging.studies.steps import StepName, study_steps
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.routes import Output, StudyCall, route
@@ -83,7 +84,7 @@ class StudyProgress(APIView):
     @route("get_progress", "Progress", Role.RESEARCHER, answer=Progress)
     def get(self, call: StudyCall) -> Any:
         """See how much is judged, and which step is next."""
-        progress = dashboard.study_progress(call.study)
+        progress = study_progress(call.study)
         pace = dashboard.current_pace(call.study, progress.grades_left)
         step = next(step for step in study_steps(call.study, progress) if not step.done)
         return {
@@ -101,10 +102,9 @@ class Topics(APIView):
         """List the topics, with their progress."""
         counts = {topic: dict.fromkeys(Counts().fields, 0) for topic in study_topics(call.study)}
         counts |= {
-            topic: asdict(progress)
-            for topic, progress in dashboard.topic_progress(call.study).items()
+            topic: asdict(progress) for topic, progress in topic_progress(call.study).items()
         }
-        gaps = dashboard.topic_gaps(call.study)
+        gaps = topic_gaps(call.study)
         return paged(
             call, [{"topic": t, "needs_assessors": t in gaps, **counts[t]} for t in sorted(counts)]
         )

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
 
-from judging.assessing.assignments import State
 from judging.models import Assignment, Study
 from judging.queue import workload
 
@@ -14,9 +13,9 @@ def lapse(study: Study, assignments: QuerySet[Assignment]) -> None:
 
     Needs `writing`.
     """
-    held = assignments.filter(state=State.HELD)
+    held = assignments.filter(state=Assignment.State.HELD)
     if photo_ids := set(held.values_list("photo_id", flat=True)):
-        held.update(state=State.LAPSED)
+        held.update(state=Assignment.State.LAPSED)
         workload.refresh(study, photo_ids)
 
 

@@ -10,8 +10,10 @@ from django.utils import timezone
 from judging.assessing.assignments import claim_photo
 from judging.models import Adjudication, GradeChange, Judgment
 from judging.people.members import update_member
+from judging.people.topics import topic_gaps
 from judging.quality import dashboard
 from judging.quality.adjudication import adjudicate, disputed_photos, disputes_of, grade_history
+from judging.queue.progress import StudyProgress, study_progress, topic_progress
 from judging.queue.snapshot import study_data
 from judging.runs.pool import build_pool
 from judging.studies.steps import study_steps
@@ -177,10 +179,10 @@ def test_the_adjudication_page_names_no_system_and_cannot_reach_another_study(ti
 
 def test_leaving_an_assessor_out_reopens_their_tags_and_loses_nothing(tied):
     b = update_member(member=tied.members.get(name="b"), excluded=True)
-    assert (outcome(tied, "car"), dashboard.study_progress(tied).grades_left) == ("very_good", 15)
+    assert (outcome(tied, "car"), study_progress(tied).grades_left) == ("very_good", 15)
     assert (study_data(tied).excluded, claim_photo(member=b)) == (["b"], None)
     update_member(member=b, excluded=False)
-    assert (outcome(tied, "car"), dashboard.study_progress(tied).grades_left) == ("disputed", 0)
+    assert (outcome(tied, "car"), study_progress(tied).grades_left) == ("disputed", 0)
     assert Judgment.objects.count() == 30
 
 
@@ -192,12 +194,12 @@ def test_the_dashboard_counts_progress_pace_and_each_assessors_work(make_study):
     Judgment.objects.update(judged_at=timezone.now() - timedelta(minutes=30))
     Judgment.objects.filter(member=b).exclude(tag="sea").update(milliseconds=4000)
 
-    assert dashboard.study_progress(study) == dashboard.StudyProgress(3, 1, 15, 15, 5, 4, 10)
-    assert {t: p.grades_left for t, p in dashboard.topic_progress(study).items()} == {
+    assert study_progress(study) == StudyProgress(3, 1, 15, 15, 5, 4, 10)
+    assert {t: p.grades_left for t, p in topic_progress(study).items()} == {
         "city": 0,
         "coast": 10,
     }
-    assert dashboard.topic_gaps(study) == {"coast": 1}
+    assert topic_gaps(study) == {"coast": 1}
     pace = dashboard.current_pace(study, 10)
     assert pace.grades_per_hour == pytest.approx(40, rel=0.05)
     assert pace.time_left / timedelta(minutes=1) == pytest.approx(15, rel=0.05)
@@ -219,9 +221,7 @@ def test_the_dashboard_says_why_there_is_no_agreement_figure(make_study):
 def test_the_next_step_follows_the_study(make_study, tied):
     def step(study):
         study.refresh_from_db()
-        return next(
-            s.page for s in study_steps(study, dashboard.study_progress(study)) if not s.done
-        )
+        return next(s.page for s in study_steps(study, study_progress(study)) if not s.done)
 
     assert step(make_study("a", photos=0)) == "photos"
     assert step(make_study("b", runs=None)) == "runs"
