@@ -4,6 +4,7 @@ import os
 import sys
 
 from scoring.errors import InputError
+from scoring.support.console import run_command
 
 COMMANDS = {
     "demo": "Serve a simulated study, ready to judge",
@@ -32,50 +33,45 @@ COMMANDS = {
 
 
 def main() -> int:
-    command, *arguments = sys.argv[1:] or ["help"]
-    if command == "score":
+    arguments = sys.argv[1:] or ["help"]
+    if arguments == ["help", "score"]:
+        arguments = ["score", "--help"]
+    if arguments[0] == "score":
         from scoring.cli import main as score
 
-        return score(arguments)
-    if command in ("help", "-h", "--help") and not arguments:
-        rows = "\n".join(f"  {name:<18}{purpose}" for name, purpose in COMMANDS.items())
-        print(
-            f"usage: tagpool COMMAND ...\n\n{rows}\n\n"
-            "`tagpool COMMAND --help` gives a command's options."
-        )
-        return 0
-    if command in ("version", "--version"):
-        from importlib.metadata import version
-
-        print(version("tagpool"))
-        return 0
-    if command == "help" and arguments == ["score"]:
-        sys.argv[1:] = ["score", "--help"]
-        return main()
-    return _run_django_command()
+        return score(arguments[1:])
+    if arguments in (["help"], ["-h"], ["--help"]):
+        return run_command(_print_help)
+    if arguments[0] in ("version", "--version"):
+        return run_command(_print_version)
+    return run_command(_run_django_command)
 
 
-def _run_django_command() -> int:
+def _print_help() -> None:
+    print("usage: tagpool COMMAND ...\n")
+    for name, purpose in COMMANDS.items():
+        print(f"  {name:<18}{purpose}")
+    print("\n`tagpool COMMAND --help` gives a command's options.")
+
+
+def _print_version() -> None:
+    from importlib.metadata import version
+
+    print(version("tagpool"))
+
+
+def _run_django_command() -> None:
     from django.core.management import execute_from_command_line
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "judging.settings"
     try:
         execute_from_command_line(["tagpool", *sys.argv[1:]])
-    except InputError as error:
-        print(error, file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain again when it flushes at
-        # exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+    except InputError:
+        # It may be about the settings, without which the import below fails.
+        raise
     except Exception as error:
         from judging.db.outages import outage
 
-        if not (found := outage(error)):
-            raise
-        print(found, file=sys.stderr)
-        return 1
-    return 0
+        if found := outage(error):
+            raise InputError(str(found)) from None
+        raise

@@ -1,7 +1,6 @@
 """`tagpool score`: scores from files, with no study, no database and no Django."""
 
 import gc
-import io
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -10,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scoring.core.tags import NORMALIZATIONS
-from scoring.errors import InputError
+from scoring.errors import InputError, printable, some
+from scoring.support.console import matching_names, run_command
 
 if TYPE_CHECKING:
     from scoring.core.measures import Hits, Measure
-    from scoring.report.model import Report
 
 
 def build_parser() -> ArgumentParser:
@@ -97,34 +96,33 @@ def main(argv: list[str]) -> int:
     # Imports and parsers make many objects and no garbage, so looking for it only takes time.
     gc.disable()
     try:
-        parser = build_parser()
-        options = parser.parse_intermixed_args(argv)
-        if options.per_photo and options.format in ("latex", "html"):
-            parser.error("--per-photo gives a table, json or csv")
-        _write(_score(options))
-    except InputError as error:
-        print(error, file=sys.stderr)
-        return 1
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python would complain again when it flushes at
-        # exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except KeyboardInterrupt:
-        return 130
+        return run_command(lambda: sys.stdout.writelines(_score(_parse(argv))))
     finally:
         if own_process:
             gc.freeze()
         if collecting:
             gc.enable()
-    return 0
+
+
+def _parse(argv: list[str]) -> Namespace:
+    parser = build_parser()
+    options = parser.parse_intermixed_args(argv)
+    if options.per_photo and options.format in ("latex", "html"):
+        parser.error("--per-photo gives a table, json or csv")
+    golds = matching_names(options.gold)
+    if len(golds) > 1:
+        raise InputError(
+            f"this matches several files ({some(golds)}). Name one as GOLD.", file=options.gold
+        )
+    options.gold = golds[0]
+    options.runs = [name for pattern in options.runs for name in matching_names(pattern)]
+    return options
 
 
 def _score(options: Namespace) -> Iterable[str]:
     from scoring.core.measures import FLICKR, HARRISON, parse_measures
     from scoring.report.compare import compare_runs
     from scoring.report.formats import render
-    from scoring.report.formats.layout import printable
     from scoring.report.options import comparison_options
 
     measures, comparison = (
@@ -140,7 +138,10 @@ def _score(options: Namespace) -> Iterable[str]:
         for sentence in sentences:
             print(f"{kind}: {printable(sentence)}", file=sys.stderr)
     if options.figures:
-        _write_figures(report, options.figures)
+        from scoring.report.formats.images import figure_files
+        from scoring.support.output import write_files
+
+        write_files(figure_files(report, options.figures))
     if options.per_photo:
         from scoring.report.formats.perphoto import render_per_photo
 
@@ -181,27 +182,3 @@ def _match_files(
     if options.ids and ids and not ids.used:
         warnings.append(f"{options.ids} was not used, since every file gives its own photo ids.")
     return gold.photo_ids, hits, notes, warnings
-
-
-def _write_figures(report: "Report", folder: Path) -> None:
-    from scoring.report.formats.figures import figure_names
-    from scoring.report.formats.images import FIGURE_FORMATS, figure_file
-
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in figure_names(report):
-            for extension in FIGURE_FORMATS:
-                (folder / f"{name}.{extension}").write_bytes(figure_file(report, name, extension))
-    except OSError as error:
-        raise InputError(
-            f"cannot write there ({error.strerror}). Name another folder.", file=str(folder)
-        ) from None
-
-
-def _write(parts: Iterable[str]) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Redirected on Windows, it would be in a code page that lacks most tags. File names may
-        # hold any bytes.
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.stdout.writelines(parts)
-    sys.stdout.flush()

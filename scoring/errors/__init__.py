@@ -16,18 +16,24 @@ class InputError(ValueError):
         super().__init__(f"{place}: {problem}" if place else problem)
 
 
+def printable(text: str) -> str:
+    """`text` on one line, with escapes for what a terminal would obey or XML would refuse."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
 def quoted(text: str, limit: int = 60) -> str:
-    """A user's text for a message: in quotes, shortened, and without characters that a terminal
-    would obey.
-    """
+    """A user's text for a message: in quotes, shortened and printable."""
     shown = text if len(text) <= limit else text[: limit - 1] + "…"
-    return '"' + "".join(c if c.isprintable() else repr(c)[1:-1] for c in shown) + '"'
+    return f'"{printable(shown)}"'
 
 
 def some(texts: Iterable[str], limit: int = 3) -> str:
     """The first few of `texts` for a message: `"a", "b", "c" and more`."""
     first = list(islice(texts, limit + 1))
-    return ", ".join(quoted(text) for text in first[:limit]) + " and more" * (len(first) > limit)
+    shown = ", ".join(quoted(text) for text in first[:limit])
+    return f"{shown} and more" if len(first) > limit else shown
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

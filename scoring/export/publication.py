@@ -7,11 +7,11 @@ from typing import NamedTuple
 from scoring.core.records import JudgmentRecord
 from scoring.core.selection import splits
 from scoring.core.study import StudyData, Vote
-from scoring.errors import counted, some
+from scoring.errors import counted, printable, some
 from scoring.export.files import Export, Exporter, file_stems
 from scoring.read.text.spreadsheet import csv_lines
 from scoring.report.formats import render
-from scoring.report.formats.layout import printable, scope
+from scoring.report.formats.layout import scope
 from scoring.report.model import Report
 from scoring.report.study import study_report
 

@@ -93,6 +93,10 @@ def test_runs_with_one_name_are_both_scored(score, tmp_path):
     assert report["systems"] == {"a": {"S@1": 0.5}, "a (a.csv)": {"S@1": 0}}
 
 
+def test_patterns_that_the_shell_left(score):
+    assert score("*.qrels", "*.json", "?.csv") == score("gold.qrels", "a.json", "b.csv")
+
+
 def test_one_line_per_photo(score, tmp_path):
     for name, text in {
         "ids": "p\nq\n",
@@ -121,6 +125,8 @@ def test_formats_for_papers(score, tmp_path):
     [
         (["a.json", "gold.qrels"], "gold.qrels, line 1: this is a qrels file"),
         (["gold.qrels", "a.json", "absent"], "absent: there is no such file"),
+        (["gold.qrels", "*.run"], "*.run: no file matches"),
+        (["?.*", "a.json"], '?.*: this matches several files ("a.json", "b.csv")'),
         (["gold.qrels", "a.json", "-m", "MAP"], '"MAP" is not a measure'),
         (["gold.qrels", "a.json", "--baseline", "c"], 'The baseline "c" is not among'),
     ],

@@ -4,12 +4,13 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
-from judging.management.output import write_files, write_result
+from judging.management.output import write_result
 from judging.results.exports import KINDS, build_export
 from judging.studies.editing import find_study
 from scoring.core.selection import UNJUDGED
 from scoring.errors import InputError, some
 from scoring.export.files import encoded, zipped
+from scoring.support.output import write_files
 
 
 class Command(TagpoolCommand):

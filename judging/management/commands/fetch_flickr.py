@@ -6,10 +6,10 @@ from django.core.management.base import CommandParser
 
 from judging.jobs.summary import Summary
 from judging.management.base import TagpoolCommand
-from judging.management.output import write_files
 from scoring.errors import InputError, counted
 from scoring.fetch.flickr import API_URL, PAGE_SIZE, fetch_flickr, licence_ids
 from scoring.read.photos import write_photos
+from scoring.support.output import write_files
 
 KEY_VARIABLE = "FLICKR_API_KEY"
 

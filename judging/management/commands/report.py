@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
-from judging.management.output import write_files, write_result
+from judging.management.output import write_result
 from judging.results.reports import build_report
 from judging.studies.editing import find_study
 from scoring.core.selection import UNJUDGED
@@ -12,6 +12,7 @@ from scoring.errors import InputError
 from scoring.report.formats import CSV_TABLES, FORMATS, render
 from scoring.report.model import Report
 from scoring.report.options import add_comparison_arguments, comparison_options
+from scoring.support.output import write_files
 
 
 class Command(TagpoolCommand):

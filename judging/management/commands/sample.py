@@ -6,12 +6,12 @@ from django.core.management.base import CommandParser
 
 from judging.jobs.summary import Summary
 from judging.management.base import TagpoolCommand
-from judging.management.output import write_files
 from judging.photos.sampling import sample_photos, sample_summary
 from judging.studies.editing import find_study
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from scoring.read.photos import read_photos, write_photos
+from scoring.support.output import write_files
 from scoring.systems.sampling import SIZE, TRAIN, sample
 
 STUDY_FLAGS = {

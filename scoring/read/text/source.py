@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import re
+import stat
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -60,7 +61,8 @@ class Source:
         self._piped: bytes | None = None
         self._packer: str | None = None
         with self._open() as (file, _):
-            if not file.seekable():
+            # On Windows, a pipe claims to be seekable.
+            if stat.S_ISFIFO(os.fstat(file.fileno()).st_mode) or not file.seekable():
                 self._piped = self._drain(file)
         with self._open() as (file, _):
             start = file.read(10)

@@ -3,7 +3,7 @@
 Each is imported when first used, so that scoring a run stays quick.
 """
 
-from scoring.errors import InputError, quoted
+from scoring.errors import InputError, printable, quoted
 from scoring.report.model import Report
 
 FORMATS = ("table", "json", "csv", "latex", "html")
@@ -32,8 +32,6 @@ def render(report: Report, format: str, *, table: str = "scores", full: bool = F
 
         return render_html(report)
     if format == "methods":
-        from scoring.report.formats.layout import printable
-
         return printable(report.methods) + "\n"
     raise InputError(
         f"{quoted(format)} is not a format. Use one of {', '.join(FORMATS)} or methods."

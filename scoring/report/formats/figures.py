@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from scoring.errors import InputError, quoted
+from scoring.errors import InputError, printable, quoted
 from scoring.report.breakdown import Group
-from scoring.report.formats.layout import is_percent, printable
+from scoring.report.formats.layout import is_percent
 from scoring.report.model import Report
 
 # Okabe and Ito's colours, which colour-blind readers tell apart, without their black and yellow.

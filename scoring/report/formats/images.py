@@ -17,9 +17,9 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 from matplotlib.lines import Line2D
 
-from scoring.errors import InputError, quoted
-from scoring.report.formats.figures import Panel, label, line_style, plan
-from scoring.report.formats.layout import printable, scope
+from scoring.errors import InputError, printable, quoted
+from scoring.report.formats.figures import Panel, figure_names, label, line_style, plan
+from scoring.report.formats.layout import scope
 from scoring.report.model import Report
 
 FIGURE_FORMATS = ("svg", "pdf")
@@ -128,6 +128,19 @@ def figure_file(report: Report, name: str, format: str) -> bytes:
             key = " Bands: the most that unjudged tags could add."
         figure.supxlabel(printable(scope(report)) + "." + key, fontsize=7)
         return _save(figure, format, tight=True)
+
+
+def figure_files(report: Report, folder: Path) -> dict[Path, bytes]:
+    """Every figure in every format, by its path in `folder`."""
+    if not report.photos:
+        raise InputError(
+            "There are no figures yet, since no photo is fully judged. Leave --figures out."
+        )
+    return {
+        folder / f"{name}.{format}": figure_file(report, name, format)
+        for name in figure_names(report)
+        for format in FIGURE_FORMATS
+    }
 
 
 def inline_figure(report: Report, name: str) -> list[str]:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from string import ascii_lowercase
 
-from scoring.report.formats.layout import is_percent, printable, scope, score
+from scoring.errors import printable
+from scoring.report.formats.layout import is_percent, scope, score
 from scoring.report.model import Report
 from scoring.stats.statistics import ALPHA
 

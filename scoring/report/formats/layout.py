@@ -120,14 +120,3 @@ def scope(report: Report) -> str:
     if report.provisional:
         parts.append("provisional")
     return ", ".join(parts)
-
-
-def printable(text: str) -> str:
-    """`text` on one line, with escapes in place of characters that a terminal would obey or XML
-    would refuse.
-    """
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-    )

@@ -8,8 +8,9 @@ from typing import Any
 from scoring.core.measures import Hits, Measure
 from scoring.read.text.spreadsheet import csv_lines
 from scoring.report.formats.data import as_dict
-from scoring.report.formats.layout import printable, score
+from scoring.report.formats.layout import score
 from scoring.report.model import Report
+from scoring.support.tables import text_table
 
 
 def render_per_photo(
@@ -44,16 +45,5 @@ def render_per_photo(
             )
         yield "\n  ]\n}\n"
     else:
-        left = [
-            max(len(printable(text)) for text in texts)
-            for texts in (["System", *hits], ["Photo", *photos])
-        ]
-        layout = "  ".join(
-            [f"{{:<{width}}}" for width in left] + [f"{{:>{max(len(name), 7)}}}" for name in names]
-        )
-        yield layout.format("System", "Photo", *names) + "\n"
-        for system, photo, *values in rows:
-            yield (
-                layout.format(printable(system), printable(photo), *map(score, values, names))
-                + "\n"
-            )
+        cells = ([system, photo, *map(score, values, names)] for system, photo, *values in rows)
+        yield text_table([["System", "Photo", *names], *cells], labels=2, ruled=False) + "\n"

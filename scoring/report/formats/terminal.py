@@ -1,13 +1,12 @@
 """A report as plain text."""
 
 import textwrap
-import unicodedata
-from collections.abc import Sequence
 
-from scoring.errors import counted
-from scoring.report.formats.layout import Table, printable, scope
+from scoring.errors import counted, printable
+from scoring.report.formats.layout import Table, scope
 from scoring.report.formats.sections import sections
 from scoring.report.model import Report
+from scoring.support.tables import text_table
 
 WIDTH = 110
 
@@ -41,39 +40,11 @@ def _wrap(text: str) -> str:
 
 
 def _table(table: Table) -> str:
-    cells = table.cells
-    text = [
-        printable(table.caption),
-        *_grid([table.header, *([cell.text for cell in row] for row in cells)], table),
-    ]
+    texts = [[cell.text for cell in row] for row in table.cells]
+    lines = [printable(table.caption), text_table([table.header, *texts], labels=table.labels)]
     if table.reading:
-        text.append(_wrap(table.reading))
+        lines.append(_wrap(table.reading))
     if table.notes_caption:
-        notes = ([cell.note or cell.text for cell in row] for row in cells)
-        text += ["", table.notes_caption, *_grid([table.header, *notes], table)]
-    return "\n".join(text)
-
-
-def _columns(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(
-        1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c)
-    )
-
-
-def _grid(rows: Sequence[Sequence[str]], table: Table) -> list[str]:
-    rows = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(_columns, column)) for column in zip(*rows, strict=True)]
-    if table.labels == len(widths):
-        widths[-1] = _columns(rows[0][-1])
-
-    def line(row: Sequence[str]) -> str:
-        padding = [" " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)]
-        cells = (
-            cell + padding[i] if i < table.labels else padding[i] + cell
-            for i, cell in enumerate(row)
-        )
-        return "  ".join(cells).rstrip()
-
-    return [line(rows[0]), line(["-" * width for width in widths]), *map(line, rows[1:])]
+        notes = [[cell.note or cell.text for cell in row] for row in table.cells]
+        lines += ["", table.notes_caption, text_table([table.header, *notes], labels=table.labels)]
+    return "\n".join(lines)

@@ -7,6 +7,7 @@ import json
 import lzma
 import os
 import sys
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -352,7 +353,13 @@ def test_nothing_is_passed_over_in_silence(save, content, expected, warning):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/fd")
-def test_a_pipe(save):
+@pytest.mark.parametrize("claims_to_seek", [False, True], ids=["posix", "windows"])
+def test_a_pipe(monkeypatch, claims_to_seek):
+    class Pipe(io.BufferedReader):
+        def seekable(self):
+            return claims_to_seek
+
+    monkeypatch.setattr(Path, "open", lambda path, mode: Pipe(io.FileIO(path)))
     reading, writing = os.pipe()
     os.write(writing, gzip.compress(CSV.encode()))
     os.close(writing)

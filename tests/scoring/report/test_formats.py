@@ -90,8 +90,8 @@ def test_the_terminal_obeys_no_name_and_lines_up_wide_characters():
     runs = {name: {"1": "sea"} for name in ("\x1b[2J", "東京")}
     lines = render(study_report(pooled_study([photo("1", "sea:G")], runs)), "table").splitlines()
     assert lines[5:7] == [
-        r"\x1b[2J  1.0000  1.0000  1.0000  0.2000",
-        "東京     1.0000  1.0000  1.0000  0.2000",
+        r"\x1b[2J   1.0000  1.0000  1.0000  0.2000",
+        "東京      1.0000  1.0000  1.0000  0.2000",
     ]
 
 
@@ -162,8 +162,9 @@ def test_a_figure_without_data_is_refused():
 def test_comparing_runs_loads_no_heavy_library():
     code = """
 import sys
-from scoring.measures import find_hits, parse_measure
-from scoring.report import compare_runs, render
+from scoring.core.measures import find_hits, parse_measure
+from scoring.report.compare import compare_runs
+from scoring.report.formats import render
 hits = {name: find_hits([[name], ["a"], ["b"]], [{"a"}] * 3) for name in "ab"}
 report = compare_runs(hits, [parse_measure("precision@1")])
 print(*(render(report, format) for format in ("table", "json", "csv", "latex")))
