@@ -1,11 +1,12 @@
-"""HTTP GET with limits on size and time, back-off, and a check of every address that it connects
-to.
+"""HTTP GET with limits on size and time, back-off, and a check of every address.
 
-It is built on `http.client` because that takes a ready socket. A client that looked the name up
-again after the check could be given another address the second time (DNS rebinding).
+urllib3 is given a ready socket, since a second look-up of the name could give another address than
+the one that was checked (DNS rebinding). Its `Retry` is driven from here and not by a pool, which
+would read the body of an error without limit, and let each thread back off alone.
 """
 
 import http.client
+import logging
 import socket
 import ssl
 import threading
@@ -13,9 +14,12 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from email.utils import parsedate_to_datetime
 from typing import TypeVar
 from urllib.parse import quote, urljoin, urlsplit
+
+from urllib3 import BaseHTTPResponse, Retry
+from urllib3.connection import HTTPConnection
+from urllib3.exceptions import HTTPError, InvalidHeader, MaxRetryError
 
 from scoring.errors import quoted
 from scoring.fetch.addresses import is_public
@@ -28,7 +32,15 @@ MAX_WAIT = 300
 #: asked again.
 HOST_FAILURES = 5
 
+_RETRIES = Retry(
+    total=ATTEMPTS - 1,
+    status_forcelist=[429, *range(500, 600)],
+    backoff_factor=1,
+)
 _HEADERS = {"User-Agent": "Tagpool", "Accept": "*/*", "Connection": "close"}
+
+# Its warning about a faulty header quotes the address, which may carry a key.
+logging.getLogger("urllib3.connection").setLevel(logging.ERROR)
 
 Result = TypeVar("Result")
 
@@ -58,9 +70,7 @@ class Client:
     def __init__(
         self, *, max_bytes: int, seconds: float, allow_private: bool = False, interval: float = 0
     ) -> None:
-        """`seconds` bounds one request from start to end; `interval` is the least time between two
-        to one host.
-        """
+        """`seconds` bounds a whole request; `interval` is the least between two to one host."""
         self._max_bytes, self._seconds, self._interval = max_bytes, seconds, interval
         self._allow_private = allow_private
         self._tls = ssl.create_default_context()
@@ -80,7 +90,8 @@ class Client:
         host = _host(url)
         if self._failures[host] >= HOST_FAILURES:
             raise FetchError("not tried, since its server keeps failing. Try again later.")
-        for attempt in range(ATTEMPTS):
+        retries = _RETRIES
+        while True:
             self._wait(self._not_before.get(host, 0) - time.monotonic())
             self._hold(host, self._interval)
             try:
@@ -89,18 +100,25 @@ class Client:
                 self._failures[host] += 1
                 raise
             except Unavailable as error:
-                problem = str(error)
-                if error.wait > MAX_WAIT:
-                    self._failures[host] = HOST_FAILURES
-                    raise FetchError(
-                        f"{problem}, and asks for a wait of {error.wait / 60:,.0f} minutes."
-                    ) from None
-                self._hold(host, max(error.wait, 2**attempt if attempt + 1 < ATTEMPTS else 0))
+                retries = self._back_off(host, retries, error)
             else:
                 self._failures[host] = 0
                 return result
-        self._failures[host] += 1
-        raise FetchError(f"{problem}, in {ATTEMPTS} attempts. Try again later.")
+
+    def _back_off(self, host: str, retries: Retry, error: Unavailable) -> Retry:
+        """Hold the host, and give the retries that are left."""
+        if error.wait > MAX_WAIT:
+            self._failures[host] = HOST_FAILURES
+            raise FetchError(f"{error}, and asks for a wait of {error.wait / 60:,.0f} minutes.")
+        self._hold(host, error.wait)
+        try:
+            retries = retries.increment()
+        except MaxRetryError:
+            self._failures[host] += 1
+            raise FetchError(f"{error}, in {ATTEMPTS} attempts. Try again later.") from None
+        # urllib3 would make the first retry at once.
+        self._hold(host, retries.get_backoff_time() or retries.backoff_factor)
+        return retries
 
     def _hold(self, host: str, seconds: float) -> None:
         self._not_before[host] = max(self._not_before.get(host, 0), time.monotonic() + seconds)
@@ -115,48 +133,48 @@ class Client:
                 if response.status == 200:
                     return self._body(response), url
                 answer = f"the server answers HTTP {response.status}"
-                if response.status == 429 or response.status >= 500:
-                    raise Unavailable(answer, _retry_after(response.getheader("Retry-After", "")))
-                location = response.getheader("Location")
-                if response.status not in (301, 302, 303, 307, 308) or not location:
-                    raise FetchError(
-                        f"{answer} ({http.client.responses.get(response.status, 'unknown')})."
-                    )
-                # http.client decodes headers as Latin-1; this puts the server's own bytes back.
+                if _RETRIES.is_retry("GET", response.status):
+                    raise Unavailable(answer, _retry_after(response))
+                if not (location := response.get_redirect_location()):
+                    meaning = http.client.responses.get(response.status, "unknown")
+                    raise FetchError(f"{answer} ({meaning}).")
+                # Headers are decoded as Latin-1; this puts the server's own bytes back.
                 url = urljoin(url, _escaped(location.encode("latin-1")))
         raise FetchError(f"the address redirects more than {MAX_REDIRECTS} times.")
 
     @contextmanager
-    def _request(self, url: str) -> Iterator[http.client.HTTPResponse]:
+    def _request(self, url: str) -> Iterator[BaseHTTPResponse]:
         deadline = time.monotonic() + self._seconds
         too_slow = _TooSlow(f"the download took more than {self._seconds:g} seconds.")
         try:
             parts = urlsplit(url)
             secure = parts.scheme == "https"
-            host, port = _host(url), parts.port or (443 if secure else 80)
-            with self._connect(host, port) as plain, _cut_off(plain, deadline):
-                connection = http.client.HTTPConnection(host, port)
-                connection.default_port = 443 if secure else 80
+            default_port = 443 if secure else 80
+            host, port = _host(url), parts.port or default_port
+            target = _escaped((parts.path or "/") + (f"?{parts.query}" if parts.query else ""))
+            with (
+                self._connect(host, port) as plain,
+                _cut_off(plain, deadline),
+                closing(HTTPConnection(host, port, timeout=self._seconds)) as connection,
+            ):
+                connection.default_port = default_port
                 connection.sock = (
                     self._tls.wrap_socket(plain, server_hostname=host) if secure else plain
                 )
-                target = _escaped((parts.path or "/") + (f"?{parts.query}" if parts.query else ""))
-                with closing(connection):
-                    connection.request("GET", target, headers=_HEADERS)
-                    with connection.getresponse() as response:
-                        yield response
+                connection.request("GET", target, headers=_HEADERS, preload_content=False)
+                with closing(connection.getresponse()) as response:
+                    yield response
         except ssl.SSLCertVerificationError as error:
             raise FetchError(
                 f"the server's certificate is not valid: {error.verify_message}"
             ) from None
         except (ValueError, http.client.InvalidURL):
             raise FetchError("the address is not valid.") from None
-        except (OSError, http.client.HTTPException) as error:
+        except (OSError, http.client.HTTPException, HTTPError) as error:
             if time.monotonic() >= deadline:
                 raise too_slow from None
-            raise Unavailable(
-                f"the connection failed ({getattr(error, 'strerror', None) or 'broken off'})"
-            ) from None
+            cause = getattr(error, "strerror", None) or "broken off"
+            raise Unavailable(f"the connection failed ({cause})") from None
         # A body without a stated length just ends when it is cut off.
         if time.monotonic() >= deadline:
             raise too_slow
@@ -186,17 +204,15 @@ class Client:
                 return connection
         raise failure
 
-    def _body(self, response: http.client.HTTPResponse) -> bytes:
+    def _body(self, response: BaseHTTPResponse) -> bytes:
         too_large = FetchError(f"the file is larger than {self._max_bytes / 1e6:g} MB.")
-        if (response.length or 0) > self._max_bytes:
+        if (response.length_remaining or 0) > self._max_bytes:
             raise too_large
         body = bytearray()
-        while block := response.read(1 << 16):
+        while block := response.read(1 << 16, decode_content=False):
             body += block
             if len(body) > self._max_bytes:
                 raise too_large
-        if response.length:
-            raise http.client.IncompleteRead(b"")
         return bytes(body)
 
 
@@ -233,11 +249,8 @@ def _escaped(text: str | bytes) -> str:
     return quote(text, safe="%/?#:@!$&'()*+,;=[]")
 
 
-def _retry_after(header: str) -> float:
-    with suppress(ValueError, OverflowError):
-        return (
-            float(header)
-            if header.strip().isdecimal()
-            else parsedate_to_datetime(header).timestamp() - time.time()
-        )
-    return 0
+def _retry_after(response: BaseHTTPResponse) -> float:
+    try:
+        return _RETRIES.get_retry_after(response) or 0
+    except (InvalidHeader, ValueError, OverflowError):
+        return 0

@@ -1,3 +1,4 @@
+import gzip
 import shutil
 import socket
 import ssl
@@ -196,6 +197,8 @@ def test_waiting_is_real(server):
             "larger than",
             1,
         ),
+        ((503, {"Retry-After": "soon"}), "HTTP 503, in 5 attempts", 5),
+        ((302, {}), r"HTTP 302 \(Found\)", 1),
         (lambda request: request.wfile.write(b"nonsense"), "connection failed", 5),
     ],
 )
@@ -217,6 +220,19 @@ def test_a_host_that_keeps_failing_is_left_alone(server, waits, answer, seconds,
             shared.get(f"{server.url}/a", print)
     assert "not tried" in str(error.value)
     assert len(server.requests) <= most
+
+
+def test_a_faulty_header_puts_no_key_in_the_log(server, caplog):
+    answer = b"HTTP/1.0 200 OK\r\nno colon\r\n\r\nok"
+    server.answers["/a"] = [lambda request: request.wfile.write(answer)]
+    assert get(f"{server.url}/a?key=secret") == b"ok"
+    assert "secret" not in caplog.text
+
+
+def test_a_body_is_not_unpacked_past_the_limit(server):
+    packed = gzip.compress(bytes(100_000))
+    server.answers["/a"] = [lambda r: r.answer(200, packed, {"Content-Encoding": "gzip"})]
+    assert get(f"{server.url}/a") == packed
 
 
 def drip(start):
