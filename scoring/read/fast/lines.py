@@ -65,8 +65,9 @@ def masks(width: int) -> Words:
 
 def read_fields(source: Source, columns: int) -> Iterator[Lines]:
     """Fields between runs of spaces and tabs, as in a TREC file. Blank lines are passed over."""
-    require(source.marked_encoding in (None, "utf-8-sig"))
-    chunks = _chunks(source, len(codecs.BOM_UTF8) if source.marked_encoding else 0)
+    require(source.head_encoding == "utf-8")
+    marked = source.start.startswith(codecs.BOM_UTF8)
+    chunks = _chunks(source, len(codecs.BOM_UTF8) if marked else 0)
     return filter(len, (_split_at_spaces(data, columns) for data in chunks))
 
 
@@ -87,7 +88,8 @@ def _chunks(source: Source, skip: int) -> Iterator[bytes]:
     np.empty(16 * CHUNK, np.uint8)
     rest = b""
     for chunk in chain(source.chunks(CHUNK), [b""]):
-        chunk = chunk or b"\n" * bool(rest)
+        if rest and not chunk:
+            chunk = b"\n"
         if end := chunk.rfind(b"\n", skip) + 1:
             data = b"".join((_PADDING, b"\n", rest, memoryview(chunk)[skip:end], _PADDING))
             if not data.isascii():

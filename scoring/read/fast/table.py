@@ -17,11 +17,7 @@ def read_columns(
 
     Row 0 is line 2.
     """
-    if (
-        not table.plain_delimiter
-        or table.header.line != 1
-        or table.source.encoding not in ("utf-8", "utf-8-sig")
-    ):
+    if not table.plain_delimiter or table.header.line != 1 or table.source.encoding != "utf-8":
         return None
     columns, values = [Column() if name == "tag" else GroupedColumn() for name in names], []
     try:

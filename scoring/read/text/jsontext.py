@@ -126,7 +126,7 @@ def is_json_lines(source: Source) -> bool:
     if "\n" not in start and "\r" not in start:
         # A first line longer than the head: look as far as a line may reach.
         data = next(source.chunks(4 * limits.LINE_CHARACTERS))
-        start = data.decode(source.marked_encoding or "utf-8", "replace").lstrip()
+        start = data.decode(source.head_encoding, "replace").lstrip()
     first, *rest = re.split(r"[\r\n]", start, maxsplit=1)
     if not rest or not rest[0].strip():
         return False

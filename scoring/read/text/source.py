@@ -16,19 +16,16 @@ from typing import Any, BinaryIO, TypeAlias
 
 from scoring.errors import InputError
 from scoring.read.text import limits
+from scoring.read.text.decoding import is_wide, other_encoding
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
 _CHUNK = 1 << 18
 _HEAD = 1 << 16
 _PACKERS = {rb"\x1f\x8b": "gzip", rb"BZh[1-9]1AY&SY": "bz2", rb"\xfd7zXZ\x00": "lzma"}
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+# Such bytes hardly ever meet by chance in Windows-1252. A single pair can, as in "É…".
+_UTF8_LETTER = rb"[\xc2-\xc5][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|(?:[\xc6-\xdf][\x80-\xbf]){2}"
+_BINARY = "this is binary data, not text. Give a CSV, XLSX, JSON or TREC file."
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
     b"PAR1\x15": "a Parquet file",
@@ -72,7 +69,7 @@ class Source:
         with self._open() as (file, _):
             #: The first bytes, unpacked.
             self.start: bytes = file.read(_HEAD)
-        if not self.head.strip() and len(self.start) < _HEAD:
+        if len(self.start) < _HEAD and not self.head.strip():
             raise self.error("the file is empty. Check that it was saved or copied completely.")
 
     def error(self, problem: str, line: int | None = None) -> InputError:
@@ -100,21 +97,16 @@ class Source:
         return self.start.startswith(b"PK\x03\x04")
 
     @cached_property
-    def marked_encoding(self) -> str | None:
-        """The encoding that a byte-order mark, or the zero bytes of UTF-16, give away."""
-        for mark, encoding in _MARKS.items():
-            if self.start.startswith(mark):
-                return encoding
-        even, odd = self.start[0:400:2], self.start[1:400:2]
-        for zeros, others, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-            if 2 * zeros.count(0) > len(zeros) and 10 * others.count(0) < len(others):
-                return encoding
-        return None
+    def head_encoding(self) -> str:
+        """Good enough for `head`, where only ASCII matters."""
+        if is_wide(self.start) and not self.is_zip:
+            return other_encoding(self.start) or "utf-8"
+        return "utf-8"
 
     @cached_property
     def head(self) -> str:
         """The start of the text, good enough to tell the format by."""
-        return self.start.decode(self.marked_encoding or "utf-8", "replace").lstrip("\ufeff")
+        return self.start.decode(self.head_encoding, "replace").lstrip("\ufeff")
 
     def chunks(self, size: int = _CHUNK) -> Iterator[bytes]:
         """The unpacked bytes."""
@@ -134,9 +126,8 @@ class Source:
     def read_text(self, most: int = limits.IN_MEMORY_BYTES) -> str:
         """All the text, with no limit on the length of a line."""
         self._check_size(most)
-        return (
-            b"".join(self.chunks()).decode(self._find_encoding(limit_lines=False)).lstrip("\ufeff")
-        )
+        encoding = self._find_encoding(limit_lines=False)
+        return b"".join(self.chunks()).decode(encoding).lstrip("\ufeff")
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends, which may be LF, CRLF or CR."""
@@ -147,11 +138,9 @@ class Source:
         with self._open() as (file, _), io.TextIOWrapper(file, encoding, newline="") as text:
             while lines := text.readlines(_HEAD):
                 # Files that were joined end to end have byte-order marks in the middle.
-                yield (
-                    [line.lstrip("\ufeff") for line in lines]
-                    if "\ufeff" in "".join(lines)
-                    else lines
-                )
+                if "\ufeff" in "".join(lines):
+                    lines = [line.lstrip("\ufeff") for line in lines]
+                yield lines
 
     @cached_property
     def encoding(self) -> str:
@@ -167,25 +156,24 @@ class Source:
                     f"this is {kind}, which cannot be read here. "
                     "Save the data as CSV, XLSX or JSON."
                 )
-        encoding = self.marked_encoding or "utf-8"
+        encoding = self.head_encoding
         line = self._scan(encoding, limit_lines)
-        if line and not self.marked_encoding and not self._has_utf8_letters():
-            encoding = "cp1252"
-            self.note("not UTF-8, so read as Windows-1252.")
+        if line and encoding == "utf-8" and not self._has_utf8_letters():
+            if is_wide(self.start):
+                raise self.error(_BINARY, line)
+            encoding = other_encoding(self.start) or encoding
             line = self._scan(encoding, limit_lines)
         if line:
             raise self.error(
                 "the text is cut off, damaged or in mixed encodings. Save it again as UTF-8.", line
             )
+        if encoding == "cp1252":
+            self.note("not UTF-8, so read as Windows-1252.")
         return encoding
 
     def _has_utf8_letters(self) -> bool:
-        # Three such pairs of Windows-1252 characters hardly ever meet by chance; one can, as in
-        # "É…".
-        sure = re.compile(
-            rb"[\xc2-\xc5][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|(?:[\xc6-\xdf][\x80-\xbf]){2}"
-        )
-        return any(not chunk.isascii() and sure.search(chunk) for chunk in self.chunks())
+        """Whether this is UTF-8 that is damaged, which must not pass for another encoding."""
+        return any(re.search(_UTF8_LETTER, chunk) for chunk in self.chunks() if not chunk.isascii())
 
     def _scan(self, encoding: str, limit_lines: bool) -> int | None:
         """The first line that does not decode, if there is one."""
@@ -196,10 +184,7 @@ class Source:
             except UnicodeError as error:
                 return line + chunk[: getattr(error, "start", 0)].count(b"\n")
             if "\0" in text:
-                raise self.error(
-                    "this is binary data, not text. Give a CSV, XLSX, JSON or TREC file.",
-                    line + text.count("\n", 0, text.index("\0")),
-                )
+                raise self.error(_BINARY, line + text.count("\n", 0, text.index("\0")))
             ends = [end for end in (text.find("\n"), text.find("\r")) if end >= 0]
             if limit_lines and length + min(ends, default=len(text)) > limits.LINE_CHARACTERS:
                 raise self.error(
@@ -207,11 +192,9 @@ class Source:
                     "Check that the file has one record a line.",
                     line,
                 )
-            length = (
-                len(text) - 1 - max(text.rfind("\n"), text.rfind("\r"))
-                if ends
-                else length + len(text)
-            )
+            length += len(text)
+            if ends:
+                length = len(text) - 1 - max(text.rfind("\n"), text.rfind("\r"))
             line += text.count("\n") or text.count("\r")
         return None
 
@@ -256,16 +239,11 @@ class Source:
                     f"the file cannot be opened ({cause}). Check its name and permissions."
                 ) from None
             try:
-                yield (
-                    stack.enter_context(import_module(self._packer).open(packed))
-                    if self._packer
-                    else packed,
-                    packed,
-                )
+                if self._packer:
+                    yield stack.enter_context(import_module(self._packer).open(packed)), packed
+                else:
+                    yield packed, packed
             except damage as error:
-                cause = (
-                    "the compressed file is cut off or damaged"
-                    if self._packer
-                    else f"reading failed ({error})"
-                )
+                damaged = "the compressed file is cut off or damaged"
+                cause = damaged if self._packer else f"reading failed ({error})"
                 raise self.error(f"{cause}. Copy or download it again.") from None

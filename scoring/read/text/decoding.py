@@ -1,0 +1,37 @@
+"""The encoding of text that is not UTF-8.
+
+charset-normalizer judges by likeness to prose, which a list of tags lacks: offered every encoding,
+it reads "Zürich" in Windows-1252 as UTF-16, and "°C" in UTF-8 as something else. So it is offered
+only those that can fit, and never UTF-8.
+"""
+
+import codecs
+import math
+
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_NARROW = ["cp1252"]
+
+
+def is_wide(start: bytes) -> bool:
+    """Whether a file that starts so is UTF-16 or UTF-32, if it is text at all."""
+    return b"\0" in start or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
+def other_encoding(start: bytes) -> str | None:
+    """The encoding of a file that starts so, if any fits."""
+    # Slow to import, and most files are UTF-8.
+    from charset_normalizer import from_bytes
+
+    # The library refuses a sample that ends in half a character.
+    ends = (end for end in range(len(start) // 4 * 4, 4, -4) if start[end - 2 : end].isascii())
+    sample = start[: next(ends, None)]
+    offered = _WIDE if is_wide(start) else _NARROW
+    for match in from_bytes(sample, cp_isolation=offered, threshold=math.inf):
+        if match.bom or offered is _NARROW or _starts_in_latin(str(match)):
+            return match.encoding
+    return None
+
+
+def _starts_in_latin(text: str) -> bool:
+    """In good part, as ids and headers do. Nearly any bytes pass for UTF-16, but as Chinese."""
+    return 4 * sum(character <= "\xff" for character in text[:200]) > len(text[:200])
