@@ -11,7 +11,7 @@ from scoring.core.measures import Hits, Measure, find_hits
 from scoring.core.runs import Gold, Run, name_photos, repeat_warning, tie_warning
 from scoring.core.taglists import Flags, Ints, positions
 from scoring.core.tags import NORMALIZATIONS, normalizer
-from scoring.errors import InputError, counted, quoted, some
+from scoring.errors import InputError, counted, no_shared_photo, quoted, some
 
 _NOT_ALPHANUMERIC = bytes(code for code in range(1, 128) if not chr(code).isalnum())
 
@@ -59,10 +59,8 @@ def _nothing_shared(gold: Gold, run: Run) -> InputError:
     theirs = next(
         (photo for photo in run.photo_ids if ours in photo or photo in ours), run.photo_ids[0]
     )
-    return InputError(
-        f"{gold.file or 'The gold'} and {run.file or 'the run'} share no photo: ids look like "
-        f"{quoted(ours)} in one and {quoted(theirs)} in the other. Use the same ids in both."
-    )
+    problem = no_shared_photo(gold.file or "The gold", ours, run.file or "the run", theirs)
+    return InputError(f"{problem} Use the same ids in both.")
 
 
 def _ties_that_matter(run: Run, gold_rows: Ints, hits: Hits, measures: Sequence[Measure]) -> Ints:

@@ -39,3 +39,11 @@ def some(texts: Iterable[str], limit: int = 3) -> str:
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """`1 photo`, `1,200 photos`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def no_shared_photo(first_name: str, first_id: str, second_name: str, second_id: str) -> str:
+    """The sentence for two inputs that have no photo in common, with an id from each."""
+    return (
+        f"{first_name} and {second_name} share no photo: ids look like {quoted(first_id)} in one "
+        f"and {quoted(second_id)} in the other."
+    )

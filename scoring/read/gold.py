@@ -5,8 +5,8 @@ import numpy as np
 from scoring.core.runs import Gold
 from scoring.errors import some
 from scoring.read.ids import GivenIds, as_ids
-from scoring.read.shapes import SWAPPED, read_listings
-from scoring.read.text.entries import Values
+from scoring.read.shapes import read_listings
+from scoring.read.text.entries import SWAPPED, Values
 from scoring.read.text.source import FilePath, Source
 
 

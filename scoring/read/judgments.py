@@ -11,7 +11,6 @@ from scoring.core.grades import Grade, Outcome, resolve
 from scoring.core.records import JudgmentRecord, Reading
 from scoring.core.taglists import TagLists
 from scoring.errors import InputError, counted, quoted, some
-from scoring.read.shapes import trec_kind
 from scoring.read.tables import PHOTO_ID, TAG, Row, Table, find_table
 from scoring.read.tables.opening import no_header
 from scoring.read.text.entries import Listing, Values, duplicates
@@ -20,6 +19,7 @@ from scoring.read.text.spreadsheet import csv_line
 from scoring.read.text.values import read_name, to_number
 from scoring.read.trec.plain import data_lines
 from scoring.read.trec.reading import is_placeholder, read_qrels_entries
+from scoring.read.trec.recognising import trec_kind
 
 GRADE = (
     "judgment",

@@ -9,17 +9,18 @@ from scoring.read import lists
 from scoring.read.ids import Ids
 from scoring.read.judgments import GRADE, resolved_labels
 from scoring.read.longtable import read_long
-from scoring.read.shapes import SWAPPED, are_numbered_tags, read_trec, trec_kind
 from scoring.read.tables import GOLD_TAGS, PHOTO_ID, TAG, TAGS, Table, choose_splitter, find_table
 from scoring.read.tables.columns import name_key
 from scoring.read.tables.layouts import find_in_json
 from scoring.read.tables.literals import QUOTED_LIST, RANK, SCORE
 from scoring.read.tables.numbers import YES_OR_NO
 from scoring.read.tables.opening import no_header
-from scoring.read.text.entries import Listing
+from scoring.read.text.entries import NO_PHOTOS, SWAPPED, Listing
 from scoring.read.text.jsontext import is_json_lines, json_lines, looks_like_json, parse_json
 from scoring.read.text.source import Source
 from scoring.read.text.values import to_number
+from scoring.read.trec.reading import read_trec
+from scoring.read.trec.recognising import are_numbered_tags, trec_kind
 
 _COLUMNS = {
     # The empty name is that of a pandas index.
@@ -184,9 +185,7 @@ def _read_json(
     if isinstance(value, dict) and not {"photo_id", "columns"} & value.keys():
         return lists.read_mapping(source, text, value, tag_separator)
     if value == []:
-        raise source.error(
-            "the file holds no photos. Check that it was saved or copied completely."
-        )
+        raise source.error(NO_PHOTOS)
     if isinstance(value, list) and all(isinstance(item, list) for item in value):
         if all(
             len(item) == 2 and isinstance(item[0], str | int) and isinstance(item[1], list)

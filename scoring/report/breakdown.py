@@ -8,8 +8,8 @@ from scoring.core.grades import Outcome
 from scoring.core.selection import JudgedPhoto, Selection
 from scoring.core.study import StudyPhoto
 from scoring.core.tags import tag_class
-from scoring.report.compare import PerPhoto, means
-from scoring.report.model import Scores
+from scoring.report.scores import PerPhoto, Scores, summarize
+from scoring.stats.statistics import mean
 
 WRONG_TAGS = 10
 
@@ -50,12 +50,7 @@ def groups(
         rows[key(photo.photo)].append(row)
 
     def within(name: str) -> Scores:
-        return means(
-            {
-                system: {m: scores[rows[name]] for m, scores in row.items()}
-                for system, row in values.items()
-            }
-        )
+        return summarize(values, lambda scores: mean(scores[rows[name]]))
 
     names = sorted(totals, key=lambda name: (not name, name)) if any(totals) else []
     return [Group(name, len(rows[name]), totals[name], within(name)) for name in names]

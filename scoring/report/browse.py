@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from scoring.core.selection import JudgedPhoto, Selection
 from scoring.errors import InputError, quoted, some
-from scoring.report.compare import per_photo
 from scoring.report.judged import hits_against
+from scoring.report.scores import per_photo
 from scoring.report.study import human_measures
 
 

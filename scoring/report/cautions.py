@@ -2,19 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from scoring.core.selection import JudgedPhoto, Selection
 from scoring.core.tags import normalizer, spelling_warning
 from scoring.errors import counted, quoted, some
+from scoring.report.details import StudyDetails
 from scoring.report.model import Report
-
-if TYPE_CHECKING:
-    from scoring.report.study import StudyDetails
 
 
 def study_warnings(
-    report: Report, study: "StudyDetails", selection: Selection, averaged: Sequence[JudgedPhoto]
+    report: Report, study: StudyDetails, selection: Selection, averaged: Sequence[JudgedPhoto]
 ) -> list[str]:
     return [
         *_unjudged(report, study),
@@ -26,7 +23,7 @@ def study_warnings(
     ]
 
 
-def _unjudged(report: Report, study: "StudyDetails") -> Iterator[str]:
+def _unjudged(report: Report, study: StudyDetails) -> Iterator[str]:
     total = counted(study.total_photos, "photo")
     if not report.photos:
         yield f"Provisional: none of the {total} is fully judged yet, so there are no human scores."
@@ -48,7 +45,7 @@ def _unjudged(report: Report, study: "StudyDetails") -> Iterator[str]:
         )
 
 
-def _sources(study: "StudyDetails", selection: Selection) -> Iterator[str]:
+def _sources(study: StudyDetails, selection: Selection) -> Iterator[str]:
     sources, grades = study.sources, counted(sum(study.votes.values()), "grade")
     if sources.simulated_photos:
         yield "The photos are simulated."
@@ -81,7 +78,7 @@ def _tuning(selection: Selection, averaged: Sequence[JudgedPhoto]) -> Iterator[s
             )
 
 
-def _rankings(report: Report, study: "StudyDetails", selection: Selection) -> Iterator[str]:
+def _rankings(report: Report, study: StudyDetails, selection: Selection) -> Iterator[str]:
     for index, run in enumerate(selection.runs):
         if missing := [
             photo.photo.id for photo in selection.photos if photo.photo.id not in run.rankings

@@ -8,13 +8,11 @@ import numpy as np
 from scoring.core.measures import Hits, Measure
 from scoring.errors import InputError, counted, quoted, some
 from scoring.report.methods import exact_match_method, statistics_method
-from scoring.report.model import Comparison, Curves, Report, Scores
+from scoring.report.model import Comparison, Report
 from scoring.report.options import ComparisonOptions
+from scoring.report.scores import PerPhoto, Scores, curves, means, per_photo, summarize
 from scoring.stats import statistics
-from scoring.stats.statistics import ALPHA, TOLERANCE, Floats, Interval
-
-#: Per-photo values by system, then by measure.
-PerPhoto = dict[str, dict[str, Floats]]
+from scoring.stats.statistics import ALPHA, TOLERANCE, Interval
 
 #: Below this many photos, a mean of scores that are mostly 0 or 1 is too far from normal to trust
 #: the t interval.
@@ -41,12 +39,7 @@ def compare_runs(
         photos=len(first[measures[0].name]),
         measures=list(first),
         systems=means(values),
-        intervals={
-            system: {
-                name: _clip(statistics.mean_interval(scores), 0) for name, scores in row.items()
-            }
-            for system, row in values.items()
-        },
+        intervals=summarize(values, lambda scores: _clip(statistics.mean_interval(scores), 0)),
         comparisons=[],
         options=options,
         warnings=list(warnings),
@@ -58,30 +51,6 @@ def compare_runs(
         report.warnings += _cautions(report)
     report.methods = f"{exact_match_method(report)} {statistics_method(report)}"
     return report
-
-
-def per_photo(hits: Mapping[str, Hits], measures: Sequence[Measure]) -> PerPhoto:
-    return {
-        system: {measure.name: measure.per_photo(found) for measure in measures}
-        for system, found in hits.items()
-    }
-
-
-def means(values: PerPhoto) -> Scores:
-    return {
-        system: {name: statistics.mean(scores) for name, scores in row.items()}
-        for system, row in values.items()
-    }
-
-
-def curves(hits: Mapping[str, Hits], depth: int) -> Curves:
-    return {
-        f"{kind}@k": {
-            system: [float(Measure(kind, k).per_photo(found).mean()) for k in range(1, depth + 1)]
-            for system, found in hits.items()
-        }
-        for kind in ("SP" if depth else "")
-    }
 
 
 def _clip(interval: Interval | None, lowest: float) -> Interval | None:

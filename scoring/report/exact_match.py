@@ -7,7 +7,7 @@ from scoring.core.grades import Outcome
 from scoring.core.measures import HARRISON, Measure, parse_measure
 from scoring.core.selection import JudgedPhoto, Selection
 from scoring.report.judged import scores_against
-from scoring.report.model import Scores
+from scoring.report.scores import Scores
 from scoring.stats.statistics import kendall_tau
 
 EXAMPLES = 10

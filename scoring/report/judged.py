@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 
 from scoring.core.measures import Hits, Measure, find_hits
 from scoring.core.selection import JudgedPhoto
-from scoring.report.compare import means, per_photo
-from scoring.report.model import Scores
+from scoring.report.scores import Scores, means, per_photo
 
 
 def hits_against(

@@ -4,16 +4,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from scoring.report.options import ComparisonOptions
+from scoring.report.scores import Curves, Ranges, Scores
 from scoring.stats.statistics import ALPHA, TOLERANCE, Interval
 
 if TYPE_CHECKING:
-    from scoring.report.study import StudyDetails
-
-#: Means by system, then by measure. None where there is no photo to average over.
-Scores = dict[str, dict[str, float | None]]
-Ranges = dict[str, dict[str, Interval | None]]
-#: By kind (`S@k`, `P@k`), then by system: the means at k = 1, 2 and so on.
-Curves = dict[str, dict[str, list[float]]]
+    # Not needed to score files, where start-up is a good part of the time.
+    from scoring.report.details import StudyDetails
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +58,11 @@ class Report:
     def shows_bounds(self) -> bool:
         ranges = [bound for row in self.bounds.values() for bound in row.values() if bound]
         return self.provisional or any(high - low > TOLERANCE for low, high in ranges)
+
+    @property
+    def highest_curves(self) -> Curves:
+        """The most that the curves could be, which differs only under economy judging."""
+        return (self.study and self.study.curves_highest) or self.curves
 
     def best(self, measure: str) -> list[str]:
         """The systems with the highest mean; nobody where there is no other system to beat."""

@@ -1,51 +1,23 @@
 """The report on a study: the comparison of its systems, and all that judgments add to it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from scoring.core.measures import FLICKR, Measure, parse_measures
 from scoring.core.selection import select
 from scoring.core.study import StudyData
 from scoring.errors import InputError, quoted
 from scoring.report import trust
-from scoring.report.breakdown import Group, WrongTag, class_of, groups, wrong_tags
+from scoring.report.breakdown import class_of, groups, wrong_tags
 from scoring.report.cautions import study_warnings
-from scoring.report.compare import compare_runs, curves, per_photo
-from scoring.report.exact_match import ExactMatch, exact_match
+from scoring.report.compare import compare_runs
+from scoring.report.details import StudyDetails
+from scoring.report.exact_match import exact_match
 from scoring.report.judged import hits_against
-from scoring.report.methods import study_method
-from scoring.report.model import Curves, Report, Scores
+from scoring.report.model import Report
 from scoring.report.options import ComparisonOptions
-from scoring.stats.agreement import Agreement, study_agreement
-
-
-@dataclass(frozen=True, slots=True)
-class StudyDetails:
-    """The part of a report that needs a study.
-
-    Counts cover the compared systems' tags on the split's photos.
-    """
-
-    study: str
-    split: str | None
-    unjudged: str
-    economy: bool
-    total_photos: int
-    judged_photos: int
-    #: Distinct tags by resolved grade, and single votes by grade.
-    grades: dict[str, int]
-    votes: dict[str, int]
-    coverage: dict[str, trust.Coverage]
-    sources: trust.Sources
-    agreement: Agreement
-    by_class: list[Group]
-    by_topic: list[Group]
-    #: Under economy judging: the curves if every tag that nobody was asked for is good.
-    curves_highest: Curves
-    wrong_tags: dict[str, list[WrongTag]]
-    exact_match: ExactMatch | None
-    sensitivity: dict[str, trust.Variant]
-    reusability: Scores
+from scoring.report.scores import Curves, curves, per_photo
+from scoring.report.study_methods import study_method
+from scoring.stats.agreement import study_agreement
 
 
 def human_measures(names: Sequence[str]) -> list[Measure]:

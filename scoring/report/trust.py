@@ -10,9 +10,8 @@ from scoring.core.grades import Grade, Outcome
 from scoring.core.measures import Measure, find_hits
 from scoring.core.pooling import needed_tags
 from scoring.core.selection import JudgedPhoto, Selection
-from scoring.report.compare import means, per_photo
 from scoring.report.judged import scores_against
-from scoring.report.model import Ranges, Scores
+from scoring.report.scores import Ranges, Scores, means, per_photo
 
 UNJUDGED = "unjudged"
 

@@ -34,4 +34,7 @@ def other_encoding(start: bytes) -> str | None:
 
 def _starts_in_latin(text: str) -> bool:
     """In good part, as ids and headers do. Nearly any bytes pass for UTF-16, but as Chinese."""
-    return 4 * sum(character <= "\xff" for character in text[:200]) > len(text[:200])
+    start = text[:200]
+    latin = sum(character <= "\xff" for character in start)
+    # U+0A00 is no character, but a line end with its bytes swapped.
+    return 4 * latin > len(start) and "\u0a00" not in start

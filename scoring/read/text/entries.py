@@ -22,6 +22,9 @@ from scoring.read.text.limits import SYSTEMS
 from scoring.read.text.source import Source
 from scoring.read.text.values import are_plain
 
+SWAPPED = "If gold and run are swapped, give the gold first."
+NO_PHOTOS = "the file holds no photos. Check that it was saved or copied completely."
+
 
 class Values(Enum):
     """What the numbers beside a file's tags are."""

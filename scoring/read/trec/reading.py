@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from scoring.core.taglists import Ints, TagLists
-from scoring.read.text.entries import Entries, Listing, Values
+from scoring.read.text.entries import SWAPPED, Entries, Listing, Values
 from scoring.read.text.source import Source
 from scoring.read.text.values import read_id, read_name, read_tag
 from scoring.read.trec import fast, plain
@@ -35,6 +35,14 @@ def _decoded(entries: Entries) -> Entries:
         photos=entries.photos.checked(lambda text: read_id(decode_photo(text)), entries.error),
         tags=entries.tags.checked(_decoded_tag, entries.error),
     )
+
+
+def read_trec(source: Source, kind: str, *, gold: bool) -> list[Listing]:
+    if kind == "run":
+        return read_runs(source)
+    if not gold:
+        raise source.error(f"this is a qrels file (photo, 0, tag, label), not a run. {SWAPPED}", 1)
+    return [read_qrels(source)]
 
 
 def read_qrels_entries(source: Source) -> Entries:

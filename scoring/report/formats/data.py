@@ -75,18 +75,14 @@ def _groups(report: Report) -> Iterator[Row]:
 
 
 def _curves(report: Report) -> Iterator[Row]:
-    highest = (report.study and report.study.curves_highest) or report.curves
     for system, values in report.curves.get("S@k", {}).items():
         for index, success in enumerate(values):
-            precision = {
-                "P@k": report.curves["P@k"][system][index],
-                "P@k highest": highest["P@k"][system][index],
-            }
             yield {
                 "system": system,
                 "k": index + 1,
                 "S@k": success,
-                **precision,
+                "P@k": report.curves["P@k"][system][index],
+                "P@k highest": report.highest_curves["P@k"][system][index],
                 "photos": report.photos,
             }
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from scoring.core.measures import Measure
-from scoring.report.model import Report, Scores
+from scoring.report.model import Report
+from scoring.report.scores import Scores
 from scoring.stats.statistics import TOLERANCE, Interval
 
 MISSING = "n/a"

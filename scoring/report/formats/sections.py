@@ -1,5 +1,6 @@
 """The sections of every report: which system is best, and whether the difference is real."""
 
+from scoring.report.formats.curves import CURVES, curve_tables
 from scoring.report.formats.layout import (
     MISSING,
     Cell,
@@ -9,7 +10,6 @@ from scoring.report.formats.layout import (
     numbers,
     p_value,
     score,
-    score_or_span,
     score_table,
     span,
 )
@@ -19,11 +19,6 @@ from scoring.stats.statistics import ALPHA, POWER
 
 #: With more pairs than five systems make, the comparisons are folded away.
 MANY_PAIRS = 10
-
-CURVES = Picture(
-    "curves",
-    "S@k is the share of photos with a good tag in the top k; P@k is the share of good tags there.",
-)
 
 
 def sections(report: Report) -> list[Section]:
@@ -178,25 +173,3 @@ def _differences(report: Report) -> Section:
                 )
             )
     return Section("differences", "Is the difference real?", blocks)
-
-
-def curve_tables(report: Report) -> list[Table]:
-    highest = (report.study and report.study.curves_highest) or report.curves
-    return [
-        Table(
-            f"{kind} by rank",
-            ["k", *rows],
-            [
-                [
-                    str(k + 1),
-                    *(
-                        score_or_span(rows[system][k], highest[kind][system][k], kind)
-                        for system in rows
-                    ),
-                ]
-                for k in range(len(next(iter(rows.values()))))
-            ],
-            detail=True,
-        )
-        for kind, rows in report.curves.items()
-    ]

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from scoring.errors import counted
 from scoring.report.breakdown import Group
+from scoring.report.details import StudyDetails
 from scoring.report.exact_match import ExactMatch
+from scoring.report.formats.curves import CURVES, curve_tables
 from scoring.report.formats.layout import (
     Picture,
     Section,
@@ -18,10 +20,8 @@ from scoring.report.formats.layout import (
     score_table,
     share,
 )
-from scoring.report.formats.sections import CURVES, curve_tables
 from scoring.report.methods import listed
 from scoring.report.model import Report
-from scoring.report.study import StudyDetails
 from scoring.report.trust import Variant
 
 Blocks = Iterator[str | Table | Picture]

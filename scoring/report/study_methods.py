@@ -1,0 +1,151 @@
+"""The methods paragraph of a study. It names no assessor."""
+
+from scoring.core.selection import Selection
+from scoring.core.study import StudyRun
+from scoring.errors import counted
+from scoring.report.details import StudyDetails
+from scoring.report.methods import listed, statistics_method
+from scoring.report.model import Report
+
+_FIELDS = {"tags": "own tags", "owner": "owner’s name", "page_url": "a link to its page"}
+_PARAMETER_ORDER = {"m": 0, "ks": 1, "kd": 2, "kr": 3}
+_NORMALIZED = {
+    "": "Tags were matched as exact strings.",
+    "hashtag": "Tags were matched after dropping a leading # and folding case.",
+    "flickr": "Tags were matched after lower-casing and keeping only letters and digits.",
+}
+
+
+def study_method(report: Report, study: StudyDetails, selection: Selection) -> str:
+    sentences = [
+        *_material(study, selection),
+        *filter(None, map(_provenance, selection.runs)),
+        *_judging(study, selection),
+        *_averaging(report, study),
+        statistics_method(report),
+    ]
+    return " ".join(sentences)
+
+
+def _material(study: StudyDetails, selection: Selection) -> list[str]:
+    data = selection.data
+    photos = counted(study.total_photos, "simulated photo" if data.simulated_photos else "photo")
+    topics = len({photo.photo.topic for photo in selection.photos} - {""})
+    sentences = [
+        f"We evaluated {counted(len(selection.runs), 'system')} "
+        f"({listed(selection.systems)}) on {photos}"
+        + (f" from {counted(topics, 'topic')}" if topics else "")
+        + (f" (the {study.split} split of {len(data.photos):,})." if study.split else "."),
+        _NORMALIZED[data.normalize],
+    ]
+    if data.drop_own_tags:
+        sentences.append("A photo’s own tags were removed from each ranking.")
+    sentences.append(
+        f"Rankings were cut at depth {data.depth}; their union per photo holds "
+        f"{counted(sum(study.grades.values()), 'tag')} in all."
+    )
+    return sentences
+
+
+def _provenance(run: StudyRun) -> str:
+    source = run.provenance
+    if not source.get("strategy"):
+        return ""
+    # PostgreSQL returns a stored object's keys in an order of its own.
+    given = sorted(
+        source.get("parameters", {}).items(),
+        key=lambda item: (_PARAMETER_ORDER.get(item[0], 9), item),
+    )
+    parameters = ", ".join(f"{name.replace('_', ' ')} = {value:g}" for name, value in given)
+    text = f"The system {run.system} used the {source['strategy']} strategy"
+    text += f" ({parameters})" if parameters else ""
+    text += f" on {source['corpus']}" if source.get("corpus") else ""
+    text += ", counting once per owner" if source.get("once_per_owner") else ""
+    if source.get("tuned_on") is not None:
+        text += ", and was tuned on " + (
+            f"the {source['tuned_on']} split" if source["tuned_on"] else "all photos"
+        )
+        text += f" for {source['tuned_for']}" if source.get("tuned_for") else ""
+        text += f" against {source['tuned_against']}" if source.get("tuned_against") else ""
+    return text + "."
+
+
+def _judging(study: StudyDetails, selection: Selection) -> list[str]:
+    data, sources, votes = selection.data, study.sources, study.votes
+    total = sum(votes.values())
+    if not total and not sources.adjudicated:
+        return ["No tag has been judged yet."]
+    sentences = []
+    if data.economy:
+        sentences.append(
+            "Only the tags that can change MRR, S@1, S@5 or P@5 were put to assessors: "
+            "every top 5, then the rest of each list without a good tag in its top 5."
+        )
+    if sources.imported < total:
+        context = [_FIELDS.get(field, field) for field in data.shown_fields]
+        sentences.append(
+            "Each photo was shown "
+            + (f"with its context ({listed(context)})" if context else "without context")
+            + " and with its pooled tags in random order, without systems or ranks."
+        )
+    planned = counted(data.overlap, "assessor") + " per tag"
+    if data.overlap > 1 and data.overlap_share < 100:
+        planned += f" on {data.overlap_share}% of the photos and one on the others"
+    sentences.append(
+        f"{counted(sources.assessors, 'assessor')} gave {counted(total, 'grade')} of how well a "
+        f"tag describes the photo: {votes['very_good']:,} very good, {votes['good']:,} good, "
+        f"{votes['not_good']:,} not good and {votes['dont_know']:,} don’t know. The design called "
+        f"for {planned}."
+    )
+    if sources.simulated:
+        sentences.append(
+            f"Of these grades, {sources.simulated:,} were simulated, not given by people."
+        )
+    if sources.imported and sources.simulated < total:
+        sentences.append(f"{sources.imported:,} of the grades were made elsewhere and imported.")
+    if sources.unblinded:
+        sentences.append(
+            f"{counted(len(sources.unblinded), 'assessor')} had a role that let "
+            "them see the systems."
+        )
+    if sources.excluded:
+        sentences.append(
+            f"The grades of {counted(len(sources.excluded), 'other assessor')} were left out."
+        )
+    sentences.append("Very good and good counted as good; not good and don’t know did not.")
+    if total > sum(study.grades.values()) - study.grades["unjudged"]:
+        sentences.append(
+            "Several grades for one tag were resolved by majority, leaving out don’t-knows."
+        )
+    if sources.adjudicated:
+        sentences.append(f"An adjudicator decided {counted(sources.adjudicated, 'tag')}.")
+    if disputed := study.grades["disputed"]:
+        sentences.append(
+            f"The {counted(disputed, 'tag')} with an unresolved tie counted as not good."
+        )
+    if study.agreement.alpha_binary is not None and study.agreement.alpha_ordinal is not None:
+        sentences.append(
+            f"On the {counted(study.agreement.tags, 'tag')} with several grades, Krippendorff’s "
+            f"alpha was {study.agreement.alpha_binary:.2f} (binary) and "
+            f"{study.agreement.alpha_ordinal:.2f} (ordinal)."
+        )
+    return sentences
+
+
+def _averaging(report: Report, study: StudyDetails) -> list[str]:
+    sentences = []
+    if report.provisional:
+        sentences.append("Judging is not complete, so the results are provisional.")
+    if report.photos < study.total_photos:
+        sentences.append(
+            f"Scores cover the {report.photos:,} of {study.total_photos:,} photos "
+            "that are fully judged."
+        )
+    elif study.judged_photos < study.total_photos:
+        sentences.append(
+            f"The {counted(study.grades['unjudged'], 'unjudged tag')} counted as not good."
+        )
+    sentences.append(
+        "A photo without a good tag scored 0, and P@k was divided by k even for shorter lists."
+    )
+    return sentences
