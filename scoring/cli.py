@@ -125,10 +125,8 @@ def _score(options: Namespace) -> Iterable[str]:
     from scoring.report.formats import render
     from scoring.report.options import comparison_options
 
-    measures, comparison = (
-        parse_measures(options.measure or FLICKR + HARRISON),
-        comparison_options(vars(options)),
-    )
+    measures = parse_measures(options.measure or FLICKR + HARRISON)
+    comparison = comparison_options(vars(options))
     photos, hits, notes, warnings = _match_files(options, measures)
     curve_depth = 10 if options.format == "html" or options.figures else 0
     report = compare_runs(

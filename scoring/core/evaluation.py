@@ -74,11 +74,10 @@ def compute_metrics(
 
 def _coded(given: Any, role: str) -> tuple[list[str], TagLists]:
     if not hasattr(given, "items"):
+        matrix = " For a matrix of scores, use run_from_matrix." if role == "run" else ""
         raise InputError(
             f"{role} is of type {type(given).__name__}. "
-            f"Give a dict from photo id to tags, or what read_{role} returns."
-            + " For a matrix of scores, use run_from_matrix."
-            * (role == "run")
+            f"Give a dict from photo id to tags, or what read_{role} returns.{matrix}"
         )
     photos, lists = [], []
     for photo, tags in given.items():

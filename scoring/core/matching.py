@@ -26,10 +26,8 @@ def match_run(
         raise _nothing_shared(gold, run)
     rankings, wanted = run.lists.take(rows), gold.lists
     if normalize:
-        rankings, wanted = (
-            rankings.renamed(normalizer(normalize)),
-            wanted.renamed(normalizer(normalize)),
-        )
+        form = normalizer(normalize)
+        rankings, wanted = rankings.renamed(form), wanted.renamed(form)
     hits = find_hits(rankings, wanted)
 
     gold_rows = np.full(len(run), -1)
@@ -88,13 +86,8 @@ def _ties_that_matter(run: Run, gold_rows: Ints, hits: Hits, measures: Sequence[
 def _loose(tags: list[str]) -> list[str]:
     """Forms that are equal for any two tags that some normalising makes equal."""
     joined = "\0".join(tags)
-    forms = (
-        joined.encode(errors="replace")
-        .lower()
-        .translate(None, _NOT_ALPHANUMERIC)
-        .decode()
-        .split("\0")
-    )
+    bare = joined.encode(errors="replace").lower().translate(None, _NOT_ALPHANUMERIC)
+    forms = bare.decode().split("\0")
     if len(forms) != len(tags):
         return tags
     if not joined.isascii():
@@ -119,10 +112,10 @@ def _spelling_warning(system: str, ranked: list[str], wanted: list[str]) -> list
     candidates = [
         (tag, other) for form, tag in shared for other in spellings[form][:20] if other != tag
     ]
-    joined = {
-        name: [(tag, other) for tag, other in candidates if normalize(tag) == normalize(other)]
-        for name, normalize in zip(NORMALIZATIONS, map(normalizer, NORMALIZATIONS), strict=True)
-    }
+    joined = {}
+    for name in NORMALIZATIONS:
+        normalize = normalizer(name)
+        joined[name] = [(a, b) for a, b in candidates if normalize(a) == normalize(b)]
     option = max(joined, key=lambda name: len(joined[name]))
     if not (pairs := joined[option]):
         return []

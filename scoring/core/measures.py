@@ -82,10 +82,8 @@ def find_hits(rankings: Sequence[Sequence[str]], gold: Sequence[Collection[str]]
     sizes, hits, repeats = wanted.lengths, [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     step = max(1, _BLOCK * len(ranked) // max(1, len(ranked), len(ranked.codes)))
     for first in range(0, len(ranked), step):
-        keys, gold_keys = (
-            ranked.keys(first, first + step, bits),
-            wanted.keys(first, first + step, bits),
-        )
+        keys = ranked.keys(first, first + step, bits)
+        gold_keys = wanted.keys(first, first + step, bits)
         gold_keys.sort()
         twice = gold_keys[1:][gold_keys[1:] == gold_keys[:-1]]
         if len(twice):

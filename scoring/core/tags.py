@@ -58,10 +58,8 @@ def spelling_warning(tags: Iterable[str]) -> str | None:
     would remove.
     """
     distinct = sorted(set(tags))
-    for name, ways in (
-        ("hashtag", "case or a leading #"),
-        ("flickr", "case, spaces or punctuation"),
-    ):
+    differences = {"hashtag": "case or a leading #", "flickr": "case, spaces or punctuation"}
+    for name, ways in differences.items():
         normalize, groups = normalizer(name), defaultdict(list)
         for tag in distinct:
             groups[normalize(tag)].append(tag)

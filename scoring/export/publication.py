@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from scoring.core.records import JudgmentRecord
@@ -91,9 +92,8 @@ def publication(
         "report.json": [render(report, "json")],
         "report.html": [render(report, "html")],
     }
-    if unlicensed := [
-        credit.photo_id for credit in credited if not credit.licence and not data.simulated_photos
-    ]:
+    unlicensed = [credit.photo_id for credit in credited if not credit.licence]
+    if unlicensed and not data.simulated_photos:
         qrels.warnings.append(
             f"No licence is on record for {counted(len(unlicensed), 'photo')}: {some(unlicensed)}."
         )
@@ -115,12 +115,9 @@ def _pseudonyms(records: Sequence[JudgmentRecord]) -> dict[str, str]:
 
 
 def _renamed(data: StudyData, names: Mapping[str, str]) -> StudyData:
-    renamed: dict[Vote, Vote] = {}
-
+    @cache
     def rename(vote: Vote) -> Vote:
-        return renamed.get(vote) or renamed.setdefault(
-            vote, vote._replace(assessor=names[vote.assessor])
-        )
+        return vote._replace(assessor=names[vote.assessor])
 
     photos = [
         replace(
@@ -130,7 +127,6 @@ def _renamed(data: StudyData, names: Mapping[str, str]) -> StudyData:
         )
         for photo in data.photos
     ]
-    unblinded, excluded = (
-        sorted(names[name] for name in people) for people in (data.unblinded, data.excluded)
-    )
+    unblinded = sorted(names[name] for name in data.unblinded)
+    excluded = sorted(names[name] for name in data.excluded)
     return replace(data, photos=photos, unblinded=unblinded, excluded=excluded)

@@ -15,11 +15,9 @@ def is_public(text: str) -> bool:
     """
     address = ip_address(text)
     if isinstance(address, IPv6Address):
-        inner = (
-            IPv4Address(address.packed[-4:])
-            if address in _NAT64
-            else address.ipv4_mapped or address.sixtofour
-        )
+        inner = address.ipv4_mapped or address.sixtofour
+        if address in _NAT64:
+            inner = IPv4Address(address.packed[-4:])
         if inner is None:
             return address in _GLOBAL_UNICAST and address.is_global
         address = inner

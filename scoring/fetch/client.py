@@ -18,7 +18,7 @@ from typing import TypeVar
 from urllib.parse import quote, urljoin, urlsplit
 
 from urllib3 import BaseHTTPResponse, Retry
-from urllib3.connection import HTTPConnection
+from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import HTTPError, InvalidHeader, MaxRetryError
 
 from scoring.errors import quoted
@@ -149,15 +149,14 @@ class Client:
         try:
             parts = urlsplit(url)
             secure = parts.scheme == "https"
-            default_port = 443 if secure else 80
-            host, port = _host(url), parts.port or default_port
+            host, port = _host(url), parts.port or (443 if secure else 80)
             target = _escaped((parts.path or "/") + (f"?{parts.query}" if parts.query else ""))
+            kind = HTTPSConnection if secure else HTTPConnection
             with (
                 self._connect(host, port) as plain,
                 _cut_off(plain, deadline),
-                closing(HTTPConnection(host, port, timeout=self._seconds)) as connection,
+                closing(kind(host, port, timeout=self._seconds)) as connection,
             ):
-                connection.default_port = default_port
                 connection.sock = (
                     self._tls.wrap_socket(plain, server_hostname=host) if secure else plain
                 )

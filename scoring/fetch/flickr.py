@@ -106,13 +106,8 @@ class _Search:
     def __init__(
         self, url: str, key: str, licences: Collection[str], in_text: bool, remarks: Remarks
     ) -> None:
-        self._url, self._key, self._licences, self._in_text, self.remarks = (
-            url,
-            key,
-            licences,
-            in_text,
-            remarks,
-        )
+        self._url, self._key, self._licences, self._in_text = url, key, licences, in_text
+        self.remarks = remarks
         self._topics: dict[str, str] = {}
         # The API's address is the user's own choice, not something that a file brought in.
         self._client = Client(

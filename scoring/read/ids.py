@@ -27,13 +27,10 @@ class Ids:
 
     @cached_property
     def photos(self) -> list[str]:
-        given = self._given
-        lines = (
-            Source(given, self.name).lines()
-            if isinstance(given, str | PathLike)
-            else map(str, given)
-        )
-        texts = list(map(str.strip, lines))
+        if isinstance(self._given, str | PathLike):
+            texts = list(map(str.strip, Source(self._given, self.name).lines()))
+        else:
+            texts = [str(photo).strip() for photo in self._given]
         if are_plain(texts) and len(set(texts)) == len(texts):
             return texts
         first_lines: dict[str, int] = {}

@@ -49,9 +49,8 @@ _COLUMNS = {
 }
 _REQUIRED = ("photo_id", "tag", "grade")
 _WORDS = {grade.value.replace("_", ""): grade for grade in Grade} | {"donotknow": Grade.DONT_KNOW}
-_TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(
-    ("false", "no", "n", "f", "0"), False
-)
+_TRUE, _FALSE = ("true", "yes", "y", "t", "1"), ("false", "no", "n", "f", "0")
+_LABELS: dict[Outcome | None, float] = {Outcome.VERY_GOOD: 2.0, Outcome.GOOD: 1.0}
 _UNSAID = ("", "NA")
 
 
@@ -67,17 +66,8 @@ def write_judgments(records: Iterable[JudgmentRecord]) -> Iterator[str]:
     for record in records:
         flags = ("true" if getattr(record, flag) else "false" for flag in _FLAGS)
         time = record.judged_at.isoformat() if record.judged_at else None
-        yield csv_line(
-            (
-                record.photo_id,
-                record.tag,
-                str(record.grade),
-                record.assessor,
-                *flags,
-                time,
-                record.milliseconds,
-            )
-        )
+        cells = (record.photo_id, record.tag, str(record.grade), record.assessor)
+        yield csv_line((*cells, *flags, time, record.milliseconds))
 
 
 def resolved_labels(source: Source) -> Listing:
@@ -97,19 +87,13 @@ def resolved_labels(source: Source) -> Listing:
         source.warn(
             f"the votes are tied on {counted(disputes, 'tag')}. A disputed tag counts as not good."
         )
-    labels = np.array(
-        [
-            2.0 if outcome is Outcome.VERY_GOOD else float(outcome is Outcome.GOOD)
-            for outcome in outcomes
-        ]
-    )
+    labels = np.array([_LABELS.get(outcome, 0.0) for outcome in outcomes])
     return Listing(list(votes), TagLists.of(list(votes.values())), Values.LABELS, labels)
 
 
 def _read(source: Source) -> list[JudgmentRecord]:
-    table = (
-        None if trec_kind(source, strict=True) else find_table(source, _COLUMNS, required=_REQUIRED)
-    )
+    is_trec = trec_kind(source, strict=True)
+    table = None if is_trec else find_table(source, _COLUMNS, required=_REQUIRED)
     kind = None if table else trec_kind(source, strict=False)
     if kind == "run":
         raise source.error(
@@ -133,7 +117,8 @@ def _from_qrels(source: Source) -> Iterator[JudgmentRecord]:
         if label < 0:
             unjudged += 1
         elif not is_placeholder(entries.tags.texts[tag]):
-            grade = Grade.VERY_GOOD if label >= 2 else Grade.GOOD if label else Grade.NOT_GOOD
+            good = Grade.VERY_GOOD if label >= 2 else Grade.GOOD
+            grade = good if label else Grade.NOT_GOOD
             yield JudgmentRecord(entries.photos.texts[photo], entries.tags.texts[tag], grade, line)
     source.note("read as qrels: 2 and up is very good, 1 good and 0 not good.")
     if unjudged:
@@ -159,10 +144,8 @@ def _from_table(table: Table) -> Iterator[JudgmentRecord]:
             record.assessor = read_name(row["assessor"], "assessor") if row["assessor"] else None
             for flag in flags:
                 setattr(record, flag, _flag(row, flag))
-            record.judged_at, record.milliseconds = (
-                _time(row["judged_at"]),
-                _milliseconds(row["milliseconds"]),
-            )
+            record.judged_at = _time(row["judged_at"])
+            record.milliseconds = _milliseconds(row["milliseconds"])
         except InputError as error:
             raise row.error(error.problem) from None
         yield record
@@ -176,20 +159,17 @@ def _from_table(table: Table) -> Iterator[JudgmentRecord]:
 def _grade(cell: str) -> Grade:
     if grade := _WORDS.get(re.sub(r"[\s_\-'’‘`´ʼ.]+", "", cell.casefold())):
         return grade
-    cause = (
-        "is not a grade"
-        if to_number(cell) is None
-        else "is a number, which could mean several grades"
-    )
+    is_number = to_number(cell) is not None
+    cause = "is a number, which could mean several grades" if is_number else "is not a grade"
     raise InputError(f"{quoted(cell)} {cause}. Write very_good, good, not_good or dont_know.")
 
 
 def _flag(row: Row, column: str) -> bool:
-    if (cell := row[column]) in _UNSAID:
-        return False
-    if (value := _TRUTH.get(cell.lower().removesuffix(".0"))) is None:
+    cell = row[column]
+    word = cell.lower().removesuffix(".0")
+    if word not in _TRUE + _FALSE and cell not in _UNSAID:
         raise InputError(f"{column} is {quoted(cell)}. Write true or false.")
-    return value
+    return word in _TRUE
 
 
 def _time(cell: str) -> datetime | None:
@@ -197,10 +177,9 @@ def _time(cell: str) -> datetime | None:
         return None
     try:
         # Milliseconds since 1970 are how pandas writes a time in JSON.
-        epoch = re.fullmatch("[0-9]{12,13}", cell)
-        time = (
-            datetime.fromtimestamp(int(cell) / 1000, UTC) if epoch else datetime.fromisoformat(cell)
-        )
+        if re.fullmatch("[0-9]{12,13}", cell):
+            return datetime.fromtimestamp(int(cell) / 1000, UTC)
+        time = datetime.fromisoformat(cell)
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (ValueError, OverflowError):
         raise InputError(
@@ -212,12 +191,8 @@ def _milliseconds(cell: str) -> int | None:
     if cell in _UNSAID:
         return None
     value = to_number(cell)
-    if (
-        value is None
-        or not 0 <= value < 2**31
-        or not value.is_integer()
-        or re.search(r"[.,]\d{3}$", cell)
-    ):
+    grouped = re.search(r"[.,]\d{3}$", cell)
+    if value is None or grouped or not 0 <= value < 2**31 or not value.is_integer():
         raise InputError(
             f"milliseconds is {quoted(cell)}. "
             "Write a whole number without grouping, or leave it empty."
@@ -233,11 +208,9 @@ def _without_duplicates(source: Source, records: Iterable[JudgmentRecord]) -> li
             (record.photo_id, record.tag, record.assessor, record.adjudication), record
         )
         if first.grade is not record.grade:
-            remedy = (
-                "Keep one of them."
-                if record.assessor
-                else "Keep one, or say who gave each in a column assessor."
-            )
+            remedy = "Keep one, or say who gave each in a column assessor."
+            if record.assessor:
+                remedy = "Keep one of them."
             raise source.error(
                 f"the tag {quoted(record.tag)} of photo {quoted(record.photo_id)} is graded "
                 f"{record.grade} here and {first.grade} on line {first.line}. {remedy}",

@@ -114,20 +114,16 @@ def read_wide(table: Table, column: str, tag_separator: str | None) -> list[List
     source, builders = table.source, dict[str | None, _Builder]()
     places = numbered_columns(table) if column == "tag1" else []
     splitter = None if places else table.tag_splitter(column, tag_separator)
-    beside = [
-        noun
-        for noun in ("rank", "score")
-        if noun + "s" in table and splitter and column != "gold_tags"
-    ][:1]
+    # The column of ranks, or else of scores, that goes with a cell of tags.
+    noun = next((noun for noun in ("rank", "score") if f"{noun}s" in table), None)
     for row in table.rows():
         try:
-            value = (
-                splitter.parse(row[column])
-                if splitter
-                else [table.text(row.cells[place]) for place in places]
-            )
-            for noun in beside:
-                value = _with_numbers(value, row[noun + "s"], noun)
+            if splitter:
+                value = splitter.parse(row[column])
+                if noun and column != "gold_tags":
+                    value = _with_numbers(value, row[f"{noun}s"], noun)
+            else:
+                value = [table.text(row.cells[place]) for place in places]
             system = read_name(row["system"]) if "system" in table else None
         except InputError as error:
             raise row.error(error.problem) from None
@@ -198,10 +194,8 @@ def read_lines(source: Source, ids: Ids, tag_separator: str | None) -> Listing:
         raise _other_count(
             source, counted(len(cells), "line"), ids, min(len(cells), len(photos) + 1)
         )
-    if len(photos) > 1 and all(
-        re.match(re.escape(photo) + r"[\s,;]", cell)
-        for photo, cell in zip(photos[:9], cells, strict=False)
-    ):
+    first = zip(photos[:9], cells, strict=False)
+    if len(photos) > 1 and all(re.match(rf"{re.escape(id_)}[\s,;]", cell) for id_, cell in first):
         raise source.error(
             "each line starts with its photo's id. "
             "Remove the ids, or add the header photo_id,tags.",

@@ -48,14 +48,14 @@ def _plain_columns(
 
 def _read_columns(table: Table, number: str | None) -> Entries | None:
     names = [name for name in ("photo_id", "tag", "system") if name in table]
-    quick = fast.read_columns(table, names, number)
-    if not (
-        found := (*quick, range(2, len(quick[1]) + 2))
-        if quick
-        else _plain_columns(table, names, number)
-    ):
+    lines: Sequence[int]
+    if quick := fast.read_columns(table, names, number):
+        (photos, tags, *systems), values = quick
+        lines = range(2, len(values) + 2)
+    elif plain := _plain_columns(table, names, number):
+        (photos, tags, *systems), values, lines = plain
+    else:
         return None
-    (photos, tags, *systems), values, lines = found
     entries = Entries(table.source, photos, tags, values, lines.__getitem__)
     entries.photos = photos.checked(lambda cell: read_id(table.text(cell)), entries.error)
     entries.tags = tags.checked(

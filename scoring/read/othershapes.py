@@ -40,23 +40,19 @@ _COLUMNS = {
     "tags": TAGS,
     # Apart from tags, since a table may have the photo's own tags beside a system's.
     "predictions": (
-        *(
-            "predicted_tags",
-            "pred_tags",
-            "preds",
-            "pred",
-            "predicted",
-            "predicted_labels",
-            "predicted_hashtags",
-        ),
-        *(
-            "recommendations",
-            "recommended_tags",
-            "recommended",
-            "suggestions",
-            "suggested_tags",
-            "ranking",
-        ),
+        "predicted_tags",
+        "pred_tags",
+        "preds",
+        "pred",
+        "predicted",
+        "predicted_labels",
+        "predicted_hashtags",
+        "recommendations",
+        "recommended_tags",
+        "recommended",
+        "suggestions",
+        "suggested_tags",
+        "ranking",
     ),
     "gold_tags": GOLD_TAGS,
     "tag1": (
@@ -76,18 +72,20 @@ _COLUMNS = {
     "ranks": (),
     "scores": ("confidences", "probabilities", "probs"),
     "system": (
-        *(
-            "run",
-            "run_id",
-            "run_name",
-            "run_tag",
-            "system_name",
-            "system_id",
-            "model",
-            "model_name",
-            "model_id",
-        ),
-        *("method", "method_name", "algorithm", "recommender", "strategy"),
+        "run",
+        "run_id",
+        "run_name",
+        "run_tag",
+        "system_name",
+        "system_id",
+        "model",
+        "model_name",
+        "model_id",
+        "method",
+        "method_name",
+        "algorithm",
+        "recommender",
+        "strategy",
     ),
     "grade": (*GRADE, "correct", "is_relevant", "is_correct"),
 }
@@ -118,11 +116,8 @@ def read_other(
             table = None
     if table:
         return _read_table(table, gold, tag_separator)
-    if (
-        looks_like_json(source)
-        and source.head.lstrip().startswith("{")
-        and (listing := _keyed_lines(source))
-    ):
+    starts_with_object = looks_like_json(source) and source.head.lstrip().startswith("{")
+    if starts_with_object and (listing := _keyed_lines(source)):
         return [listing]
     kind = trec_kind(source, strict=False)
     if ids and not source.is_zip and (not kind or _has_line_per_id(source, ids)):
@@ -154,11 +149,8 @@ def _lacks_ids(table: Table) -> bool:
 def _header_is_tags(table: Table, ids: Ids) -> bool:
     """Whether the header is just a line of tags, such as `photo, label`."""
     source = table.source
-    if (
-        source.is_zip
-        or not table.header.line
-        or name_key(table.header.cells[table.columns["photo_id"]]).endswith("id")
-    ):
+    id_column = name_key(table.header.cells[table.columns["photo_id"]])
+    if source.is_zip or not table.header.line or id_column.endswith("id"):
         return False
     below = "".join(islice(source.lines(), table.header.line, table.header.line + 20))
     cells = set(map(str.strip, re.split(r'[,;|"\t\r\n]', below)))
@@ -171,10 +163,8 @@ def _keyed_lines(source: Source) -> Listing | None:
     if not all(isinstance(record, dict) and len(record) == 1 for _, record in records):
         return None
     entries = [(line, photo, value) for line, record in records for photo, value in record.items()]
-    if (
-        not all(isinstance(value, list | dict) for _, _, value in entries)
-        or entries[0][1] == entries[1][1]
-    ):
+    all_lists = all(isinstance(value, list | dict) for _, _, value in entries)
+    if not all_lists or entries[0][1] == entries[1][1]:
         return None
     return lists.read_pairs(source, entries)
 
@@ -187,19 +177,12 @@ def _read_json(
     if value == []:
         raise source.error(NO_PHOTOS)
     if isinstance(value, list) and all(isinstance(item, list) for item in value):
-        if all(
-            len(item) == 2 and isinstance(item[0], str | int) and isinstance(item[1], list)
-            for item in value
-        ):
+        if all(map(_is_id_and_tags, value)):
             return lists.read_pairs(source, [(0, str(photo), tags) for photo, tags in value])
         if ids:
             return lists.read_aligned(source, value, ids)
-    if (
-        isinstance(value, list)
-        and ids
-        and len(ids.photos) == 1
-        and all(isinstance(item, str) for item in value)
-    ):
+    only_tags = isinstance(value, list) and all(isinstance(item, str) for item in value)
+    if only_tags and ids and len(ids.photos) == 1:
         return lists.read_aligned(source, [value], ids)
     raise source.error(
         'the JSON has no shape of a run. Write {"id": ["tag", …]}, {"id": {"tag": score}}, '
@@ -207,6 +190,10 @@ def _read_json(
         "For one list of tags per photo, give the ids with --ids.",
         1,
     )
+
+
+def _is_id_and_tags(item: list[Any]) -> bool:
+    return len(item) == 2 and isinstance(item[0], str | int) and isinstance(item[1], list)
 
 
 def _has_row_per_tag(table: Table) -> bool:
@@ -306,15 +293,10 @@ def _read_table(table: Table, gold: bool, tag_separator: str | None) -> list[Lis
     if "grade" in table and not _is_label(table, "grade"):
         return [resolved_labels(source)]
     if table.unused and not {"rank", "score", "grade"} & columns.keys():
-        taken = (
-            "every row counts as a good tag"
-            if gold
-            else "the tags are ranked in the order of the rows"
-        )
-        source.warn(
-            f"{taken}; {some(table.unused)} is not read. "
-            f"To use it, name it {'grade' if gold else 'rank or score'}."
-        )
+        taken, name = "the tags are ranked in the order of the rows", "rank or score"
+        if gold:
+            taken, name = "every row counts as a good tag", "grade"
+        source.warn(f"{taken}; {some(table.unused)} is not read. To use it, name it {name}.")
     elif not gold:
         _warn_of_unread(table, "tag", "rank", "score", "gold_tags")
     return read_long(table, gold=gold)

@@ -1,12 +1,12 @@
 """A study photo by photo: each system's ranked tags with their grades, side by side."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from scoring.core.selection import JudgedPhoto, Selection
 from scoring.errors import InputError, quoted, some
 from scoring.report.judged import hits_against
-from scoring.report.scores import per_photo
 from scoring.report.study import human_measures
 
 
@@ -25,18 +25,14 @@ class PhotoRow:
     difference: float | None
 
     def ranked(self) -> dict[str, list[RankedTag]]:
-        photo = self.judged
-        return {
-            system: [
-                RankedTag(
-                    tag,
-                    "repeat" if tag in ranking[:rank] else photo.outcomes.get(tag, "unjudged"),
-                    tag in photo.photo.tags,
-                )
-                for rank, tag in enumerate(ranking)
-            ]
-            for system, ranking in zip(self.scores, photo.rankings, strict=True)
-        }
+        return dict(zip(self.scores, map(self._tags, self.judged.rankings), strict=True))
+
+    def _tags(self, ranking: Sequence[str]) -> list[RankedTag]:
+        tags = []
+        for rank, tag in enumerate(ranking):
+            state = "repeat" if tag in ranking[:rank] else self.judged.outcomes.get(tag, "unjudged")
+            tags.append(RankedTag(tag, state, tag in self.judged.photo.tags))
+        return tags
 
 
 def browse(
@@ -52,16 +48,11 @@ def browse(
             )
     [chosen] = human_measures([measure])
     photos = selection.photos
-    values = per_photo(
-        hits_against(selection.systems, photos, [photo.good for photo in photos]), [chosen]
-    )
-    columns = {system: row[chosen.name].tolist() for system, row in values.items()}
-    rows = [
-        PhotoRow(
-            photo,
-            {system: column[index] if photo.judged else None for system, column in columns.items()},
-            round(columns[a][index] - columns[b][index], 12) if a and b and photo.judged else None,
-        )
-        for index, photo in enumerate(photos)
-    ]
+    hits = hits_against(selection.systems, photos, [photo.good for photo in photos])
+    columns = {system: chosen.per_photo(found).tolist() for system, found in hits.items()}
+    rows = []
+    for index, photo in enumerate(photos):
+        scores = {system: each[index] if photo.judged else None for system, each in columns.items()}
+        lead = columns[a][index] - columns[b][index] if a and b and photo.judged else None
+        rows.append(PhotoRow(photo, scores, lead and round(lead, 12)))
     return sorted(rows, key=lambda row: (not row.judged.judged, -(row.difference or 0)))

@@ -67,9 +67,8 @@ def _tuning(selection: Selection, averaged: Sequence[JudgedPhoto]) -> Iterator[s
     for run in selection.runs:
         if (split := run.provenance.get("tuned_on")) is None:
             continue
-        if seen := sum(
-            not split or photo.photo.split == split for photo in averaged or selection.photos
-        ):
+        photos = averaged or selection.photos
+        if seen := sum(not split or photo.photo.split == split for photo in photos):
             where = f"the {quoted(split)} split" if split else "all photos"
             yield (
                 f"{quoted(run.system)} was tuned on {where} and is scored here on "
@@ -79,19 +78,15 @@ def _tuning(selection: Selection, averaged: Sequence[JudgedPhoto]) -> Iterator[s
 
 
 def _rankings(report: Report, study: StudyDetails, selection: Selection) -> Iterator[str]:
+    ids = [photo.photo.id for photo in selection.photos]
     for index, run in enumerate(selection.runs):
-        if missing := [
-            photo.photo.id for photo in selection.photos if photo.photo.id not in run.rankings
-        ]:
+        if missing := [photo for photo in ids if photo not in run.rankings]:
             yield (
                 f"{quoted(run.system)} scores 0 on {counted(len(missing), 'photo')} that it lacks: "
                 f"{some(missing)}."
             )
-        if repeating := [
-            p.photo.id
-            for p in selection.photos
-            if len(set(p.rankings[index])) < len(p.rankings[index])
-        ]:
+        rankings = zip(ids, (photo.rankings[index] for photo in selection.photos), strict=True)
+        if repeating := [photo for photo, tags in rankings if len(set(tags)) < len(tags)]:
             yield (
                 f"{quoted(run.system)} repeats a tag on {counted(len(repeating), 'photo')}: "
                 f"{some(repeating)}. A repeat keeps its slot and earns nothing."
@@ -133,11 +128,8 @@ def _near_duplicates(selection: Selection) -> Iterator[str]:
         forms = defaultdict(list)
         for tag in present:
             forms[key[tag]].append(tag)
-        alike += [
-            tag
-            for same in forms.values()
-            if len(same) > 1 and not photo.tags.isdisjoint(same)
-            for tag in same
-        ]
+        for same in forms.values():
+            if len(same) > 1 and not photo.tags.isdisjoint(same):
+                alike += same
     if warning := spelling_warning(alike):
         yield warning

@@ -86,10 +86,8 @@ def _compare(values: PerPhoto, options: ComparisonOptions) -> list[Comparison]:
         ]
         for (a, b), p, adjusted in zip(pairs, p_values, statistics.holm(p_values), strict=True):
             differences = values[a][measure] - values[b][measure]
-            wins, losses = (
-                int(np.count_nonzero(side))
-                for side in (differences > TOLERANCE, differences < -TOLERANCE)
-            )
+            wins = int(np.count_nonzero(differences > TOLERANCE))
+            losses = int(np.count_nonzero(differences < -TOLERANCE))
             # Equal differences have no variance to go by. A point interval would claim that the
             # lead is certain.
             unknown = wins + losses > 0 and statistics.is_constant(differences)
@@ -120,10 +118,8 @@ def _precision(hits: Mapping[str, Hits], report: Report) -> Scores:
     for name in (name for name in report.measures if name.startswith("P@")):
         twin = Measure("precision", int(name[2:]))
         values = {system: float(twin.per_photo(found).mean()) for system, found in hits.items()}
-        if any(
-            abs(value - (report.systems[system][name] or 0)) > TOLERANCE
-            for system, value in values.items()
-        ):
+        gaps = [value - (report.systems[system][name] or 0) for system, value in values.items()]
+        if max(map(abs, gaps)) > TOLERANCE:
             for system, value in values.items():
                 differing.setdefault(system, {})[twin.name] = value
     return differing
@@ -151,14 +147,12 @@ def _cautions(report: Report) -> list[str]:
             f"With only {counted(report.photos, 'photo')}, "
             "intervals are rough and tests can show little."
         )
-    if options.test == "randomization" and not statistics.is_exhaustive(
-        report.photos, options.draws
-    ):
-        needed = round(tests / ALPHA)
-        if options.draws < needed:
-            found.append(
-                f"Too few draws: with {options.draws:,}, no p-value can stay below {ALPHA} after "
-                f"Holm's correction for {counted(tests, 'comparison')}. That takes {needed:,}; use "
-                f"--draws {needed * 10} or more."
-            )
+    sampled = not statistics.is_exhaustive(report.photos, options.draws)
+    needed = round(tests / ALPHA)
+    if options.test == "randomization" and sampled and options.draws < needed:
+        found.append(
+            f"Too few draws: with {options.draws:,}, no p-value can stay below {ALPHA} after "
+            f"Holm's correction for {counted(tests, 'comparison')}. That takes {needed:,}; use "
+            f"--draws {needed * 10} or more."
+        )
     return found

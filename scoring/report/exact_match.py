@@ -76,6 +76,12 @@ def exact_match(
             wrong += len(tags - gold[photo.photo.id])
         return Missed(good, wrong, wrong / good if good else None)
 
+    def never_matches(index: int) -> bool:
+        return all(gold[photo.photo.id].isdisjoint(photo.rankings[index]) for photo in photos)
+
+    def taus(name: str) -> dict[str, float | None]:
+        return {m.name: kendall_tau(_column(exact, name), _column(human, m.name)) for m in measures}
+
     overall = matched(photos)
     exact = overall if len(judged) == len(photos) else matched(judged)
     human = scores_against(systems, judged, [photo.good for photo in judged], measures)
@@ -88,17 +94,9 @@ def exact_match(
         missed=missed(None),
         missed_by_system={system: missed(index) for index, system in enumerate(systems)},
         examples=_examples(photos, gold),
-        kendall_tau={
-            name: {
-                m.name: kendall_tau(_column(exact, name), _column(human, m.name)) for m in measures
-            }
-            for name in HARRISON
-        },
+        kendall_tau={name: taus(name) for name in HARRISON},
         zero_by_design=[
-            system
-            for index, system in enumerate(systems)
-            if not has_gold
-            and all(gold[photo.photo.id].isdisjoint(photo.rankings[index]) for photo in photos)
+            system for index, system in enumerate(systems) if not has_gold and never_matches(index)
         ],
     )
 
@@ -121,14 +119,8 @@ def _examples(photos: Sequence[JudgedPhoto], gold: dict[str, set[str]]) -> list[
     examples: list[Example] = []
     for only_good, _, photo_id, tag in sorted(candidates):
         if not any(photo_id == example.photo_id or tag == example.tag for example in examples):
-            examples.append(
-                Example(
-                    photo_id,
-                    tag,
-                    Outcome.GOOD if only_good else Outcome.VERY_GOOD,
-                    sorted(gold[photo_id]),
-                )
-            )
+            grade = Outcome.GOOD if only_good else Outcome.VERY_GOOD
+            examples.append(Example(photo_id, tag, grade, sorted(gold[photo_id])))
             if len(examples) == EXAMPLES:
                 break
     return examples

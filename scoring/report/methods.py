@@ -31,11 +31,8 @@ def statistics_method(report: Report) -> str:
         test = "randomization test (exact)"
     else:
         test = f"randomization test ({counted(options.draws, 'draw')}, seed {options.seed})"
-    pairs = (
-        "each pair of systems"
-        if options.baseline is None
-        else f"each system with {options.baseline}"
-    )
+    baseline = options.baseline
+    pairs = "each pair of systems" if baseline is None else f"each system with {baseline}"
     return (
         f"{text} We compared {pairs} by a two-sided paired {test} at level {ALPHA}, "
         "with Holm’s correction per measure."

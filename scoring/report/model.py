@@ -66,23 +66,18 @@ class Report:
 
     def best(self, measure: str) -> list[str]:
         """The systems with the highest mean; nobody where there is no other system to beat."""
-        means = {
-            system: value
-            for system, row in self.systems.items()
-            if (value := row[measure]) is not None
-        }
-        top = max(means.values(), default=0)
-        return [
-            system for system, value in means.items() if top - value <= TOLERANCE and len(means) > 1
-        ]
+        means = {system: row[measure] for system, row in self.systems.items()}
+        known = {system: mean for system, mean in means.items() if mean is not None}
+        if len(known) < 2:
+            return []
+        top = max(known.values())
+        return [system for system, mean in known.items() if top - mean <= TOLERANCE]
 
     def beaten_by(self, system: str, measure: str) -> list[str]:
         """The systems that `system` is significantly better than."""
-        losers = {
-            pair.b if pair.difference > 0 else pair.a
+        wins = {
+            (pair.a, pair.b) if pair.difference > 0 else (pair.b, pair.a)
             for pair in self.comparisons
-            if pair.measure == measure
-            and pair.significant
-            and system == (pair.a if pair.difference > 0 else pair.b)
+            if pair.measure == measure and pair.significant
         }
-        return [name for name in self.systems if name in losers]
+        return [name for name in self.systems if (system, name) in wins]

@@ -31,13 +31,12 @@ def _material(study: StudyDetails, selection: Selection) -> list[str]:
     data = selection.data
     photos = counted(study.total_photos, "simulated photo" if data.simulated_photos else "photo")
     topics = len({photo.photo.topic for photo in selection.photos} - {""})
-    sentences = [
-        f"We evaluated {counted(len(selection.runs), 'system')} "
-        f"({listed(selection.systems)}) on {photos}"
-        + (f" from {counted(topics, 'topic')}" if topics else "")
-        + (f" (the {study.split} split of {len(data.photos):,})." if study.split else "."),
-        _NORMALIZED[data.normalize],
-    ]
+    if topics:
+        photos += f" from {counted(topics, 'topic')}"
+    if study.split:
+        photos += f" (the {study.split} split of {len(data.photos):,})"
+    systems = f"{counted(len(selection.runs), 'system')} ({listed(selection.systems)})"
+    sentences = [f"We evaluated {systems} on {photos}.", _NORMALIZED[data.normalize]]
     if data.drop_own_tags:
         sentences.append("A photo’s own tags were removed from each ranking.")
     sentences.append(
@@ -62,9 +61,8 @@ def _provenance(run: StudyRun) -> str:
     text += f" on {source['corpus']}" if source.get("corpus") else ""
     text += ", counting once per owner" if source.get("once_per_owner") else ""
     if source.get("tuned_on") is not None:
-        text += ", and was tuned on " + (
-            f"the {source['tuned_on']} split" if source["tuned_on"] else "all photos"
-        )
+        split = f"the {source['tuned_on']} split" if source["tuned_on"] else "all photos"
+        text += f", and was tuned on {split}"
         text += f" for {source['tuned_for']}" if source.get("tuned_for") else ""
         text += f" against {source['tuned_against']}" if source.get("tuned_against") else ""
     return text + "."
@@ -83,10 +81,10 @@ def _judging(study: StudyDetails, selection: Selection) -> list[str]:
         )
     if sources.imported < total:
         context = [_FIELDS.get(field, field) for field in data.shown_fields]
+        shown = f"with its context ({listed(context)})" if context else "without context"
         sentences.append(
-            "Each photo was shown "
-            + (f"with its context ({listed(context)})" if context else "without context")
-            + " and with its pooled tags in random order, without systems or ranks."
+            f"Each photo was shown {shown} and with its pooled tags in random order, "
+            "without systems or ranks."
         )
     planned = counted(data.overlap, "assessor") + " per tag"
     if data.overlap > 1 and data.overlap_share < 100:

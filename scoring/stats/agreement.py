@@ -93,11 +93,9 @@ def cohen_kappa(confusion: Confusion) -> float | None:
         rows[first] += times
         columns[second] += times
     chance = sum(rows[value] * columns[value] for value in rows)
-    return (
-        None
-        if chance == total * total
-        else (total * _same(confusion) - chance) / (total * total - chance)
-    )
+    if chance == total * total:
+        return None
+    return (total * _same(confusion) - chance) / (total * total - chance)
 
 
 def _same(confusion: Confusion) -> int:
@@ -133,11 +131,12 @@ def study_agreement(photos: Iterable[StudyPhoto]) -> Agreement:
         )
 
     binary = krippendorff_alpha(binarized)
+    note = NO_VARIATION if units else NO_OVERLAP
     return Agreement(
         alpha_binary=binary,
         alpha_ordinal=krippendorff_alpha(units, ordinal=True),
         tags=len(units),
-        note=NO_OVERLAP if not units else NO_VARIATION if binary is None else "",
+        note=note if binary is None else "",
         pairs=[
             PairAgreement(a, b, table.total(), _same(table) / table.total(), cohen_kappa(table))
             for (a, b), table in sorted(pairs.items())

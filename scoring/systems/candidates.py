@@ -86,9 +86,8 @@ class Candidates:
     def support(self, strategy: Strategy) -> Floats:
         """Each cell's score but for the descriptive factor; 0 where it is no candidate."""
         ranks = np.arange(self._m)
-        by_rank = (ranks < strategy.m) * (
-            strategy.kr / (strategy.kr + ranks) if strategy.kr else 1.0
-        )
+        damping = strategy.kr / (strategy.kr + ranks) if strategy.kr else 1.0
+        by_rank = np.where(ranks < strategy.m, damping, 0.0)
         weights = by_rank[self._rank]
         if strategy.ks:
             weights *= _closeness(self._source_logs, strategy.ks, strategy.log_base)[self._source]
@@ -118,9 +117,8 @@ def best_cells(scores: Floats, depth: int) -> Ints:
     bits = width.bit_length()
     # Rounded score and column share one integer, which the limits on m and on a photo's tags keep
     # within 63 bits.
-    keys = (np.arange(width) - ((np.rint(scores * 1e9).astype(np.int64) + 1) << bits)) * (
-        scores > 0
-    )
+    keys = np.arange(width) - ((np.rint(scores * 1e9).astype(np.int64) + 1) << bits)
+    keys *= scores > 0
     keys.sort()
     top = keys[:, :depth]
     return np.where(top < 0, (top & ((1 << bits) - 1)) + np.arange(height)[:, None] * width, -1)
@@ -171,10 +169,8 @@ def most_frequent(corpus: Corpus, own_tags: Sequence[Sequence[str]], depth: int)
     A photo adds only to counts of tags that it has, so not to these.
     """
     counts, codes = unpack(np.sort(pack(corpus.counts, np.arange(len(corpus.vocabulary)))))
-    head = [
-        corpus.vocabulary[code]
-        for code in codes[counts > 0][: depth + max(map(len, own_tags), default=0)]
-    ]
+    needed = depth + max(map(len, own_tags), default=0)
+    head = [corpus.vocabulary[code] for code in codes[counts > 0][:needed]]
     return [
         [tag for tag in head[: depth + len(own)] if tag not in own][:depth]
         for own in map(set, own_tags)

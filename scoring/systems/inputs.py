@@ -70,19 +70,12 @@ def read_inputs(
                 left_out += 1
             else:
                 # HARRISON's lists have only gold tags, which are what its users wrote.
-                yield (
-                    photo.id,
-                    photo.owner,
-                    (photo.gold_tags if photo.tags is None else photo.tags) or (),
-                )
+                tags = photo.gold_tags if photo.tags is None else photo.tags
+                yield photo.id, photo.owner, tags or ()
 
-    rows = (
-        ((photo.id, photo.owner, own[photo.id]) for photo in photos)
-        if corpus is None
-        else others(corpus)
-    )
+    own_rows = ((photo.id, photo.owner, own[photo.id]) for photo in photos)
     counts = Corpus(
-        rows,
+        own_rows if corpus is None else others(corpus),
         normalize=str if corpus is None else form,
         once_per_owner=once_per_owner,
         progress=progress,
@@ -105,15 +98,13 @@ def read_inputs(
     if not counts.tagged:
         if corpus is None:
             raise InputError(_NO_OWN_TAGS)
-        cause = (
-            "holds no tagged photo beside the study's own" if left_out else "holds no tagged photo"
-        )
-        remedy = (
-            "Leave the corpus out, and each photo is served by the others."
-            if left_out
-            else "Give one with tags."
-        )
-        raise InputError(f"the corpus {cause}. {remedy}", file=name)
+        problem = "the corpus holds no tagged photo. Give one with tags."
+        if left_out:
+            problem = (
+                "the corpus holds no tagged photo beside the study's own. "
+                "Leave the corpus out, and each photo is served by the others."
+            )
+        raise InputError(problem, file=name)
     inputs.notes.append(
         f"Corpus: {phrase}, with {counted(len(counts.vocabulary), 'distinct tag')}."
     )

@@ -82,9 +82,8 @@ def run_strategies(
         check_overlap(inputs)
         codes = np.full((len(paired), total, depth), -1, np.int32)
         done, m = 0, max(strategy.m for strategy in paired)
-        for positions, candidates in batches(
-            inputs.corpus, inputs.tags, inputs.rows(range(total)), m, progress
-        ):
+        rows = inputs.rows(range(total))
+        for positions, candidates in batches(inputs.corpus, inputs.tags, rows, m, progress):
             for table, strategy in zip(codes, paired, strict=True):
                 top = candidates.rank(strategy, depth)
                 table[positions, : top.shape[1]] = top
@@ -100,11 +99,8 @@ def run_strategies(
         for strategy in strategies
     }
     warnings = list(inputs.warnings)
-    if empty := [
-        photo
-        for photo, *lists in zip(inputs.ids, *rankings.values(), strict=True)
-        if not all(lists)
-    ]:
+    by_photo = zip(inputs.ids, *rankings.values(), strict=True)
+    if empty := [photo for photo, *lists in by_photo if not all(lists)]:
         warnings.append(
             f"{counted(len(empty), 'photo gets', 'photos get')} no recommendation, "
             f"for want of an own tag that the corpus has beside other tags: {some(empty)}."

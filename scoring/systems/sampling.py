@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from scoring.core.records import PhotoRecord, Reading
@@ -68,12 +68,9 @@ def sample(
     eligible, notes = _eligible(
         records(photos, reading), topics, hold_out, seed, normalizer(normalize)
     )
-    cells: _Cells = {
-        topic: {name: [] for name in TAG_CLASSES}
-        for topic in sorted(
-            {photo.topic or "" for photo in eligible}, key=lambda topic: lot(seed, "topic", topic)
-        )
-    }
+    present = {photo.topic or "" for photo in eligible}
+    shuffled = sorted(present, key=lambda topic: lot(seed, "topic", topic))
+    cells: _Cells = {topic: {name: [] for name in TAG_CLASSES} for topic in shuffled}
     for photo in sorted(eligible, key=lambda photo: lot(seed, "draw", photo.id)):
         cells[photo.topic or ""][tag_class(len(photo.tags or photo.gold_tags or ())) or ""].append(
             photo
@@ -186,11 +183,8 @@ def _eligible(
             tally["Left out, as having one tag and so none to hold out"] += 1
     notes = [f"{reason}: {counted(number, 'photo')}." for reason, number in tally.items() if number]
     if unknown := [topic for topic in topics if topic not in known]:
-        there = (
-            f"The topics are {some(sorted(known - {''}), 10)}"
-            if known - {""}
-            else "The photos have no topics"
-        )
+        named = some(sorted(known - {""}), 10)
+        there = f"The topics are {named}" if named else "The photos have no topics"
         raise InputError(f"No photo has the topic {quoted(unknown[0])}. {there}.")
     if not eligible:
         raise InputError(" ".join(["There is no photo to draw. Give photos with tags.", *notes]))
@@ -199,11 +193,9 @@ def _eligible(
 
 def _even_shares(total: int, available: Mapping[str, int]) -> dict[str, int]:
     """Equal shares of `total`, where the others make up for one that has too few."""
-    shares = {}
-    for left, name in zip(
-        range(len(available), 0, -1), sorted(available, key=available.__getitem__), strict=True
-    ):
-        shares[name] = min(available[name], total // left)
+    shares: dict[str, int] = {}
+    for name in sorted(available, key=available.__getitem__):
+        shares[name] = min(available[name], total // (len(available) - len(shares)))
         total -= shares[name]
     return shares
 
@@ -212,9 +204,8 @@ def _proportional(sizes: Mapping[str, int], total: int) -> dict[str, int]:
     """Shares of `total` in proportion to `sizes`, by largest remainder."""
     whole = sum(sizes.values())
     shares = {name: size * total // whole for name, size in sizes.items()}
-    for name in islice(
-        sorted(sizes, key=lambda name: -(sizes[name] * total % whole)), total - sum(shares.values())
-    ):
+    by_remainder = sorted(sizes, key=lambda name: -(sizes[name] * total % whole))
+    for name in by_remainder[: total - sum(shares.values())]:
         shares[name] += 1
     return shares
 
@@ -259,11 +250,8 @@ def _spread(quotas: Mapping[str, int], cells: _Cells) -> dict[str, Counter[str]]
                     take(other, a, -1)
                     take(other, b, 1)
                 return True
-            paths += [
-                [*path, b]
-                for b in TAG_CLASSES
-                if swaps[path[-1], b] and all(p[-1] != b for p in paths)
-            ]
+            reached = {each[-1] for each in paths}
+            paths += [[*path, b] for b in TAG_CLASSES if swaps[path[-1], b] and b not in reached]
         return False
 
     playing = list(cells)
@@ -304,7 +292,7 @@ def _shortages(
         )
         warnings.append(
             f"{counted(len(short), 'topic runs', 'topics run')} short of an even share of "
-            f"{even:,}: {listed}{', …' * (len(short) > 10)}."
+            f"{even:,}: {listed}{', …' if len(short) > 10 else ''}."
         )
     if not even:
         warnings.append(

@@ -93,12 +93,11 @@ def check_taken(names: Sequence[str], keys: Iterable[str]) -> None:
 def with_parameters(names: Sequence[str], parameters: Mapping[str, float]) -> list[Strategy]:
     """The named strategies, each with those of `parameters` that it takes."""
     check_taken(names, parameters)
-    return [
-        Strategy(
-            name, **{key: value for key, value in parameters.items() if key in parameters_of(name)}
-        )
-        for name in dict.fromkeys(names)
-    ]
+    strategies = []
+    for name in dict.fromkeys(names):
+        taken = {key: value for key, value in parameters.items() if key in parameters_of(name)}
+        strategies.append(Strategy(name, **taken))
+    return strategies
 
 
 def checked(key: str, value: object) -> float:
@@ -109,10 +108,8 @@ def checked(key: str, value: object) -> float:
     elif key == "log_base":
         fits, wanted = number >= 1.1, f"a number from 1.1 to {LARGEST}"
     else:
-        fits, wanted = (
-            number == 0 or number >= SMALLEST,
-            f"a number from {SMALLEST} to {LARGEST}, or 0 for off",
-        )
+        fits = number == 0 or number >= SMALLEST
+        wanted = f"a number from {SMALLEST} to {LARGEST}, or 0 for off"
     if not fits or number > LARGEST:
         raise InputError(f"{key} is {quoted(str(value).removesuffix('.0'))}. Use {wanted}.")
     return int(number) if number.is_integer() else number

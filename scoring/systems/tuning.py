@@ -115,11 +115,8 @@ def tune(
     check_depth(depth)
     check_share(hide)
     given = list(records(photos))
-    ids = (
-        {photo.id for photo in given if photo.split == "train"}
-        if training is None
-        else set(training)
-    )
+    train_split = (photo.id for photo in given if photo.split == "train")
+    ids = set(train_split if training is None else training)
     positions = [position for position, photo in enumerate(given) if photo.id in ids]
     if not positions:
         raise InputError(
@@ -145,12 +142,10 @@ def tune(
     trials, defaults = tried[: len(settings)], dict(zip(names, tried[len(settings) :], strict=True))
     # Settings stand in ascending order and `max` keeps the first. Rounding makes ties of sums that
     # differ by order.
-    best = {
-        name: max(
-            (t for t in trials if t.strategy.name == name), key=lambda t: round(t.objective, 12)
-        )
-        for name in names
-    }
+    best = {}
+    for name in names:
+        own = [trial for trial in trials if trial.strategy.name == name]
+        best[name] = max(own, key=lambda trial: round(trial.objective, 12))
 
     *first, last = (measure.name for measure in wanted)
     objective = f"the mean of {', '.join(first)} and {last}" if first else last
@@ -203,11 +198,8 @@ def _judged_task(
     good: list[Collection[str]] = [
         {form(tag) for tag, label in each.items() if label > 0} for each in labels
     ]
-    return (
-        _Task(positions, [inputs.tags[position] for position in positions], good, judged)
-        if any(judged)
-        else None
-    )
+    seen: list[Sequence[str]] = [inputs.tags[position] for position in positions]
+    return _Task(positions, seen, good, judged) if any(judged) else None
 
 
 def _hidden_task(inputs: Inputs, positions: list[int], share: float, seed: int) -> _Task:
@@ -240,9 +232,8 @@ def _sweep(
     keys = [(each.name, each.m, each.ks, each.kr, each.log_base) for each in settings]
     order = sorted(range(len(settings)), key=keys.__getitem__)
     none, done, m = np.empty(0, np.int64), 0, max(setting.m for setting in settings)
-    for batch, candidates in batches(
-        inputs.corpus, task.seen, inputs.rows(task.positions), m, progress
-    ):
+    corpus_rows = inputs.rows(task.positions)
+    for batch, candidates in batches(inputs.corpus, task.seen, corpus_rows, m, progress):
         is_good = _among(inputs, candidates, [task.good[i] for i in batch])
         is_judged = _among(
             inputs, candidates, [task.judged[i] if task.judged else () for i in batch]

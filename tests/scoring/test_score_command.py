@@ -74,13 +74,11 @@ def test_per_photo_rows(score):
         "--format",
     )
     assert score(*arguments, "csv").out.splitlines() == [
-        *[
-            "system,photo_id,MRR,recall@1",
-            "a,'=1,1.0,0.5",
-            "a,海,0.5,0.0",
-            "b,'=1,0.5,0.0",
-            "b,海,0.0,0.0",
-        ]
+        "system,photo_id,MRR,recall@1",
+        "a,'=1,1.0,0.5",
+        "a,海,0.5,0.0",
+        "b,'=1,0.5,0.0",
+        "b,海,0.0,0.0",
     ]
     rows = json.loads(score(*arguments, "json").out)["per_photo"]
     assert (len(rows), rows[0]) == (4, {"system": "a", "photo_id": "=1", "MRR": 1, "recall@1": 0.5})

@@ -89,11 +89,8 @@ class Column:
                 self._codes.append(codes)
                 self._rows += len(codes)
                 return
-            words, rows, slots = (
-                words.take(others, axis=0),
-                rows[others],
-                (slots[others] + 1) % len(self._slots),
-            )
+            words, rows = words.take(others, axis=0), rows[others]
+            slots = (slots[others] + 1) % len(self._slots)
             codes[rows - self._rows] = found = self._look_up(words, slots, rows)
         raise CrowdedError
 
@@ -122,10 +119,8 @@ class Column:
             self._known = _stacked([self._known[: self._count]], rows=2 * needed, width=width)
         if 3 * needed > len(self._slots):
             self._slots = np.full(1 << (8 * needed).bit_length(), -1, np.int32)
-            slots, codes = (
-                self._home(self._known[: self._count]),
-                np.arange(self._count, dtype=np.int32),
-            )
+            slots = self._home(self._known[: self._count])
+            codes = np.arange(self._count, dtype=np.int32)
             while len(codes):
                 free = self._slots.take(slots) < 0
                 self._slots[slots[free]] = codes[free]

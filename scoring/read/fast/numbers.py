@@ -21,10 +21,8 @@ _EXCESS = np.array([9 * 10**n if n < 18 else 0 for n in range(_LONGEST + 1)])
 def whole_numbers(lines: Lines, column: int) -> "Ints | Floats":
     starts, lengths = lines.fields(column)
     if lengths.max() <= 2:
-        first, last = (
-            lines.bytes.take(starts) - ord("0"),
-            lines.bytes.take(starts + lengths - 1) - ord("0"),
-        )
+        first = lines.bytes.take(starts) - ord("0")
+        last = lines.bytes.take(starts + lengths - 1) - ord("0")
         if max(first.max(), last.max()) <= 9:
             small: Ints = (lengths - 1) * 10 * first + last
             return small

@@ -84,9 +84,8 @@ def gather(
     name = _printable(name or (os.path.relpath(path, root) if root else str(path)))
     if not os.path.exists(path):  # noqa: PTH110 - as in is_file
         raise InputError("there is no such file or folder. Check the name.", file=name)
-    for file in (
-        _walk(path, name, root, remarks) if path.is_dir() else [File(path, name, root, True)]
-    ):
+    files = _walk(path, name, root, remarks) if path.is_dir() else [File(path, name, root, True)]
+    for file in files:
         if not _is_archive(file):
             yield file
             continue

@@ -127,13 +127,10 @@ def bare_photos(files: list[File], remarks: Remarks) -> Iterator[PhotoRecord]:
     folders = {name.parent.parts for name in names}
     ids, kind = [name.stem for name in names], "their file's name"
     if len(folders) > 1 and len(set(ids)) < len(ids):
-        shared = sum(
-            1 for _ in takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))
-        )
-        ids, kind = (
-            ["/".join((*name.parent.parts[shared:], name.stem)) for name in names],
-            "their file's path",
-        )
+        levels = zip(*folders, strict=False)
+        shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+        ids = ["/".join((*name.parent.parts[shared:], name.stem)) for name in names]
+        kind = "their file's path"
     counts = Counter(ids)
     for file, name, text in zip(files, names, ids, strict=True):
         try:

@@ -17,15 +17,16 @@ _Listed = tuple[Found, list[PhotoRecord]]
 
 #: Fields that are taken from a source together.
 _GROUPS = (
-    *(
-        ("image_path", "image_url"),
-        ("tags", "shown_tags"),
-        ("gold_tags",),
-        ("title",),
-        ("description",),
-        ("owner",),
-    ),
-    *(("page_url",), ("licence",), ("topic",), ("split",)),
+    ("image_path", "image_url"),
+    ("tags", "shown_tags"),
+    ("gold_tags",),
+    ("title",),
+    ("description",),
+    ("owner",),
+    ("page_url",),
+    ("licence",),
+    ("topic",),
+    ("split",),
 )
 
 
@@ -61,9 +62,8 @@ def read_photos(
     _find_images(listed, images, remarks)
     photos = _merge(listed, remarks)
     for kind in Kind:
-        if ids := {
-            photo.id for found, some_photos in listed if found.kind is kind for photo in some_photos
-        }:
+        ids = {photo.id for found, records in listed if found.kind is kind for photo in records}
+        if ids:
             reading.notes.append(f"{counted(len(ids), 'photo')} from {kind.value}.")
     for photo in bare_photos(list(_standing_alone(groups, listed, images, remarks)), remarks):
         _fill(photos.setdefault(photo.id, photo), photo)
@@ -91,9 +91,8 @@ def iter_photos(
     remarks = Remarks(into or Reading())
     from_flickr: set[str] = set()
     empty = True
-    for found in find_sources(
-        list(gather(Path(path), name, root, remarks, silent)), remarks, tag_separator
-    ):
+    files = list(gather(Path(path), name, root, remarks, silent))
+    for found in find_sources(files, remarks, tag_separator):
         for photo in found.photos:
             if found.kind is Kind.FLICKR:
                 if photo.id in from_flickr:
@@ -142,11 +141,9 @@ def _find_images(listed: list[_Listed], images: Images, remarks: Remarks) -> Non
     misplaced: list[tuple[PhotoRecord, str]] = []
     unnamed: list[tuple[PhotoRecord, str]] = []
     for (kind, file, *_), photos in listed:
-        beside = (
-            {".", *(path.name for path in file.path.parent.glob("*"))}
-            if kind is Kind.HARRISON
-            else set()
-        )
+        beside: set[str] = set()
+        if kind is Kind.HARRISON:
+            beside = {".", *(path.name for path in file.path.parent.glob("*"))}
         for photo in photos:
             if kind in (Kind.FLICKR, Kind.YFCC):
                 if path := images.by_flickr_id(photo.id, file, alone=len(photos) == 1):

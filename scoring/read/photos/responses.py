@@ -129,8 +129,5 @@ def _response(value: Any) -> Response | None:
     if isinstance(value.get("photo"), list) and "page" in value:
         return {"photos": value}
     parts = [value.get(key) for key in ("photo", "photos", "photoset")]
-    return (
-        value
-        if any(isinstance(part, dict) and part.keys() & {"secret", "photo"} for part in parts)
-        else None
-    )
+    has_photos = any(isinstance(part, dict) and part.keys() & {"secret", "photo"} for part in parts)
+    return value if has_photos else None

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from scoring.core.records import PhotoRecord
-from scoring.errors import InputError, some
+from scoring.errors import InputError, quoted, some
 from scoring.read.photos.fields import tidy
 from scoring.read.photos.folders import File
 from scoring.read.photos.licences import LICENCES, licence_by_id
@@ -21,28 +21,24 @@ from scoring.read.text.values import read_id
 COLUMNS: Columns = {
     "photo_id": PHOTO_ID,
     "image": (
-        *(
-            "image_path",
-            "image_file",
-            "image_url",
-            "img",
-            "img_path",
-            "img_url",
-            "photo_path",
-            "photo_file",
-        ),
-        *(
-            "file",
-            "file_name",
-            "file_path",
-            "path",
-            "url_l",
-            "download_url",
-            "photo_url",
-            "src",
-            "url",
-            "picture",
-        ),
+        "image_path",
+        "image_file",
+        "image_url",
+        "img",
+        "img_path",
+        "img_url",
+        "photo_path",
+        "photo_file",
+        "file",
+        "file_name",
+        "file_path",
+        "path",
+        "url_l",
+        "download_url",
+        "photo_url",
+        "src",
+        "url",
+        "picture",
     ),
     "title": ("photo_title", "headline"),
     "description": ("caption", "desc"),
@@ -90,11 +86,12 @@ def table_photos(
             f"these columns were not read: {some(table.unused, 10)}. "
             f"Known are {', '.join(COLUMNS)}."
         )
-    if renamed := [
-        f"{some([table.header.cells[place].strip()])} as {column}"
+    renamed = [
+        f"{quoted(table.header.cells[place].strip())} as {column}"
         for column, place in table.columns.items()
         if name_key(table.header.cells[place]) != name_key(column)
-    ]:
+    ]
+    if renamed:
         table.source.note(f"read the column {', '.join(renamed)}.")
     splitters = {
         column: table.tag_splitter(column, tag_separator)

@@ -9,8 +9,18 @@ from typing import NamedTuple, TypeAlias
 Columns: TypeAlias = Mapping[str, Sequence[str]]
 
 PHOTO_ID = (
-    *("image_id", "img_id", "picture_id", "flickr_id", "id", "query_id", "qid", "q_id"),
-    *("photo", "item_id", "photo_name", "image_name"),
+    "image_id",
+    "img_id",
+    "picture_id",
+    "flickr_id",
+    "id",
+    "query_id",
+    "qid",
+    "q_id",
+    "photo",
+    "item_id",
+    "photo_name",
+    "image_name",
 )
 TAG = ("hashtag", "keyword", "predicted_tag", "tag_name", "doc_id", "docno", "corpus_id", "term")
 TAGS = ("hashtags", "keywords", "tag_list", "labels")

@@ -45,12 +45,8 @@ def _table(
             return None
     cells = list(names)
     found = match_columns(cells, columns)
-    if (
-        "photo_id" in columns
-        and "photo_id" not in found
-        and _INDEX in names
-        and len(found) == len(cells) - 1
-    ):
+    lacks_ids = "photo_id" in columns and "photo_id" not in found
+    if lacks_ids and _INDEX in names and len(found) == len(cells) - 1:
         found["photo_id"] = cells.index(_INDEX)
     if not found or not has_required(found, required):
         return None
@@ -91,21 +87,17 @@ def _records(value: Any, columns: Columns) -> list[Any] | None:
             return [{_INDEX: key} | row for key, row in zip(index, rows, strict=True)]
         return rows
     parts = list(value.values())
-    if len(value) <= limits.COLUMNS and (
-        found := match_columns([key for key in value if not key.isdigit()], columns)
-    ):
+    names = [key for key in value if not key.isdigit()] if len(value) <= limits.COLUMNS else []
+    if found := match_columns(names, columns):
         if all(isinstance(part, dict) for part in parts):
             keys = dict.fromkeys(chain.from_iterable(parts))
             return [
                 {_INDEX: key} | {name: part.get(key) for name, part in value.items()}
                 for key in keys
             ]
-        if (
-            all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
-            and "photo_id" in found
-        ):
-            return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
         if "photo_id" in found:
+            if all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
+                return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
             return [value]
     if all(isinstance(part, dict) for part in parts):
         names = list(islice(parts[0], limits.COLUMNS))

@@ -128,9 +128,9 @@ def _tag_text(tag: Any) -> str:
 def _number(value: Any, noun: str) -> float:
     if isinstance(value, bool):
         return float(value)
-    return read_number(
-        value if isinstance(value, str) else "null" if value is None else as_text(value), noun
-    )
+    if isinstance(value, str):
+        return read_number(value, noun)
+    return read_number("null" if value is None else as_text(value), noun)
 
 
 def scored_tags(value: Any) -> tuple[list[str], list[float] | None]:

@@ -47,7 +47,9 @@ def read_numbers(table: Table, column: str) -> Floats:
     points = any(_shows_decimal(cell, ".") for cell in bare)
     # Where both marks serve as the decimal one, or neither clearly does, 1,234 could be either
     # number.
-    grouping = "" if commas == points else "." if commas else ","
+    grouping = ""
+    if commas != points:
+        grouping = "." if commas else ","
     alike = all(cell.count(",") == 1 and _GROUPED[","].fullmatch(cell) for cell in bare if cell)
     values = np.full(len(rows), np.nan)
     for place, ((line, cell, has_tag), text) in enumerate(zip(rows, bare, strict=True)):

@@ -43,8 +43,9 @@ def no_header(source: Source, required: Sequence[str], otherwise: str = "") -> I
         numbered = enumerate(source.head.splitlines(), 1)
         line, start = next(((number, text) for number, text in numbered if text.strip()), (1, ""))
     names = " and ".join(choice.replace("|", " or ") for choice in required) or "known"
+    columns = "columns" if len(required) > 1 else "column"
     return source.error(
-        f"found no header with the column{'s' * (len(required) > 1)} {names}; the file starts with "
+        f"found no header with the {columns} {names}; the file starts with "
         f"{quoted(start.strip())}. Add or correct the header{otherwise}.",
         line,
     )

@@ -63,11 +63,7 @@ class TagSplitter:
         if self.separator == _LIST:
             source.note(f"{subject} are read as lists.")
             return
-        at = (
-            "white space"
-            if self.separator == _SPACE
-            else _NAMES.get(self.separator, quoted(self.separator))
-        )
+        at = (_NAMES | {_SPACE: "white space"}).get(self.separator, quoted(self.separator))
         if self._doubt:
             source.warn(
                 f"{subject} are split at {at}, but {self._doubt}. "

@@ -36,13 +36,8 @@ def data_lines(source: Source) -> Iterator[tuple[int, list[str], str]]:
             yield number, fields, line
             continue
         comments += 1
-        if (
-            not like_data
-            and fields[0] != "#"
-            and len(fields) in (4, 6)
-            and to_number(fields[3]) is not None
-        ):
-            like_data = number
+        if fields[0] != "#" and len(fields) in (4, 6) and to_number(fields[3]) is not None:
+            like_data = like_data or number
     if like_data:
         source.warn(
             f"skipped {counted(comments, 'comment line')}, but line {like_data} looks like data. "

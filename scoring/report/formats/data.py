@@ -44,10 +44,8 @@ def _scores(report: Report) -> Iterator[Row]:
             "photos": report.photos,
         }
         for name in report.measures:
-            row[f"{name} ci_low"], row[f"{name} ci_high"] = report.intervals[system][name] or (
-                None,
-                None,
-            )
+            interval = report.intervals[system][name]
+            row[f"{name} ci_low"], row[f"{name} ci_high"] = interval or (None, None)
         for name, bound in report.bounds.get(system, {}).items():
             row[f"{name} lowest"], row[f"{name} highest"] = bound or (None, None)
         if report.study:
@@ -88,6 +86,7 @@ def _curves(report: Report) -> Iterator[Row]:
 
 
 _TABLES = {"scores": _scores, "comparisons": _comparisons, "groups": _groups, "curves": _curves}
+_NEEDS = {"comparisons": "two systems", "groups": "photos with tags or topics"}
 
 
 def render_csv(report: Report, table: str = "scores") -> str:
@@ -98,8 +97,6 @@ def render_csv(report: Report, table: str = "scores") -> str:
         status |= {"split": report.study.split, "simulated_grades": report.study.sources.simulated}
     rows = [row | status for row in _TABLES[table](report)]
     if not rows:
-        needs = {"comparisons": "two systems", "groups": "photos with tags or topics"}.get(
-            table, "a study"
-        )
+        needs = _NEEDS.get(table, "a study")
         raise InputError(f"The {table} table is empty: it needs {needs} and a fully judged photo.")
     return "".join(csv_lines([rows[0], *(row.values() for row in rows)]))

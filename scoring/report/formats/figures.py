@@ -43,12 +43,8 @@ def figure_names(report: Report) -> list[str]:
 
 
 def plan(report: Report, name: str) -> Plan:
-    if name not in figure_names(report):
-        remedy = (
-            f"It has {', '.join(figure_names(report))}."
-            if report.photos
-            else "No photo is fully judged yet."
-        )
+    if name not in (names := figure_names(report)):
+        remedy = f"It has {', '.join(names)}." if names else "No photo is fully judged yet."
         raise InputError(f"This report has no figure {quoted(name)}. {remedy}")
     if name == "scores":
         panels = [

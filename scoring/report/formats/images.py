@@ -5,7 +5,7 @@ import re
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from xml.etree.ElementTree import tostring
@@ -50,26 +50,15 @@ _DRAWING = threading.Lock()
 def _families(characters: frozenset[str]) -> list[str]:
     """The default font, then installed TrueType fonts for the characters that it lacks."""
     families = [_FONT]
-    missing = {ord(c) for c in characters} - FT2Font(
-        font_manager.findfont(_FONT)
-    ).get_charmap().keys()
+    default = FT2Font(font_manager.findfont(_FONT))
+    missing = {ord(c) for c in characters} - default.get_charmap().keys()
     for font in sorted(font_manager.fontManager.ttflist, key=lambda font: (font.name, font.fname)):
-        if (
-            missing
-            and font.weight == 400
-            and font.style == "normal"
-            and not font.name.startswith("Last Resort")
-        ):
-            try:
-                with Path(font.fname).open("rb") as file:
-                    covered = (
-                        missing & FT2Font(font.fname).get_charmap().keys()
-                        if b"glyf" in file.read(1024)
-                        else None
-                    )
-            except (OSError, RuntimeError):
-                continue
-            if covered:
+        regular = font.weight == 400 and font.style == "normal"
+        if not missing or not regular or font.name.startswith("Last Resort"):
+            continue
+        with suppress(OSError, RuntimeError), Path(font.fname).open("rb") as file:
+            is_truetype = b"glyf" in file.read(1024)
+            if is_truetype and (covered := missing & FT2Font(font.fname).get_charmap().keys()):
                 families.append(font.name)
                 missing -= covered
     return families
@@ -119,11 +108,9 @@ def figure_file(report: Report, name: str, format: str) -> bytes:
                 axes.tick_params(labelleft=False)
         if legend:
             _legend(figure, list(report.systems), _PAGE_WIDTH, 1)
-        key = (
-            ""
-            if legend
-            else " Lines: 95% intervals." + " Bands: possible scores." * report.shows_bounds
-        )
+        key = "" if legend else " Lines: 95% intervals."
+        if key and report.shows_bounds:
+            key += " Bands: possible scores."
         if name == "curves" and report.study and report.study.economy:
             key = " Bands: the most that unjudged tags could add."
         figure.supxlabel(printable(scope(report)) + "." + key, fontsize=7)
@@ -178,12 +165,10 @@ def _for_page(svg: bytes, description: str, prefix: str) -> str:
                 attributes["font-size"] = size[0]
             elif name != "font-family":
                 attributes[name] = {"#000000": "currentColor", "#ffffff": "none"}.get(value, value)
-        for name in attributes.keys() & {"id", "href", "clip-path"}:
-            attributes[name] = (
-                prefix + attributes[name]
-                if name == "id"
-                else attributes[name].replace("#", "#" + prefix)
-            )
+        if "id" in attributes:
+            attributes["id"] = prefix + attributes["id"]
+        for name in attributes.keys() & {"href", "clip-path"}:
+            attributes[name] = attributes[name].replace("#", "#" + prefix)
         element.attrib = attributes
     root.attrib |= {"role": "img", "aria-label": description, "fill": "currentColor"}
     return tostring(root, encoding="unicode")

@@ -57,26 +57,19 @@ def _row(cells: Sequence[str]) -> str:
 def render_latex(report: Report) -> str:
     baseline = report.options.baseline
     lettered = bool(report.comparisons) and baseline is None
-    symbols = (
-        ascii_lowercase
-        if len(report.systems) <= 26
-        else [str(n + 1) for n in range(len(report.systems))]
-    )
+    few = len(report.systems) <= len(ascii_lowercase)
+    symbols = ascii_lowercase if few else [str(n + 1) for n in range(len(report.systems))]
     labels = dict(zip(report.systems, symbols, strict=False))
 
     def mark(system: str, measure: str) -> str:
         beaten = report.beaten_by(system, measure)
         if baseline is None:
-            return ("" if len(labels) <= 26 else ",").join(labels[name] for name in beaten)
+            return ("" if few else ",").join(labels[name] for name in beaten)
         if system == baseline:
             return ""
-        return (
-            r"\uparrow"
-            if beaten
-            else r"\downarrow"
-            if system in report.beaten_by(baseline, measure)
-            else ""
-        )
+        if beaten:
+            return r"\uparrow"
+        return r"\downarrow" if system in report.beaten_by(baseline, measure) else ""
 
     def cell(system: str, measure: str) -> str:
         text = score(report.systems[system][measure], measure, unit=False)
@@ -90,10 +83,8 @@ def render_latex(report: Report) -> str:
         twin for twin in next(iter(report.precision.values()), ()) if twin not in report.measures
     ]
     columns = [*report.measures, *twins]
-    lines = [
-        _row(["System", *(column + r" (\%)" * is_percent(column) for column in columns)]),
-        r"    \midrule",
-    ]
+    header = [rf"{column} (\%)" if is_percent(column) else column for column in columns]
+    lines = [_row(["System", *header]), r"    \midrule"]
     for system in report.systems:
         extra = [score(report.precision[system][twin], twin, unit=False) for twin in twins]
         lines.append(

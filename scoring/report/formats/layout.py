@@ -2,10 +2,11 @@
 as text.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from scoring.core.measures import Measure
+from scoring.errors import counted
 from scoring.report.model import Report
 from scoring.report.scores import Scores
 from scoring.stats.statistics import TOLERANCE, Interval
@@ -44,10 +45,13 @@ class Picture(NamedTuple):
     reading: str
 
 
+Block = str | Table | Picture
+
+
 class Section(NamedTuple):
     key: str
     title: str
-    blocks: Sequence[str | Table | Picture]
+    blocks: Sequence[Block]
 
 
 def is_percent(measure: str) -> bool:
@@ -58,9 +62,9 @@ def score(value: float | None, measure: str, *, signed: bool = False, unit: bool
     if value is None:
         return MISSING
     sign = "+" if signed and value else ""
-    return (
-        f"{value * 100:{sign}z.2f}" + "%" * unit if is_percent(measure) else f"{value:{sign}z.4f}"
-    )
+    if is_percent(measure):
+        return f"{value * 100:{sign}z.2f}" + ("%" if unit else "")
+    return f"{value:{sign}z.4f}"
 
 
 def span(interval: Interval | None, measure: str) -> str:
@@ -70,11 +74,9 @@ def span(interval: Interval | None, measure: str) -> str:
 
 
 def score_or_span(low: float | None, high: float | None, measure: str) -> str:
-    return (
-        score(low, measure)
-        if low is None or high is None or high - low <= TOLERANCE
-        else span((low, high), measure)
-    )
+    if low is None or high is None or high - low <= TOLERANCE:
+        return score(low, measure)
+    return span((low, high), measure)
 
 
 def share(value: float | None) -> str:
@@ -92,11 +94,13 @@ def p_value(p: float) -> str:
     return "<0.0001" if p < 0.0001 else f"{p:.4f}"
 
 
+def score_cells(means: Mapping[str, float | None]) -> list[str]:
+    return [score(value, measure) for measure, value in means.items()]
+
+
 def score_table(caption: str, scores: Scores, reading: str = "", *, detail: bool = False) -> Table:
     measures = list(next(iter(scores.values())))
-    rows = [
-        [system, *(score(row[name], name) for name in measures)] for system, row in scores.items()
-    ]
+    rows = [[system, *score_cells(row)] for system, row in scores.items()]
     return Table(caption, ["System", *measures], rows, reading, detail=detail)
 
 
@@ -108,9 +112,8 @@ def scope(report: Report) -> str:
     """What every output says of itself: `59 of 100 photos, test split, depth 10, provisional`."""
     study = report.study
     total = study.total_photos if study else report.photos
-    parts = [
-        f"{report.photos:,} of " * (report.photos < total) + f"{total:,} photo" + "s" * (total != 1)
-    ]
+    photos = counted(total, "photo")
+    parts = [f"{report.photos:,} of {photos}" if report.photos < total else photos]
     if study and study.split:
         parts.append(f"{study.split} split")
     parts.append("rankings not cut" if report.depth is None else f"depth {report.depth}")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 from scoring.core.measures import Hits, Measure
@@ -23,27 +23,24 @@ def render_per_photo(
     """One row per system and photo. JSON is the report's, with the rows under `per_photo`."""
     names = [measure.name for measure in measures]
     header = ("system", "photo_id", *names)
-    rows: Iterator[tuple[Any, ...]] = (
-        (system, *row)
-        for system, found in hits.items()
-        for row in zip(
-            photos, *(measure.per_photo(found).tolist() for measure in measures), strict=True
-        )
-    )
+    rows = _rows(photos, hits, measures)
     if format == "csv":
         yield from csv_lines(chain([header], rows))
     elif format == "json":
-        yield (
-            json.dumps(as_dict(report), indent=2, ensure_ascii=False).removesuffix("\n}")
-            + ',\n  "per_photo": ['
-        )
+        opening = json.dumps(as_dict(report), indent=2, ensure_ascii=False).removesuffix("\n}")
+        yield opening + ',\n  "per_photo": ['
         for number, row in enumerate(rows):
-            yield (
-                "," * bool(number)
-                + "\n    "
-                + json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False)
-            )
+            line = json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False)
+            yield f",\n    {line}" if number else f"\n    {line}"
         yield "\n  ]\n}\n"
     else:
         cells = ([system, photo, *map(score, values, names)] for system, photo, *values in rows)
         yield text_table([["System", "Photo", *names], *cells], labels=2, ruled=False) + "\n"
+
+
+def _rows(
+    photos: Sequence[str], hits: Mapping[str, Hits], measures: Sequence[Measure]
+) -> Iterator[tuple[Any, ...]]:
+    for system, found in hits.items():
+        columns = [measure.per_photo(found).tolist() for measure in measures]
+        yield from zip(repeat(system), photos, *columns, strict=False)

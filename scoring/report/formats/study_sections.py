@@ -7,15 +7,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from scoring.errors import counted
 from scoring.report.breakdown import Group
 from scoring.report.details import StudyDetails
-from scoring.report.exact_match import ExactMatch
+from scoring.report.exact_match import ExactMatch, Example
 from scoring.report.formats.curves import CURVES, curve_tables
 from scoring.report.formats.layout import (
+    Block,
     Picture,
     Section,
     Table,
     coefficient,
     numbers,
     score,
+    score_cells,
     score_or_span,
     score_table,
     share,
@@ -24,7 +26,7 @@ from scoring.report.methods import listed
 from scoring.report.model import Report
 from scoring.report.trust import Variant
 
-Blocks = Iterator[str | Table | Picture]
+Blocks = Iterator[Block]
 
 STATES = {
     "very_good": "very good",
@@ -66,31 +68,21 @@ def study_sections(report: Report, study: StudyDetails) -> list[Section]:
 
 def _where(report: Report, study: StudyDetails) -> Blocks:
     def table(kind: str, groups: Sequence[Group], names: Mapping[str, str], reading: str) -> Table:
-        rows = [
-            [
-                names.get(group.name, group.name),
-                system,
-                f"{group.photos:,}"
-                + f" of {group.total_photos:,}" * (group.photos < group.total_photos),
-                *(score(value, name) for name, value in row.items()),
+        rows = []
+        for group in groups:
+            name, photos = names.get(group.name, group.name), f"{group.photos:,}"
+            if group.photos < group.total_photos:
+                photos += f" of {group.total_photos:,}"
+            rows += [
+                [name, system, photos, *score_cells(row)] for system, row in group.systems.items()
             ]
-            for group in groups
-            for system, row in group.systems.items()
-        ]
         header = [kind.capitalize(), "System", "Photos", *report.measures]
         return Table(f"Scores by {kind}", header, rows, reading, labels=2, detail=True)
 
     if not report.photos:
         return
-    if study.economy:
-        yield CURVES._replace(
-            reading=(
-                f"{CURVES.reading} Bands show how high tags that nobody was "
-                "asked for could lift it."
-            )
-        )
-    else:
-        yield CURVES
+    bands = " Bands show how high tags that nobody was asked for could lift it."
+    yield CURVES._replace(reading=CURVES.reading + bands) if study.economy else CURVES
     yield from curve_tables(report)
     if study.by_class:
         reading = (
@@ -98,19 +90,11 @@ def _where(report: Report, study: StudyDetails) -> Blocks:
             "III has 4 to 6, IV has more."
         )
         yield Picture("classes", reading)
-        yield table(
-            "tag class",
-            study.by_class,
-            CLASSES,
-            "The more tags a photo has, the more a system has to go on.",
-        )
+        reading = "The more tags a photo has, the more a system has to go on."
+        yield table("tag class", study.by_class, CLASSES, reading)
     if study.by_topic:
-        yield table(
-            "topic",
-            study.by_topic,
-            {"": "No topic"},
-            "A topic with few photos gives only a rough score.",
-        )
+        reading = "A topic with few photos gives only a rough score."
+        yield table("topic", study.by_topic, {"": "No topic"}, reading)
 
 
 def _why(study: StudyDetails) -> Blocks:
@@ -135,19 +119,16 @@ def _exact_match(match: ExactMatch | None) -> Blocks:
             "To add some, import the photos with a gold_tags column."
         )
         return
-    against = (
-        "gold tags"
-        if match.against == "gold_tags"
-        else "own tags, since the study has no gold tags"
-    )
+    has_gold = match.against == "gold_tags"
+    against = "gold tags" if has_gold else "own tags, since the study has no gold tags"
     yield (
         f"Exact match needs no judgments: a tag is right only if it is among the photo’s {against}."
     )
     if match.zero_by_design:
-        who = "No system ever repeats" if len(match.zero_by_design) == len(match.systems) else None
-        who = who or f"{listed(match.zero_by_design)} never repeat" + "s" * (
-            len(match.zero_by_design) == 1
-        )
+        verb = "repeats" if len(match.zero_by_design) == 1 else "repeat"
+        who = f"{listed(match.zero_by_design)} never {verb}"
+        if len(match.zero_by_design) == len(match.systems):
+            who = "No system ever repeats"
         yield (
             f"{who} a photo’s own tags, so exact match is 0 by design and says nothing about "
             "quality. To get both kinds of score, hide some of each photo’s tags as gold tags with "
@@ -184,15 +165,7 @@ def _exact_match(match: ExactMatch | None) -> Blocks:
         yield Table(
             "Examples of good tags that exact match calls wrong",
             ["Photo", "Tag", "Grade", "Tags to match"],
-            [
-                [
-                    row.photo_id,
-                    row.tag,
-                    STATES[row.grade],
-                    ", ".join(row.gold[:8]) + ", …" * (len(row.gold) > 8),
-                ]
-                for row in match.examples
-            ],
+            [_example_row(example) for example in match.examples],
             labels=4,
             detail=True,
         )
@@ -205,6 +178,11 @@ def _exact_match(match: ExactMatch | None) -> Blocks:
         )
     elif match.judged_photos and len(match.systems) > 1:
         yield "Kendall’s tau is undefined here, since one kind of score ties all systems."
+
+
+def _example_row(example: Example) -> list[str]:
+    gold = [*example.gold[:8], "…"] if len(example.gold) > 8 else example.gold
+    return [example.photo_id, example.tag, STATES[example.grade], ", ".join(gold)]
 
 
 def _judged(study: StudyDetails) -> Blocks:
@@ -252,13 +230,8 @@ def _other_rules(report: Report, study: StudyDetails) -> Blocks:
     for rule, variant in ({"reported": Variant(report.systems)} | study.sensitivity).items():
         for system, low in variant.systems.items():
             high = (variant.highest or variant.systems)[system]
-            rows.append(
-                [
-                    _RULES[rule],
-                    system,
-                    *(score_or_span(low[name], high[name], name) for name in low),
-                ]
-            )
+            cells = [score_or_span(low[name], high[name], name) for name in low]
+            rows.append([_RULES[rule], system, *cells])
     reading = "A result is sturdy if the order of the systems is the same under each rule."
     header = ["Rule", "System", *report.measures]
     yield Table(
