@@ -19,6 +19,8 @@ from scoring.fetch.client import FetchError
 from scoring.fetch.images import MAX_MEGABYTES, SECONDS, fetch_images
 from scoring.support.progress import Progress, silent
 
+_NONE_REMOTE = "No photo of this study has its image at a web address."
+
 
 def copy_remote_images(
     *,
@@ -34,9 +36,8 @@ def copy_remote_images(
     remote = study.photos.exclude(image_url="")
     earlier = remote.exclude(image="").count()
     waiting: defaultdict[str, dict[int, str]] = defaultdict(dict)
-    for pk, key, url in (
-        remote.filter(image="").order_by("pk").values_list("pk", "key", "image_url")
-    ):
+    lacking = remote.filter(image="").order_by("pk")
+    for pk, key, url in lacking.values_list("pk", "key", "image_url"):
         waiting[url][pk] = key
     copied = 0
     failures: list[dict[str, str]] = []
@@ -56,9 +57,7 @@ def copy_remote_images(
     failures.sort(key=lambda failure: failure["photo_id"])
     return Summary(
         f"{counted(copied, 'image')} copied, {len(failures):,} failed, {earlier:,} copied before.",
-        notes=[]
-        if waiting or earlier
-        else ["No photo of this study has its image at a web address."],
+        notes=[] if waiting or earlier else [_NONE_REMOTE],
         problems=[
             f"photo {quoted(f['photo_id'])}, {quoted(f['url'], 200)}: {f['problem']}"
             for f in failures

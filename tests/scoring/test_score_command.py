@@ -85,6 +85,15 @@ def test_per_photo_rows(score):
     assert score(*arguments, "table").out.splitlines()[1].split() == ["a", "=1", "1.0000", "50.00%"]
 
 
+def test_a_long_per_photo_table_has_one_header_and_straight_columns(score, tmp_path):
+    photos = [*map(str, range(2500)), "a-late-and-very-long-id"]
+    (tmp_path / "long.qrels").write_text("".join(f"{photo} 0 sea 1\n" for photo in photos))
+    (tmp_path / "long.run").write_text("0 Q0 sea 1 1 s\n")
+    lines = score("long.qrels", "long.run", "--per-photo").out.splitlines()
+    assert [line.split()[1] for line in lines] == ["Photo", *photos]
+    assert len(set(map(len, lines))) == 1
+
+
 def test_runs_with_one_name_are_both_scored(score, tmp_path):
     (tmp_path / "a.csv").write_text("photo_id,tag\n=1,x\n")
     report = json.loads(score("gold.qrels", "a.json", "a.csv", "-m", "S@1", "--format", "json").out)
@@ -141,6 +150,15 @@ def test_output_is_utf8_whatever_the_locale():
         command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True
     )
     assert "海" in child.stdout.decode()
+
+
+@pytest.mark.parametrize(("format", "needed"), [("json", []), ("table", ["tabulate"])])
+def test_only_the_libraries_that_are_needed_are_loaded(format, needed):
+    libraries = {"charset_normalizer", "django", "matplotlib", "scipy", "tabulate", "urllib3"}
+    code = "import sys; from judging.cli import main; main(); print(*sys.modules, file=sys.stderr)"
+    command = [sys.executable, "-c", code, "score", "gold.qrels", "a.json", "--format", format]
+    loaded = subprocess.run(command, capture_output=True, check=True).stderr.decode().split()
+    assert sorted(libraries.intersection(loaded)) == needed
 
 
 @pytest.mark.parametrize("seed", range(3))

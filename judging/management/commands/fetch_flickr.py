@@ -71,11 +71,8 @@ class Command(TagpoolCommand):
         headline = "Nothing was written."
         if found.records:
             # An interrupted search must not replace the table of a complete one.
-            output = (
-                output.with_name(f"{output.stem}.partial{output.suffix}")
-                if found.failure
-                else output
-            )
+            if found.failure:
+                output = output.with_stem(f"{output.stem}.partial")
             write_files({output: "".join(write_photos(found.records)).encode()})
             headline = f"{counted(len(found.records), 'photo')} written to {output}."
         self.show(Summary(headline, found.notes, found.warnings))

@@ -1,11 +1,12 @@
 """Each photo's scores as a table, JSON or CSV."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, repeat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, repeat
 from typing import Any
 
 from scoring.core.measures import Hits, Measure
+from scoring.errors import printable
 from scoring.read.text.spreadsheet import csv_lines
 from scoring.report.formats.data import as_dict
 from scoring.report.formats.layout import score
@@ -34,8 +35,16 @@ def render_per_photo(
             yield f",\n    {line}" if number else f"\n    {line}"
         yield "\n  ]\n}\n"
     else:
+        # A part at a time, since tabulate needs 1.5 kB a row. The header keeps the parts in line.
+        titles = [_widened("System", hits), _widened("Photo", photos), *(f"{n:>5}" for n in names)]
         cells = ([system, photo, *map(score, values, names)] for system, photo, *values in rows)
-        yield text_table([["System", "Photo", *names], *cells], labels=2, ruled=False) + "\n"
+        for number, part in enumerate(iter(lambda: list(islice(cells, 1000)), [])):
+            heading, _, body = text_table([titles, *part], labels=2, ruled=False).partition("\n")
+            yield f"{body}\n" if number else f"{heading}\n{body}\n"
+
+
+def _widened(title: str, texts: Iterable[str]) -> str:
+    return title.ljust(max(len(printable(text)) for text in texts))
 
 
 def _rows(

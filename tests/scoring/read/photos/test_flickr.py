@@ -12,7 +12,7 @@ from tests.capped import run_capped
 
 INFO = """<rsp stat="ok"><photo id="7" secret="s" server="1" license="4">
 <owner nsid="1@N0" username="owner1"/><title>Full</title>
-<tags><tag raw="New York">newyork</tag><tag raw="a:b=C" machine_tag="1">a:b=c</tag>
+<tags><tag raw="New York">newyork</tag><tag raw="a:b=C" machine_tag="1">a:b=c</tag>\
 <tag raw="♥"/></tags>
 </photo></rsp>"""
 RESULT = {
