@@ -54,9 +54,24 @@ def test_awkward_content_leaves_the_photo_and_the_current_tag_in_view(
     desk = Desk(page).enter(live_server, awkward)
     assert set(AWKWARD) < set(desk.tags) and len(desk.tags) == 100
     expect(page.locator(".badge:visible")).to_have_text("Simulated")
-    assert max(page.eval_on_selector_all(".row", "rows => rows.map(row => row.offsetHeight)")) < 300
-    desk.press(*"1234")
-    page.locator(".row").nth(98).get_by_role("button").first.dispatch_event("click")
+    # The longest tag is not squeezed beside its buttons, and its end can be read with them.
+    longest = page.locator(".row", has_text=AWKWARD[0])
+    text, buttons = (longest.locator(part).bounding_box() for part in (".name", ".grades"))
+    assert text["width"] > 0.9 * longest.bounding_box()["width"]
+    assert 0 <= buttons["y"] - (text["y"] + text["height"]) < buttons["height"]
+    longest.locator(".grades").scroll_into_view_if_needed()
+    expect(longest.locator(".name")).to_be_in_viewport()
+    expect(page.locator("#frame img")).to_be_in_viewport(ratio=0.99)
+
+    # The order is random. In a wide font the longest tag may be taller than a small phone's list,
+    # so the cursor is sent to another one, far down.
+    last = 98 if desk.tags[99] == AWKWARD[0] else 99
+    # The grades get no answer, so the header shows its longest message.
+    page.route("**/judging/grades/", lambda route: None)
+    page.locator(".row").first.get_by_role("button").first.click()
+    desk.press(*"234")
+    page.locator(".row").nth(last - 1).get_by_role("button").first.dispatch_event("click")
+    expect(desk.cursor).to_have_text(desk.tags[last])
     for selector in (
         "#frame img",
         ".row[aria-current] .grades",
@@ -70,10 +85,8 @@ def test_awkward_content_leaves_the_photo_and_the_current_tag_in_view(
     too_wide = (
         "e => e.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.id || e.textContent)"
     )
-    assert (
-        page.eval_on_selector_all("#pane, #tags, #context, #moves, .row, .grades button", too_wide)
-        == []
-    )
+    boxes = ".judge-bar, #saving, #pane, #tags, #context, #moves, .row, #desk button"
+    assert page.eval_on_selector_all(boxes, too_wide) == []
     assert page.evaluate("document.documentElement.scrollHeight") <= size["height"]
     assert_accessible(page)
 
@@ -108,7 +121,7 @@ def test_a_screen_reader_hears_each_tag_and_each_grade(live_server, study, page)
 def test_every_state_and_side_page_is_accessible(
     live_server, make_study, open_page, assert_accessible, expected_errors, screen
 ):
-    expected_errors.append("Failed to load resource")
+    expected_errors.append("ERR_INTERNET_DISCONNECTED")
     study, page = make_study(photos=2, assessors_choose_topics=True), open_page(**SCREENS[screen])
     desk = Desk(page).enter(live_server, study, wait=False)
     page.get_by_label("coast").check()
