@@ -1,10 +1,13 @@
-"""Fixtures for tests in a real Chromium: `page`, `open_page` for further people or devices, and
-`assert_accessible`.
+"""Fixtures for tests in a real Chromium: `page`, `open_page` for further people or devices,
+`serving` and `assert_accessible`.
+
+A test may not depend on the fonts installed: it compares what is on the screen, not pixel counts.
 """
 
 import os
 import re
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,6 +18,8 @@ from playwright.sync_api import Error, expect, sync_playwright
 DESKTOP = {"viewport": {"width": 1366, "height": 800}}
 PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touch": True}
 WAIT_MS = 30_000
+#: The first draws no window around a page, and takes half the time.
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 expect.set_options(timeout=WAIT_MS)
 
@@ -30,7 +35,7 @@ def browser():
     # While Playwright runs, Django takes this thread for an asynchronous one: it refuses queries,
     # and keeps a second set of connections. Hence one browser for each module, so that no other
     # test is affected.
-    installed = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    installed = map(shutil.which, CHROMIUMS)
     path = os.environ.get("TAGPOOL_CHROMIUM") or next(filter(None, installed), None)
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
@@ -54,12 +59,7 @@ def expected_errors():
 
     Any other fails it.
     """
-    # Pages outlive a test's own server by a moment, and may still be polling or fetching their
-    # icon.
-    return [
-        r"net::ERR_(CONNECTION_(REFUSED|RESET|CLOSED)|EMPTY_RESPONSE)",
-        r"status of 502 .*icon\.svg",
-    ]
+    return []
 
 
 @pytest.fixture
@@ -98,6 +98,24 @@ def open_page(browser, expected_errors):
 
 
 @pytest.fixture
+def serving(browser):
+    """`with serving(Server(...)) as server:` closes every page before the server goes, so that none
+    is left asking for it.
+    """
+
+    @contextmanager
+    def serving(server):
+        with server:
+            try:
+                yield server
+            finally:
+                for context in browser.contexts:
+                    context.close()
+
+    return serving
+
+
+@pytest.fixture
 def page(open_page):
     return open_page()
 
@@ -109,12 +127,12 @@ def assert_accessible():
     """
 
     def check(page):
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(Axe().axe_script)
         # Without `preload`, axe does not fetch the style sheets again, which a page's policy may
         # forbid.
-        found = (
-            Axe()
-            .run(page, options={"resultTypes": ["violations"], "preload": False})
-            .response["violations"]
+        found = page.evaluate(
+            "axe.run({resultTypes: ['violations'], preload: false}).then(all => all.violations)"
         )
         nodes = [
             f"{rule['id']}: {node['html']}\n{node['failureSummary']}"

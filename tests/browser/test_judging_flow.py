@@ -204,7 +204,7 @@ def test_a_photo_can_be_passed_on_and_a_broken_one_reported(
     live_server, study, page, expected_errors
 ):
     first, second, _ = (pool.photo for pool in study.pools.order_by("position"))
-    expected_errors.append("404")
+    expected_errors.append("status of 404 .*/images/")
     study.photos.filter(pk=second.pk).update(image="images/gone.jpg")
     desk = Desk(page).enter(live_server, study)
     given = desk.judge("1")

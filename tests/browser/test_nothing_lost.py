@@ -13,11 +13,8 @@ from tests.cast import join, judge_all
 from tests.servers import Server
 
 GRADES = "**/judging/grades/"
-
-
-@pytest.fixture
-def expected_errors():
-    return ["Failed to load resource"]
+GRADES_BLOCKED = "ERR_FAILED .*/judging/grades/"
+SIGNED_OUT = "status of 40[13] .*/judging/"
 
 
 @pytest.fixture
@@ -27,18 +24,25 @@ def desk(live_server, study, page):
     return desk
 
 
-def cut_off(desk):
-    """The page loads, but no grade gets through."""
-    desk.page.context.route(GRADES, lambda route: route.abort())
-    # What a closing page sends is out of a route's reach.
-    desk.page.evaluate(
-        "() => "
-        "{ const f = fetch; fetch = (url, o) => (o.keepalive ? Promise.reject() : f(url, o)) }"
-    )
-    return lambda: desk.page.context.unroute(GRADES)
+@pytest.fixture
+def cut_off(expected_errors):
+    """After `cut_off(desk)` the page loads, but no grade gets through. It returns the way back."""
+    expected_errors.append(GRADES_BLOCKED)
+
+    def cut_off(desk):
+        desk.page.context.route(GRADES, lambda route: route.abort())
+        # What a closing page sends is out of a route's reach.
+        desk.page.evaluate("""() => {
+            const send = fetch;
+            fetch = (url, options) => (options.keepalive ? Promise.reject() : send(url, options));
+        }""")
+        return lambda: desk.page.context.unroute(GRADES)
+
+    return cut_off
 
 
-def test_going_offline_and_back(live_server, make_study, page):
+def test_going_offline_and_back(live_server, make_study, page, expected_errors):
+    expected_errors.append("ERR_INTERNET_DISCONNECTED")
     desk = Desk(page).enter(live_server, make_study(photos=5))
     desk.loaded_ahead()
     page.context.set_offline(True)
@@ -52,7 +56,7 @@ def test_going_offline_and_back(live_server, make_study, page):
     assert desk.saved() == given and len(given) == 16
 
 
-def test_a_reload_with_grades_waiting(desk):
+def test_a_reload_with_grades_waiting(desk, cut_off):
     restore, given = cut_off(desk), desk.judge("123")
     desk.page.reload()
     expect(desk.ready().saving).to_have_text("Offline · 3 waiting")
@@ -62,7 +66,7 @@ def test_a_reload_with_grades_waiting(desk):
     assert desk.saved() == given
 
 
-def test_closing_the_tab_with_grades_waiting(desk):
+def test_closing_the_tab_with_grades_waiting(desk, cut_off):
     context, url = desk.page.context, desk.page.url
     restore, given = cut_off(desk), desk.judge("1234")
     desk.page.close()
@@ -81,7 +85,7 @@ def test_leaving_for_good_sends_what_is_waiting(desk):
     desk.until(lambda: stored() == given)
 
 
-def test_two_tabs_share_their_grades_and_the_later_one_stands(desk):
+def test_two_tabs_share_their_grades_and_the_later_one_stands(desk, cut_off):
     second = Desk(desk.page.context.new_page()).open(desk.page.url)
     restore, given = cut_off(desk), desk.judge("111")
     second.until(lambda: second.shown[:3] == ["very_good"] * 3)
@@ -93,7 +97,8 @@ def test_two_tabs_share_their_grades_and_the_later_one_stands(desk):
     assert GradeChange.objects.count() == 4
 
 
-def test_an_expired_login(desk):
+def test_an_expired_login(desk, expected_errors):
+    expected_errors.extend([SIGNED_OUT, GRADES_BLOCKED])
     Session.objects.update(expire_date="2020-01-01T00:00Z")
     given = desk.judge("12")
     expect(desk.saving).to_have_text("Signed out · 2 waiting")
@@ -109,8 +114,9 @@ def test_an_expired_login(desk):
 
 
 def test_waiting_grades_are_kept_for_their_person_when_someone_else_signs_in(
-    desk, live_server, study
+    desk, live_server, study, cut_off, expected_errors
 ):
+    expected_errors.append(SIGNED_OUT)
     restore, given = cut_off(desk), desk.judge("12")
     other = Desk(desk.page.context.new_page()).enter(live_server, study, "assessor-2")
     restore()
@@ -134,8 +140,9 @@ def test_a_lapsed_claim(desk, study):
 
 
 @pytest.mark.slow
-def test_a_server_restart(transactional_db, study, page, tmp_path):
-    with Server.on_test_database(tmp_path) as server:
+def test_a_server_restart(transactional_db, study, page, tmp_path, serving, expected_errors):
+    expected_errors.append("net::ERR_(CONNECTION_(REFUSED|RESET|CLOSED)|EMPTY_RESPONSE)")
+    with serving(Server.on_test_database(tmp_path)) as server:
         desk = Desk(page).enter(server.start(), study)
         given = desk.judge("12")
         server.kill()
@@ -149,7 +156,9 @@ def test_a_server_restart(transactional_db, study, page, tmp_path):
 @pytest.mark.parametrize(
     "answer", [{"status": 503}, {"body": "<h1>Hotel</h1>"}, {"json": {}}, "lost"], ids=str
 )
-def test_only_the_servers_own_answer_counts_as_saved(desk, answer):
+def test_only_the_servers_own_answer_counts_as_saved(desk, answer, expected_errors):
+    expected_errors.extend([GRADES_BLOCKED, "status of 503 .*/judging/grades/"])
+
     def interfere(route):
         if answer == "lost":
             route.fetch()
@@ -175,7 +184,10 @@ def test_a_refused_grade_is_shown_with_its_reason_and_can_be_sent_again(desk, st
     assert desk.saved() == given and desk.shown[0] == "not_good"
 
 
-def test_a_grade_that_the_server_cannot_read_does_not_block_the_rest(desk):
+def test_a_grade_that_the_server_cannot_read_does_not_block_the_rest(
+    desk, cut_off, expected_errors
+):
+    expected_errors.append("status of 400 .*/judging/grades/")
     restore, given = cut_off(desk), desk.judge("123")
     desk.page.evaluate(
         "for (const key of Object.keys(localStorage)) localStorage[key] = "
@@ -189,7 +201,7 @@ def test_a_grade_that_the_server_cannot_read_does_not_block_the_rest(desk):
 
 
 def test_a_browser_that_stores_nothing_still_saves_and_says_to_keep_the_tab_open(
-    live_server, study, page
+    live_server, study, page, cut_off
 ):
     page.add_init_script(
         "Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') }"
@@ -201,7 +213,9 @@ def test_a_browser_that_stores_nothing_still_saves_and_says_to_keep_the_tab_open
     assert desk.saved() == given
 
 
-def test_the_later_grade_stands_whatever_the_devices_clocks_say(live_server, study, open_page):
+def test_the_later_grade_stands_whatever_the_devices_clocks_say(
+    live_server, study, open_page, cut_off
+):
     fast, slow = Desk(open_page()), Desk(open_page())
     fast.page.clock.set_system_time(time.time() + 86_400)
     slow.page.clock.set_system_time(time.time() - 86_400)

@@ -7,10 +7,10 @@ pytestmark = pytest.mark.slow
 
 
 def test_sample_recommend_and_tune_in_the_browser(
-    reference, tmp_path, open_page, assert_accessible
+    reference, tmp_path, serving, open_page, assert_accessible
 ):
     landmarks = reference / "flickr-landmarks/photos.csv.gz"
-    with Server(tmp_path) as server:
+    with serving(Server(tmp_path)) as server:
         server.run("create_study", "landmarks")
         link = server.invite("landmarks", "admin-1", "--role", "admin")
         server.start()
@@ -21,10 +21,9 @@ def test_sample_recommend_and_tune_in_the_browser(
             phone=True, color_scheme="dark", storage_state=page.context.storage_state()
         )
 
-        def look(name):
+        def look():
             phone.goto(page.url)
-            for device, each in (("desktop", page), ("phone", phone)):
-                each.screenshot(path=tmp_path / f"{name}-{device}.png", full_page=True)
+            for each in (page, phone):
                 each.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
                 assert_accessible(each)
 
@@ -34,7 +33,7 @@ def test_sample_recommend_and_tune_in_the_browser(
 
         page.goto(f"{server.url}/studies/landmarks/photos/")
         page.get_by_role("link", name="draw a sample").click()
-        look("sample")
+        look()
         page.get_by_label("Photos to draw from").set_input_files(landmarks)
         page.get_by_label("Tags to hold out").fill("50")
         press("Draw the sample", "331 photos drawn from 157 topics: 131 train, 200 test.")
@@ -42,7 +41,7 @@ def test_sample_recommend_and_tune_in_the_browser(
 
         page.get_by_role("link", name="Runs", exact=True).click()
         page.get_by_role("link", name="make baseline runs").click()
-        look("recommend")
+        look()
         page.get_by_label("Corpus", exact=True).set_input_files(landmarks)
         page.get_by_label("once per owner").check()
         press("Make the runs", "Corpus: photos.csv.gz (14,545 tagged photos)")
@@ -50,11 +49,11 @@ def test_sample_recommend_and_tune_in_the_browser(
 
         page.get_by_role("link", name="Back").click()
         page.get_by_role("link", name="Tune the baselines").click()
-        look("tune")
+        look()
         page.get_by_label("Values of m").fill("5-6")
         page.get_by_label("Values of ks").fill("0")
         press("Find the best settings", "Tried 220 settings")
-        look("tuned")
+        look()
         press(
             "Store the tuned runs",
             "Stored the best as tuned-vote, tuned-sum, tuned-vote+, tuned-sum+.",

@@ -62,7 +62,7 @@ def downloaded(page, name):
     return download.value.path()
 
 
-def test_three_assessors_with_overlap_two(tmp_path, open_page, look):
+def test_three_assessors_with_overlap_two(tmp_path, serving, open_page, look):
     rows = [f"p{n},p{n}.png,Picture {n},{'coast' if n < 3 else 'city'},beach" for n in (1, 2, 3, 4)]
     with zipfile.ZipFile(tmp_path / "photos.zip", "w") as archive:
         archive.writestr("photos.csv", "\n".join(["photo_id,image,title,topic,tags", *rows]))
@@ -81,7 +81,7 @@ def test_three_assessors_with_overlap_two(tmp_path, open_page, look):
         "photo_id;tag;grade\np1;dog;Don’t know\np1;cat;Good\n", encoding="utf-8"
     )
 
-    with Server(tmp_path) as server:
+    with serving(Server(tmp_path)) as server:
         server.start()
         admin = open_page()
         admin.on("dialog", lambda dialog: dialog.accept())
@@ -237,8 +237,8 @@ def test_three_assessors_with_overlap_two(tmp_path, open_page, look):
         assert "Traceback" not in server.log
 
 
-def test_flickr_cars_from_the_invitation_to_the_qrels(reference, tmp_path, open_page):
-    with Server(tmp_path) as server:
+def test_flickr_cars_from_the_invitation_to_the_qrels(reference, tmp_path, serving, open_page):
+    with serving(Server(tmp_path)) as server:
         server.run("create_study", "cars")
         server.run("import_photos", "cars", reference / "flickr-cars")
         server.run("import_runs", "cars", *(reference / "flickr-cars-runs").iterdir())
