@@ -5,7 +5,6 @@ TAGPOOL_FUZZ_EXAMPLES makes that run longer.
 
 import io
 import os
-from collections import defaultdict
 
 import pytest
 import schemathesis
@@ -82,26 +81,26 @@ def wsgi_app():
 def test_generated_requests_get_the_answers_that_the_schema_promises(busy, wsgi_app, caplog):
     members, requests = busy
     headers = bearer(Script(members["admin"]).token)
-    schema, statuses = schemathesis.openapi.from_wsgi("/api/v1/schema/", wsgi_app), defaultdict(set)
+    schema = schemathesis.openapi.from_wsgi("/api/v1/schema/", wsgi_app)
 
-    def send(case, name):
+    def send(case):
         with undone():
             response = case.call(headers=headers)
             finish_jobs()
         case.validate_response(response, checks=CHECKS)
         assert not faults(caplog), case.as_curl_command()
-        statuses[name].add(response.status_code // 100)
+        return response
 
     def with_real_things(case, real):
         """Generated ids and files would end in 404 or 400 before the route's own work."""
         case.path_parameters = real.path
         case.query = {**(case.query or {}), **real.query}
         if isinstance(case.body, dict):
-            case.body = {
-                **case.body,
-                **real.body,
-                **({"files": real.files[1].encode()} if real.files else {}),
-            }
+            case.body = {**case.body, **real.body}
+            if real.files:
+                takes_several = ("body", "files", True) in fields(OPERATIONS[real.name][2])
+                file = real.files[1].encode()
+                case.body["files"] = [file] if takes_several else file
         return case
 
     # Deleting the study comes last, since no rollback brings its images back.
@@ -115,14 +114,15 @@ def test_generated_requests_get_the_answers_that_the_schema_promises(busy, wsgi_
                 "body": {},
                 "media_type": "multipart/form-data" if real.files else "application/json",
             }
-        send(with_real_things(operation.Case(**body), real), name)
+        answer = send(with_real_things(operation.Case(**body), real))
+        assert answer.status_code // 100 == 2, (name, answer.text)
         # schemathesis 4.32 can crash while it makes an invalid body with files ("Unsupported type:
         # 'Binary'").
         # Those fields get their invalid values from the test of awkward ones.
         names = [field for _, field, _ in fields(definition)]
-        modes = [GenerationMode.POSITIVE] + [GenerationMode.NEGATIVE] * bool(
-            names and "files" not in names
-        )
+        modes = [GenerationMode.POSITIVE]
+        if names and "files" not in names:
+            modes.append(GenerationMode.NEGATIVE)
 
         @settings(
             max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
@@ -131,13 +131,12 @@ def test_generated_requests_get_the_answers_that_the_schema_promises(busy, wsgi_
             case=st.one_of([operation.as_strategy(generation_mode=mode) for mode in modes]),
             kept=st.integers(0, 7),
         )
-        def fuzz(name, real, case, kept):
+        def fuzz(real, case, kept):
             if kept < 7:
                 case.path_parameters = real.path
-            send(with_real_things(case, real) if kept < 4 else case, name)
+            send(with_real_things(case, real) if kept < 4 else case)
 
-        fuzz(name, real)
-    assert [name for name in OPERATIONS if 2 not in statuses[name]] == []
+        fuzz(real)
 
 
 def fields(definition):
