@@ -1,6 +1,6 @@
 import atexit
+import gc
 import os
-import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -27,24 +27,26 @@ django.setup()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.cast"]
+pytest_plugins = ["pytester", "tests.cast", "tests.ci_rules"]
+
+POSTGRES = os.environ.get("TAGPOOL_DATABASE_URL") or os.environ.get("TAGPOOL_TEST_POSTGRES")
 
 
-def pytest_addoption(parser):
-    parser.addoption(
-        "--require-services",
-        action="store_true",
-        help="fail for want of a browser, PostgreSQL or nginx",
-    )
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a server."""
+    return (os.cpu_count() or 1) + 1
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item, call):
-    report = yield
-    wanting = report.skipped and re.search("no (browser|PostgreSQL|nginx)", str(report.longrepr))
-    if wanting and item.config.getoption("--require-services"):
-        report.outcome, report.longrepr = "failed", report.longrepr[2]
-    return report
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Files with slow tests go first, so that no worker is left alone with one at the end."""
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow)
+
+
+def pytest_collection_finish():
+    # Else every full garbage collection walks through all that the tests have imported.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -52,8 +54,7 @@ def postgres():
     """The URL of a cluster in which tests may create databases, also while the suite itself runs on
     SQLite.
     """
-    url = os.environ.get("TAGPOOL_DATABASE_URL") or os.environ.get("TAGPOOL_TEST_POSTGRES")
-    return url or pytest.skip(
+    return POSTGRES or pytest.skip(
         "no PostgreSQL: install it and use `make test`, or set TAGPOOL_TEST_POSTGRES"
     )
 
