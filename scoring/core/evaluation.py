@@ -60,8 +60,11 @@ def compute_metrics(
     """Score one photo as HARRISON does, with hits(k) the number of distinct top-k tags of `preds`
     that are in `gold`.
 
-    precision@k = hits(k) / distinct tags in the top k;  recall@k = hits(k) / gold tags;  accuracy@k
-    = hits(k) > 0. Each is 0 where it would divide by 0.
+    precision@k = hits(k) / distinct tags in the top k
+    recall@k = hits(k) / gold tags
+    accuracy@k = hits(k) > 0
+
+    Each is 0 where it would divide by 0.
     """
     cutoffs = {"precision": k_prec, "recall": k_rec, "accuracy": k_acc}
     for kind, k in cutoffs.items():

@@ -73,9 +73,8 @@ def find_hits(rankings: Sequence[Sequence[str]], gold: Sequence[Collection[str]]
     ranked, wanted = TagLists.of(rankings), TagLists.of(gold)
     # Gold tags take the rankings' codes; those that no ranking has get codes beyond them.
     codes = positions(wanted.vocabulary, ranked.vocabulary)
-    codes = np.where(codes < 0, np.arange(len(codes)) + len(ranked.vocabulary), codes).astype(
-        np.int32
-    )
+    beyond = np.arange(len(codes)) + len(ranked.vocabulary)
+    codes = np.where(codes < 0, beyond, codes).astype(np.int32)
     wanted = TagLists([], codes.take(wanted.codes), wanted.starts)
     bits = max(_SIEVE, (len(codes) + len(ranked.vocabulary)).bit_length())
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
@@ -50,7 +51,7 @@ def tag_class(tag_count: int) -> str | None:
     """I for 1 tag, II for 2 or 3, III for 4 to 6, IV for more; None for a photo without tags."""
     if tag_count < 1:
         return None
-    return TAG_CLASSES[(tag_count > 1) + (tag_count > 3) + (tag_count > 6)]
+    return TAG_CLASSES[bisect_left((1, 3, 6), tag_count)]
 
 
 def spelling_warning(tags: Iterable[str]) -> str | None:

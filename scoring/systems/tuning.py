@@ -133,9 +133,8 @@ def tune(
         progress=progress,
     )
     check_overlap(inputs)
-    task = _judged_task(inputs, positions, judgments or {}, normalize) or _hidden_task(
-        inputs, positions, hide, seed
-    )
+    judged = _judged_task(inputs, positions, judgments or {}, normalize)
+    task = judged or _hidden_task(inputs, positions, hide, seed)
 
     shown = list(dict.fromkeys([*map(parse_measure, FLICKR), *wanted]))
     tried = _sweep(inputs, task, [*settings, *map(Strategy, names)], shown, wanted, depth, progress)
