@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from django.core.management import call_command
@@ -11,8 +11,10 @@ from django.core.management.commands import migrate
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
+from filelock import FileLock
 
 from judging.db.bulk import execute
+from judging.db.outages import DISK_FAILED, Outage
 from scoring.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -32,16 +34,12 @@ def pending_migrations() -> bool:
     """Whether the database is older than this release. One that is newer is refused."""
     executor = MigrationExecutor(connection)
     loader = executor.loader
-    known = {
-        *loader.disk_migrations,
-        *(key for step in loader.disk_migrations.values() for key in step.replaces),
-    }
-    if unknown := sorted(
-        name for app, name in loader.applied_migrations.keys() - known if app == "judging"
-    ):
+    replaced = {key for step in loader.disk_migrations.values() for key in step.replaces}
+    unknown = loader.applied_migrations.keys() - loader.disk_migrations.keys() - replaced
+    if newer := [name for app, name in unknown if app == "judging"]:
         raise InputError(
             "The database is from a newer release of Tagpool (it has the migration "
-            f"{unknown[-1]}). Install that release again, or restore an older backup into an empty "
+            f"{max(newer)}). Install that release again, or restore an older backup into an empty "
             "database. Nothing was changed."
         )
     return bool(executor.migration_plan(loader.graph.leaf_nodes()))
@@ -58,12 +56,15 @@ def schema_lock() -> Iterator[None]:
             with suppress(Error):
                 execute("SELECT pg_advisory_unlock(%s)", [LOCK_KEY])
     else:
-        # An empty database serves as a file lock that works on every system.
-        with closing(
-            sqlite3.connect(f"{connection.settings_dict['NAME']}.lock", timeout=3600)
-        ) as lock:
-            lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
+        with _locked(f"{connection.settings_dict['NAME']}.lock"):
             yield
+
+
+def _locked(path: str) -> AbstractContextManager[object]:
+    try:
+        return FileLock(path).acquire()
+    except PermissionError as error:
+        raise InputError(str(Outage(DISK_FAILED, str(error)))) from None
 
 
 def keep_sqlite_copy() -> None:

@@ -72,9 +72,9 @@ def _cause(error: BaseException) -> str | None:
         if error.pgcode == "53100":
             return DISK_FULL
         # Class 54 is a statement past a limit, and 25006 a write to a standby.
-        down = isinstance(
-            error, driver.OperationalError | driver.InterfaceError
-        ) or error.pgcode in (None, "25006")
-        misuse = (error.pgcode or "").startswith("54") or isinstance(error, driver.ProgrammingError)
-        return DATABASE_DOWN if down and not misuse else None
+        if isinstance(error, driver.ProgrammingError) or (error.pgcode or "").startswith("54"):
+            return None
+        lost = isinstance(error, driver.OperationalError | driver.InterfaceError)
+        if lost or error.pgcode in (None, "25006"):
+            return DATABASE_DOWN
     return None

@@ -3,7 +3,6 @@
 import os
 import re
 import secrets
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -13,6 +12,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 import dj_database_url
 import platformdirs
+from filelock import FileLock
 
 from scoring.errors import InputError, quoted
 
@@ -69,22 +69,16 @@ def _create_secret(path: Path) -> None:
     """The file appears whole and private, and of two processes that start together, both get the
     first one's.
     """
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix="secret-")
-    draft = Path(name)
-    try:
-        with os.fdopen(descriptor, "w") as file:
+    draft = path.with_suffix(".partial")
+    with FileLock(path.with_suffix(".lock")):
+        if path.exists():
+            return
+        draft.touch(mode=0o600)
+        with draft.open("w") as file:
             file.write(secrets.token_urlsafe(MIN_SECRET_LENGTH))
             file.flush()
-            os.fsync(descriptor)
-        try:
-            os.link(draft, path)
-        except OSError:
-            # Either the other process won, or this file system has no hard links.
-            if not path.exists():
-                with suppress(FileExistsError):
-                    draft.rename(path)
-    finally:
-        draft.unlink(missing_ok=True)
+            os.fsync(file.fileno())
+        draft.replace(path)
 
 
 @dataclass(frozen=True)
@@ -100,7 +94,7 @@ class PublicUrl:
 
     @property
     def origin(self) -> str:
-        return self.host and f"{self.scheme}://{self.host}"
+        return f"{self.scheme}://{self.host}" if self.host else ""
 
 
 def public_url() -> PublicUrl:
@@ -140,11 +134,15 @@ def public_url() -> PublicUrl:
 def database(folder: Path) -> dict[str, Any]:
     if not (url := _variable("TAGPOOL_DATABASE_URL")):
         return _sqlite(folder / "tagpool.sqlite3", folder)
-    if url.startswith("sqlite:///") and (name := unquote(url.removeprefix("sqlite:///"))) not in (
-        "",
-        ":memory:",
-    ):
-        return _sqlite(Path(name).resolve(), folder)
+    name = unquote(url.removeprefix("sqlite:///"))
+    if url.startswith("sqlite:///") and name not in ("", ":memory:"):
+        path = Path(name).resolve()
+        if not path.parent.is_dir():
+            raise InputError(
+                f"TAGPOOL_DATABASE_URL names a file in {path.parent}, which is not a folder. "
+                "Create it, or correct the path."
+            )
+        return _sqlite(path, folder)
     config: dict[str, Any] = {}
     if url.startswith(("postgres://", "postgresql://")):
         with suppress(ValueError):

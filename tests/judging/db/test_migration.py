@@ -22,6 +22,9 @@ def test_a_newer_database_is_refused(db, arguments):
 @pytest.mark.slow
 def test_processes_that_start_together_migrate_once(tmp_path):
     with Server(tmp_path) as server, ThreadPoolExecutor(3) as pool:
+        # As release 0.1 left it.
+        with closing(sqlite3.connect(server.data_dir / "tagpool.sqlite3.lock")) as lock:
+            lock.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
         runs = list(pool.map(lambda n: server.run("create_study", f"s{n}"), range(3)))
         assert [run.stderr for run in runs] == [""] * 3
         assert not list(server.data_dir.glob("*before*"))

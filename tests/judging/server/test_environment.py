@@ -47,6 +47,7 @@ def test_the_public_url_is_spelt_as_a_browser_sends_it(monkeypatch, given, origi
         ("DATABASE_URL", "postgres://me:hunter2@db.example.org"),
         ("DATABASE_URL", "postgres://me:hunter2#@db.example.org/x"),
         ("DATABASE_URL", "sqlite:///:memory:"),
+        ("DATABASE_URL", f"sqlite:///{ROOT}/no-such-folder/tagpool.sqlite3"),
         ("STORAGE_URL", "s3://bucket"),
         ("STORAGE_URL", "https://s3.example.org/bucket"),
         ("STORAGE_URL", "https://me:hunter2@s3.example.org"),
@@ -77,7 +78,7 @@ def test_those_who_start_together_get_one_private_secret(tmp_path):
         with ThreadPoolExecutor(8) as pool:
             keys = set(pool.map(environment.secret_key, [folder] * 8))
         assert keys == {(folder / "secret").read_text()}
-        assert [path.name for path in folder.iterdir()] == ["secret"]
+        assert {path.name for path in folder.iterdir()} - {"secret.lock"} == {"secret"}
         assert os.name == "nt" or (folder / "secret").stat().st_mode & 0o777 == 0o600
 
 
