@@ -2,7 +2,7 @@
 photo.
 
     python benchmarks/judging_cycle.py [--potato-script potato_cycle.py --potato DIR/bin/potato]
-    [--only peer|size]
+    [--only peer|size] [--workers 1]
 
 A cycle is two requests, with a session and a CSRF token, as the page sends them. The image is not
 fetched.
@@ -64,7 +64,7 @@ def rate(links, cycles):
 def against_peer(folder, options):
     with Server(folder / "peer") as server:
         links = served_study(server, "bench", photos=5000, assessors=11)
-        server.start()
+        server.start("--workers", str(options.workers))
         ours = {1: rate(links[:1], options.cycles), 10: rate(links[1:], options.cycles)}
     theirs = {}
     if options.potato:
@@ -95,8 +95,8 @@ def against_size(folder, options):
             served_study(small, "bench", photos=SMALL, assessors=10)[0],
             served_study(large, "bench", photos=options.photos, assessors=10, judged=0.9)[0],
         ]
-        small.start()
-        large.start()
+        small.start("--workers", str(options.workers))
+        large.start("--workers", str(options.workers))
         clients = [Cycler(link) for link in links]
         turns = [
             [client.cycle() for client in clients]
@@ -119,6 +119,7 @@ def main():
     parser.add_argument("--only", choices=["peer", "size"])
     parser.add_argument("--cycles", type=int, default=500, help="for each rate (default 500)")
     parser.add_argument("--photos", type=int, default=57_383, help="in the large study")
+    parser.add_argument("--workers", type=int, default=1, help="the server's (default 1)")
     options = parser.parse_args()
     if bool(options.potato) != bool(options.potato_script):
         parser.error("--potato and --potato-script go together")

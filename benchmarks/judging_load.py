@@ -2,7 +2,7 @@
 serve`.
 
     python benchmarks/judging_load.py [--assessors 200] [--seconds 300] [--postgres URL] [--batch]
-    [--skip-sqlite]
+    [--skip-sqlite] [--workers 1]
 
 Each assessor has a connection of their own, and sends one request for each grade, and for each
 photo a claim, two photos ahead, and its image. With --batch, the photo's grades that fell due while
@@ -99,7 +99,7 @@ def measure(postgres, options):
     with tempfile.TemporaryDirectory() as folder, Server(folder, postgres=postgres) as server:
         photos = max(5000, options.assessors * (5 + options.seconds // 50))
         links = served_study(server, "load", photos=photos, assessors=options.assessors)
-        server.start()
+        server.start("--workers", str(options.workers))
         people = [Paced(link, f"assessor-{n + 1}") for n, link in enumerate(links)]
         for person in people:
             # Setting up may take longer than the server keeps an idle connection.
@@ -146,6 +146,7 @@ def main():
         "--batch", action="store_true", help="send waiting grades together, as the page does"
     )
     parser.add_argument("--skip-sqlite", action="store_true")
+    parser.add_argument("--workers", type=int, default=1, help="the server's (default 1)")
     options = parser.parse_args()
     if not options.skip_sqlite:
         measure("", options)

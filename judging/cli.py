@@ -9,6 +9,7 @@ from scoring.support.console import run_command
 COMMANDS = {
     "demo": "Serve a simulated study, ready to judge",
     "serve": "Serve the pages and the API",
+    "worker": "Run background jobs, beside a web server of your own",
     "score": "Score runs against gold tags, with no study",
     "create_study": "Create a study",
     "import_photos": "Add or update a study's photos",

@@ -136,8 +136,6 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "judging": {"level": "INFO"},
-        # It warns whenever a request waits for a thread, however briefly.
-        "waitress.queue": {"level": "ERROR"},
     },
 }
 

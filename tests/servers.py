@@ -18,6 +18,8 @@ from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
+#: Logged after the links have been printed.
+SERVING = "Serving, with data in"
 
 
 def free_port():
@@ -114,6 +116,7 @@ class Server:
 
     def start(self, *arguments, command="serve"):
         with self.log_path.open("ab") as log:
+            earlier_starts = self.log.count(SERVING)
             line = [
                 *self.wrapper,
                 sys.executable,
@@ -134,9 +137,11 @@ class Server:
                 ) as probe:
                     probe.request("GET", "/health")
                     probe.getresponse().read()
-                return self
+                if self.log.count(SERVING) > earlier_starts:
+                    return self
             except (OSError, http.client.HTTPException):
-                time.sleep(0.05)
+                pass
+            time.sleep(0.02)
         self.kill()
         raise AssertionError(f"The server did not start:\n{self.log}")
 

@@ -54,6 +54,5 @@ def check_deployment(**kwargs: Any) -> list[checks.CheckMessage]:
 
 
 def _store_a_file() -> None:
-    default_storage.delete(
-        default_storage.save(f"check-{secrets.token_hex(8)}", ContentFile(b"check"))
-    )
+    name = default_storage.save(f"check-{secrets.token_hex(8)}", ContentFile(b"check"))
+    default_storage.delete(name)

@@ -39,7 +39,7 @@ def public_address(get_response: Handler) -> Handler:
         try:
             request.get_host()
         except DisallowedHost:
-            return _with_policy(unknown_host(request))
+            return with_policy(unknown_host(request))
         if public.scheme == "https" or (public.host and "HTTP_X_FORWARDED_FOR" in request.META):
             request.META.update({"HTTP_HOST": public.host, "wsgi.url_scheme": public.scheme})
         return get_response(request)
@@ -54,11 +54,9 @@ def static_files(get_response: Handler) -> Handler:
     whitenoise: Callable[[], Handler] = cache(lambda: WhiteNoiseMiddleware(get_response))
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        return (
-            whitenoise()(request)
-            if request.path_info.startswith("/static/")
-            else get_response(request)
-        )
+        if request.path_info.startswith("/static/"):
+            return whitenoise()(request)
+        return get_response(request)
 
     return middleware
 
@@ -66,7 +64,7 @@ def static_files(get_response: Handler) -> Handler:
 def page_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         start = time.monotonic()
-        response = _with_policy(get_response(request))
+        response = with_policy(get_response(request))
         if request.path_info.startswith(SECRET_PATHS):
             # Not even other applications on this host, or the proxy's log of static files, get the
             # address.
@@ -78,7 +76,7 @@ def page_policy(get_response: Handler) -> Handler:
     return middleware
 
 
-def _with_policy(response: HttpResponseBase) -> HttpResponseBase:
+def with_policy(response: HttpResponseBase) -> HttpResponseBase:
     response.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
     response.setdefault("Cache-Control", "private, no-cache")
     return response

@@ -43,9 +43,8 @@ class ThrottledBackend(ModelBackend):
         password: str | None = None,
         **kwargs: Any,
     ) -> Any:
-        name_hash = salted_hmac(
-            __name__, (username or "").casefold(), algorithm="sha256"
-        ).hexdigest()
+        name = (username or "").casefold()
+        name_hash = salted_hmac(__name__, name, algorithm="sha256").hexdigest()
         address = client_address(request) if request else ""
         # Counted before the slow check of the password, or parallel guesses would all get through.
         _count_attempt(name_hash, address)
@@ -65,16 +64,11 @@ def client_address(request: HttpRequest) -> str:
     """
     address = _parsed(request.META.get("REMOTE_ADDR", ""))
     if settings.PUBLIC.scheme == "https" or (address and address.is_loopback):
-        address = (
-            _parsed(request.META.get("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2]) or address
-        )
-    if isinstance(address, ipaddress.IPv6Address):
+        forwarded = request.META.get("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2]
+        address = _parsed(forwarded) or address
+    if isinstance(address, ipaddress.IPv6Address) and not address.is_loopback:
         # One connection comes with a whole /64 to choose from.
-        return (
-            str(ipaddress.IPv6Network((int(address), 64), strict=False))
-            if int(address) > 1
-            else "::1"
-        )
+        return str(ipaddress.IPv6Network((int(address), 64), strict=False))
     return str(address or "")
 
 
@@ -95,9 +89,9 @@ def _count_attempt(name_hash: str, address: str) -> None:
         SignInAttempt.objects.filter(at__lte=now - WINDOW).delete()
         times = SignInAttempt.objects.order_by("-at").values_list("at", flat=True)
         limits = [(name & place, PER_NAME_AND_ADDRESS), (name, PER_NAME), (place, PER_ADDRESS)]
-        if blocking := [
-            at for which, limit in limits for at in times.filter(which)[limit - 1 : limit]
-        ]:
+        # Where a limit is reached, the attempt that has to leave the window first.
+        blocking = [at for which, limit in limits for at in times.filter(which)[limit - 1 : limit]]
+        if blocking:
             minutes = math.ceil((max(blocking) + WINDOW - now).total_seconds() / 60)
             raise ValidationError(
                 f"Too many failed attempts. Try again in {counted(minutes, 'minute')}.", THROTTLED

@@ -40,6 +40,11 @@ def unavailable(path: str, cause: str) -> HttpResponse:
     return response
 
 
+def unreadable(path: str, reason: str) -> HttpResponse:
+    text = f"{reason} Nothing was changed.".lstrip()
+    return error_response(path, 400, "That request could not be read", text)
+
+
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     # Django takes a session that it could not save for one that has ended.
     if found := outage(exception):
@@ -48,13 +53,11 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, TooManyFilesSent):
         limit = (
             f"An upload can hold {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files. "
-            "Put more than that in a zip. "
+            "Put more than that in a zip."
         )
     elif isinstance(exception, RequestDataTooBig | TooManyFieldsSent):
-        limit = "It holds too much text. Send large input as a file. "
-    return error_response(
-        request.path_info, 400, "That request could not be read", f"{limit}Nothing was changed."
-    )
+        limit = "It holds too much text. Send large input as a file."
+    return unreadable(request.path_info, limit)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -78,14 +81,10 @@ def _unexpected_prefix(request: HttpRequest) -> str:
     if "HTTP_X_FORWARDED_FOR" not in request.META:
         return ""
     parts = request.path_info.split("/")
-    return next(
-        (
-            "/".join(parts[:n])
-            for n in range(2, min(len(parts), 5))
-            if is_valid_path("/" + "/".join(parts[n:]))
-        ),
-        "",
-    )
+    for cut in range(2, min(len(parts), 5)):
+        if is_valid_path("/" + "/".join(parts[cut:])):
+            return "/".join(parts[:cut])
+    return ""
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -130,9 +129,9 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def _wrong_address(request: HttpRequest, status: int, used: str) -> HttpResponse:
-    expected = (
-        f"is set up for {settings.PUBLIC_URL}/" if settings.PUBLIC_URL else "has no public address"
-    )
+    expected = "has no public address"
+    if settings.PUBLIC_URL:
+        expected = f"is set up for {settings.PUBLIC_URL}/"
     text = (
         f"This request came through {quoted(used, 100)}, but Tagpool {expected}. Nothing was "
         "changed.\n\nIf you run this server, set TAGPOOL_PUBLIC_URL to the address that people "

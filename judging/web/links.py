@@ -17,15 +17,20 @@ def absolute_url(path: str, request: HttpRequest | None = None) -> str:
         return f"{settings.PUBLIC.origin}{path}"
     # An admin who sits at a server that is open to the network needs links that work on other
     # devices.
-    if request is not None and not (_open_to_network() and request.get_host().startswith(LOOPBACK)):
-        return request.build_absolute_uri(path)
-    return (_serving_at or _last_served()) + path
+    if request is None or (_open_to_network() and request.get_host().startswith(LOOPBACK)):
+        return (_serving_at or _last_served()) + path
+    return request.build_absolute_uri(path)
+
+
+def serve_at(origin: str) -> None:
+    """Note where this process serves."""
+    global _serving_at
+    _serving_at = origin
 
 
 def remember_origin(origin: str) -> None:
-    """Note where this process serves, also for commands that print links later."""
-    global _serving_at
-    _serving_at = origin
+    """`serve_at`, and the same for commands that print links later."""
+    serve_at(origin)
     with suppress(OSError):
         (settings.DATA_DIR / "address").write_text(origin, "utf-8")
 

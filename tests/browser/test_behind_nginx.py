@@ -2,15 +2,17 @@
 manual says.
 """
 
+import http.client
 import io
 import json
 import os
 import re
 import shutil
 import socket
+import ssl
 import subprocess
 import zipfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -20,10 +22,15 @@ from playwright.sync_api import expect
 from tests.judging.server.visitors import wait_for
 from tests.servers import Server, free_port
 
-pytestmark = pytest.mark.slow
-
 MANUAL = (Path(__file__).parents[2] / "docs" / "deployment.md").read_text("utf-8")
 NGINX = shutil.which("nginx", path=f"{os.environ.get('PATH', '')}{os.pathsep}/usr/sbin")
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (NGINX and shutil.which("openssl")), reason="no nginx: install nginx and openssl"
+    ),
+]
 
 
 @contextmanager
@@ -77,9 +84,27 @@ def noisy_photos():
     return buffer.getvalue()
 
 
-@pytest.mark.skipif(
-    not (NGINX and shutil.which("openssl")), reason="no nginx: install nginx and openssl"
-)
+def test_a_large_upload_with_a_bad_token_always_gets_its_answer(tmp_path):
+    port, proxy = free_port(), tmp_path / "nginx"
+    proxy.mkdir()
+    public = {"TAGPOOL_PUBLIC_URL": f"https://localhost:{port}/tagpool"}
+    headers = {"Authorization": "Bearer 00", "Content-Type": "multipart/form-data; boundary=x"}
+    body = bytes(60_000_000)
+
+    def answer():
+        with closing(http.client.HTTPSConnection("localhost", port, context=trusting)) as client:
+            client.request("POST", "/tagpool/api/v1/studies/shore/photos/", body, headers)
+            response = client.getresponse()
+            return response.status, response.read()[:30]
+
+    with Server(tmp_path, env=public) as server, nginx(proxy, port, server.port):
+        trusting = ssl.create_default_context(cafile=proxy / "fullchain.pem")
+        server.start()
+        # A server that hangs up on the rest of the body loses only some of its answers.
+        answers = [answer() for _ in range(40)]
+    assert answers == [(413, b'{"detail": "That is too large.')] * 40
+
+
 def test_judging_and_exporting(tmp_path, open_page, assert_accessible):
     port, proxy = free_port(), tmp_path / "nginx"
     proxy.mkdir()

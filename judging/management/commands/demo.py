@@ -7,7 +7,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.demo.study import demo_links, prepare_demo
+from judging.jobs.worker import start_worker
 from judging.management.base import TagpoolCommand
+from judging.server.listening import reserve
 from judging.server.serving import serve
 from judging.web.links import absolute_url
 
@@ -31,11 +33,9 @@ class Command(TagpoolCommand):
             study = prepare_demo(progress=progress)
 
         # New links end the earlier ones, so they are made only once the port is known to be free.
-        def lines() -> list[str]:
+        with reserve("127.0.0.1", options["port"]) as address:
             admin, assessor = map(absolute_url, demo_links(study))
-            if not options["no_browser"]:
-                threading.Thread(target=open_browser, args=[assessor], daemon=True).start()
-            return [
+            lines = [
                 "The demo's pictures, tags and grades are simulated.",
                 f"Admin link:    {admin}",
                 f"Assessor link: {assessor}",
@@ -43,14 +43,15 @@ class Command(TagpoolCommand):
                 "open the other link in a private window.",
             ]
 
-        serve(host="127.0.0.1", port=options["port"], lines=lines)
+            def show() -> None:
+                if not options["no_browser"]:
+                    threading.Thread(target=open_browser, args=[assessor], daemon=True).start()
+
+            serve(address, start_jobs=start_worker, lines=lines, when_ready=show)
 
 
 def open_browser(url: str) -> None:
     # Without a screen, `webbrowser` would start a text browser in this terminal.
-    if sys.platform in ("win32", "darwin") or os.environ.keys() & {
-        "DISPLAY",
-        "WAYLAND_DISPLAY",
-        "BROWSER",
-    }:
+    named = os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"}
+    if named or sys.platform in ("win32", "darwin"):
         webbrowser.open(url)

@@ -117,6 +117,8 @@ def test_the_disk_fills_up_and_is_cleared(transactional_db, study, tmp_path, on_
         },
     )
     assert b"no room for this upload" in admin.connection.getresponse().read()
+    # The body that it announced will not follow.
+    admin.connection.close()
 
     subprocess.run(
         [*server.wrapper, "dd", "if=/dev/zero", f"of={filler}", "bs=4k"], capture_output=True

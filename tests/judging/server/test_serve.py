@@ -2,8 +2,11 @@ import http.client
 import json
 import os
 import re
+import signal
 import socket
-import time
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from datetime import timedelta
 from types import SimpleNamespace
@@ -12,13 +15,12 @@ from urllib.parse import urlsplit
 import pytest
 from django.db.models import F
 
-from judging.jobs.lifecycle import start_job
 from judging.models import Job, Judgment, Ranking
 from judging.people.api_tokens import create_token
-from judging.server import listening
+from judging.server import listening, serving
 from judging.web import links
 from scoring.errors import InputError
-from tests.judging.server.visitors import claim, headers_of, upload, visitor, wait_for
+from tests.judging.server.visitors import claim, headers_of, send_grades, upload, visitor, wait_for
 from tests.servers import Server
 
 slow = pytest.mark.slow
@@ -37,6 +39,37 @@ def ask(server, path, method="GET", headers=None):
         client.request(method, path, headers=headers or {})
         response = client.getresponse()
         return response, response.read().decode()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def children(pid):
+    found = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True)
+    return [int(word) for word in found.stdout.split()]
+
+
+def has_ended(pid):
+    found = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
+    return found.stdout.strip()[:1] in ("", "Z")
+
+
+def half_sent_grade(server, study):
+    """A connection that is in the middle of a request, and the rest of that request."""
+    person = visitor(server, study, "assessor-1")
+    grades = [{"assignment": claim(person)["id"], "tag": "sea", "grade": "good", "stamp": 1}]
+    body = json.dumps({"grades": grades}).encode()
+    headers = {
+        **headers_of(person),
+        "Content-Type": "application/json",
+        "Content-Length": str(len(body)),
+        "Expect": "100-continue",
+    }
+    person.connection.request("POST", "/api/v1/studies/shore/judging/grades/", body[:9], headers)
+    assert person.connection.sock.recv(100).split()[1] == b"100"
+    return person.connection, body[9:]
 
 
 @slow
@@ -131,61 +164,183 @@ def test_only_those_who_may_upload_can_send_much(server, study, admin):
         client.sendall(
             b"POST /sign-in/ HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n"
         )
-        client.sendall(b"ffffffff\r\n" + b"x" * 256_000)
+        client.sendall(b"ffffffff\r\n" + b"x" * 256_001)
         assert client.recv(100).split()[1] == b"413"
     assert upload(researcher, "/studies/shore/runs/", "big.csv", b"x" * 5_000_000)[0] == 302
 
 
 @slow
-def test_the_connections_of_200_browsers(server):
+def test_an_upload_counts_only_if_it_is_whole(server, study):
     server.start()
+    person = visitor(server, study, "researcher-1", "researcher")
+    part = b'--edge\r\nContent-Disposition: form-data; name="files"; filename="a.json"\r\n\r\n'
+    part += b'{"p1": ["sea"]}' + b" " * 300_000 + b"\r\n"
+    whole = part + part.replace(b"a.json", b"b.json") + b"--edge--\r\n"
+    headers = {**headers_of(person), "Content-Type": "multipart/form-data; boundary=edge"}
+
+    for framing, start in [
+        ({"Content-Length": str(len(whole))}, b""),
+        ({"Transfer-Encoding": "chunked"}, b"%x\r\n" % len(whole)),
+    ]:
+        refused = server.log.count("broke off")
+        body = start + whole[:-500]
+        person.connection.request("POST", "/studies/shore/runs/", body, headers | framing)
+        person.connection.close()
+        wait_for(lambda refused=refused: server.log.count("broke off") > refused)
+    assert not Job.objects.exists()
+
+    in_chunks = iter([whole[:100], whole[100:]])
+    person.connection.request("POST", "/studies/shore/runs/", in_chunks, headers)
+    assert person.connection.getresponse().status == 302
+
+
+@slow
+def test_a_refusal_reaches_one_who_sends_everything_before_reading(server):
+    server.start()
+    with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)) as client:
+        for body in (bytes(60_000_000), iter([bytes(60_000_000)])):
+            client.request("POST", "/api/v1/studies/", body)
+            response = client.getresponse()
+            assert response.status == 413
+            assert "256,000 bytes" in json.load(response)["detail"]
+
+
+@slow
+def test_idle_and_slow_connections_hold_up_nobody(server):
+    server.start()
+    half_a_body = b"POST /sign-in/ HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\nx"
     with ExitStack() as stack:
-        for _ in range(min(1200, listening.connection_limit() - 20)):
-            stack.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=30))
-        assert ask(server, "/health")[0].status == 200
+
+        def connect():
+            address = ("127.0.0.1", server.port)
+            return stack.enter_context(socket.create_connection(address, timeout=30))
+
+        for _ in range(min(1200, listening.connection_limit() - 120)):
+            connect()
+        for _ in range(50):
+            connect().sendall(b"GET /health HT")
+            connect().sendall(half_a_body)
+            assert ask(server, "/health")[0].status == 200
 
 
 @slow
 @posix
-def test_a_stop_answers_the_request_in_hand(server, study):
+@pytest.mark.parametrize("how", ["SIGTERM", "Ctrl+C", "as on Windows"])
+def test_a_stop_answers_the_request_in_hand(server, study, how):
     server.start()
-    person = visitor(server, study, "assessor-1")
-    assignment = claim(person)
-    grades = [{"assignment": assignment["id"], "tag": "sea", "grade": "good", "stamp": 1}]
-    body = json.dumps({"grades": grades}).encode()
-    headers = {
-        **headers_of(person),
-        "Content-Type": "application/json",
-        "Content-Length": str(len(body)),
-    }
-    person.connection.request("POST", "/api/v1/studies/shore/judging/grades/", body[:9], headers)
-    server.process.terminate()
-    wait_for(lambda: "Stopping." in server.log)
-    time.sleep(0.3)
-    person.connection.send(body[9:])
-    assert person.connection.getresponse().status == 200
+    [supervisor] = children(server.process.pid)
+    [worker] = children(supervisor)
+    connection, rest = half_sent_grade(server, study)
+    if how == "SIGTERM":
+        server.process.terminate()
+    elif how == "Ctrl+C":
+        for pid in (server.process.pid, supervisor, worker):
+            os.kill(pid, signal.SIGINT)
+    else:
+        server.process.terminate()
+        os.kill(supervisor, signal.SIGKILL)
+    wait_for(lambda: not is_listening(server.port))
+    connection.send(rest)
+    assert connection.getresponse().status == 200
     assert server.process.wait(30) == 0
     assert Judgment.objects.count() == 1
+    wait_for(lambda: has_ended(worker))
 
 
 @slow
 @posix
-def test_a_stop_does_not_wait_for_ever_for_a_job(server, admin):
-    start_job(member=admin, kind="pool")
+def test_a_second_ctrl_c_does_not_wait(server, study):
+    server.start()
+    connection, _ = half_sent_grade(server, study)
+    server.process.send_signal(signal.SIGINT)
+    wait_for(lambda: "Stopping." in server.log)
+    server.process.send_signal(signal.SIGINT)
+    assert server.process.wait(30) == 130
+    with pytest.raises(ConnectionError):
+        connection.getresponse()
+
+
+@slow
+@posix
+def test_a_stop_does_not_wait_for_ever_for_a_job(server):
     code = """
-import os, signal, time
+import os, signal, threading, time
 from concurrent.futures import ThreadPoolExecutor
-from judging.jobs import setup
-from judging.server import serving
+from judging.server import listening, serving
+
+def endless_job():
+    os.kill(os.getpid(), signal.SIGTERM)
+    ThreadPoolExecutor().submit(time.sleep, 999).result()
+
+def start_jobs(stop):
+    thread = threading.Thread(target=endless_job, daemon=True)
+    thread.start()
+    return thread
+
 serving.GRACE_SECONDS = 1
-setup.pool = lambda job: (
-    os.kill(os.getpid(), signal.SIGTERM), ThreadPoolExecutor().submit(time.sleep, 999).result()
-)
-serving.serve(port=0)
+with listening.reserve("127.0.0.1", 0) as address:
+    serving.serve(address, start_jobs=start_jobs)
 """
-    assert (
-        "Stopped during a job" in server.run("shell", "--no-imports", "-c", code, timeout=90).stderr
+    done = server.run("shell", "--no-imports", "-c", code, timeout=90)
+    assert "Stopped during a job" in done.stderr
+
+
+@slow
+@posix
+def test_several_workers_store_each_grade_once_and_die_with_the_command(server, make_study):
+    study = make_study(photos=24)
+    server.start("--workers", "3")
+    [supervisor] = children(server.process.pid)
+    wait_for(lambda: len(children(supervisor)) == 3)
+    people = [visitor(server, study, f"assessor-{n}") for n in range(6)]
+
+    def judge(person):
+        given = 0
+        while assignment := claim(person):
+            # The next connection may go to another worker.
+            person.connection.close()
+            status, answer = send_grades(person, assignment)
+            assert (status, set(answer["refusals"])) == (200, {None})
+            given += len(assignment["tags"])
+        return given
+
+    with ThreadPoolExecutor(len(people)) as pool:
+        given = sum(pool.map(judge, people))
+    assert given == Judgment.objects.count() == 24 * 5 * study.overlap
+
+    processes = [supervisor, *children(supervisor)]
+    server.kill()
+    wait_for(lambda: all(map(has_ended, processes)) and not is_listening(server.port))
+    assert "Traceback" not in server.start().log
+
+
+@slow
+@posix
+def test_the_command_fails_if_a_worker_dies(server):
+    server.start()
+    [supervisor] = children(server.process.pid)
+    os.kill(*children(supervisor), signal.SIGKILL)
+    assert server.process.wait(60) == 1
+    assert "The web server has ended by itself." in server.log
+
+
+@slow
+@posix
+def test_workers_that_start_afresh_know_that_the_server_is_open(server, study, admin):
+    """Windows and macOS do not fork."""
+    afresh = (
+        "import multiprocessing, sys; multiprocessing.set_start_method('spawn');"
+        "from judging.cli import main; del sys.argv[:2]; sys.exit(main())"
     )
+    server.wrapper = [sys.executable, "-c", afresh]
+    server.start("--host", "0.0.0.0")
+    origin = re.search(r"Tagpool is at (\S+)/", server.log)[1]
+    assert "Open to the network without TLS" in server.log
+    assert ask(server, "/sign-in/", headers={"Host": "lab.local"})[0].status == 200
+    token = {"Authorization": f"Bearer {create_token(account=admin.account, label='test')}"}
+    _, page = ask(server, "/api/v1/studies/shore/photos/?page_size=1", headers=token)
+    assert json.loads(page)["next"].startswith(f"{origin}/api/")
+    assert server.stop() == 0
 
 
 @slow
@@ -219,8 +374,30 @@ def test_a_job_that_is_killed_fails_with_nothing_imported(server, make_study):
     [("192.0.2.1", 0, "not an address of this machine"), ("127.0.0.1", 70000, "65535")],
 )
 def test_an_address_that_cannot_be_listened_on(host, port, message):
+    with pytest.raises(InputError, match=message), listening.reserve(host, port):
+        pass
+
+
+def test_a_port_is_taken_before_it_is_open(monkeypatch, settings, tmp_path):
+    monkeypatch.setattr(links, "_serving_at", "")
+    settings.DATA_DIR = tmp_path
+    with listening.reserve("127.0.0.1", 0) as address:
+        assert not is_listening(address.port)
+        with (
+            pytest.raises(InputError, match=f"Port {address.port} is in use"),
+            listening.reserve("127.0.0.1", address.port),
+        ):
+            pass
+
+
+@pytest.mark.parametrize(
+    ("platform", "workers", "message"), [("linux", 0, "at least 1"), ("win32", 2, "only one")]
+)
+def test_a_number_of_workers_that_cannot_be_had(monkeypatch, platform, workers, message):
+    monkeypatch.setattr(serving, "sys", SimpleNamespace(platform=platform))
+    serving.check_workers(1)
     with pytest.raises(InputError, match=message):
-        listening.listen(host, port)
+        serving.check_workers(workers)
 
 
 def test_a_server_open_to_the_network_gives_links_that_work_on_a_phone(
@@ -238,9 +415,7 @@ def test_a_server_open_to_the_network_gives_links_that_work_on_a_phone(
     monkeypatch.setattr(listening.ifaddr, "get_adapters", lambda: adapters)
     monkeypatch.setattr(links, "_serving_at", "")
     settings.DATA_DIR, settings.ALLOWED_HOSTS = tmp_path, ["*"]
-    links.remember_origin(
-        listening.origin_of(SimpleNamespace(getsockname=lambda: ("0.0.0.0", 8123)))
-    )
+    links.remember_origin(listening.Address("0.0.0.0", 8123).origin)
     assert (
         links.absolute_url("/a/", rf.get("/", HTTP_HOST="localhost:8123"))
         == "http://192.168.1.23:8123/a/"
