@@ -29,7 +29,8 @@ from pathlib import Path
 from scoring.core.grades import Grade
 from scoring.core.measures import FLICKR, find_hits, parse_measures
 from scoring.core.pooling import pool_tags
-from scoring.core.study import StudyData, StudyPhoto, StudyRun, Vote
+from scoring.core.study import StudyData, StudyPhoto, StudyRun
+from scoring.core.votes import Vote
 from scoring.report.compare import compare_runs
 from scoring.report.formats import render
 from scoring.report.options import ComparisonOptions

@@ -7,7 +7,8 @@ import pytrec_eval
 
 from scoring.core.grades import Grade
 from scoring.core.pooling import cut_ranking, pool_tags
-from scoring.core.study import StudyData, StudyPhoto, StudyRun, Vote
+from scoring.core.study import StudyData, StudyPhoto, StudyRun
+from scoring.core.votes import Vote
 from scoring.read.runs import read_runs
 
 #: Our names for trec_eval's measures.
@@ -51,7 +52,9 @@ def pooled_study(photos, runs, **settings):
         for system, rankings in runs.items()
     ]
     for each in photos:
-        each.pool = pool_tags(run.rankings.get(each.id, ()) for run in runs)
+        rankings = [run.rankings.get(each.id, ()) for run in runs]
+        each.pool = pool_tags(rankings)
+        each.pool_rankings = rankings if settings.get("economy") else None
         each.overlap = settings.get("overlap", 1)
     return StudyData("shore", photos, runs, **settings)
 

@@ -116,7 +116,7 @@ def _resume(study: Study, assignment: Assignment, now: datetime, *, ahead: bool)
     if assignment.state not in (State.HELD, State.LAPSED):
         return False
     work, before = (
-        workload.load(study, [assignment.photo_id])[assignment.photo_id],
+        workload.load_one(study, assignment.photo_id),
         assignment.state,
     )
     ungraded = work.ungraded(assignment.tags, assignment.member_id)
@@ -153,7 +153,7 @@ def _next_in_queue(study: Study, member_id: int, topics: list[str]) -> Workload 
         if stale:
             workload.refresh_stale(study)
             continue
-        work = workload.load(study, [photo_id])[photo_id]
+        work = workload.load_one(study, photo_id)
         if work.offer(member_id) and (not topics or work.topic in ("", *topics)):
             return work
         workload.store([work])
@@ -168,11 +168,11 @@ def _take_over(study: Study, member_id: int, topics: list[str], now: datetime) -
     busy = Q(member__in=others.filter(ahead=False).values("member"))
     away = Q(expires_at__lte=now + CLAIM_LIFETIME - TURNING_THE_PAGE)
     for claim in others.filter(busy | away, in_topics(topics), ahead=True).order_by("-pk"):
-        work = workload.load(study, [claim.photo_id])[claim.photo_id]
+        work = workload.load_one(study, claim.photo_id)
         work.held[claim.member_id].difference_update(claim.tags)
         if work.offer(member_id):
             lapse(study, others.filter(pk=claim.pk))
-            return workload.load(study, [claim.photo_id])[claim.photo_id]
+            return workload.load_one(study, claim.photo_id)
     return None
 
 

@@ -58,7 +58,7 @@ def record_judgments(*, assignment: Assignment, grades: Sequence[GivenGrade]) ->
         if fresh:
             now = timezone.now()
             _store(assignment, fresh, _extra_tags(study, assignment), now)
-            work = workload.load(study, [assignment.photo_id])[assignment.photo_id]
+            work = workload.load_one(study, assignment.photo_id)
             _update_claim(assignment, work, now, may_hold=not excluded)
         return refusals
 
@@ -93,7 +93,7 @@ def _extra_tags(study: Study, assignment: Assignment) -> set[str]:
     """The tags that have gone to enough other people since the claim ended."""
     if assignment.state == State.HELD:
         return set()
-    work = workload.load(study, [assignment.photo_id])[assignment.photo_id]
+    work = workload.load_one(study, assignment.photo_id)
     return {tag for tag in assignment.tags if not work.has_room(tag, assignment.member_id)}
 
 

@@ -128,6 +128,11 @@ class Photo(models.Model):
         return reverse("image", args=[self.handle]) if self.image else self.image_url
 
 
+def has_image(image: str, image_url: str) -> bool:
+    """Whether a photo with these columns can be shown. `HAS_NO_IMAGE` asks the database."""
+    return bool(image or image_url)
+
+
 HAS_NO_IMAGE = Q(image="", image_url="")
 
 
@@ -176,7 +181,7 @@ class PhotoPool(models.Model):
     position = models.BigIntegerField()
     overlap = models.PositiveSmallIntegerField(default=1)
 
-    # The rest is derived from judgments and assignments by `services.workload`, so that finding the
+    # The rest is derived from judgments and assignments by `queue.workload`, so that finding the
     # next photo and showing progress never read a study's judgments. A bulk change sets `stale`,
     # and has the rows derived afterwards.
     stale = models.BooleanField(default=True)

@@ -1,7 +1,7 @@
 """Bringing in grades that were made elsewhere."""
 
 import dataclasses
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 
@@ -18,6 +18,7 @@ from judging.queue.claims import lapse
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, Reading
 from scoring.core.tags import normalizer
+from scoring.core.votes import PhotoVotes
 from scoring.errors import InputError, counted, quoted, some
 from scoring.support.progress import Progress, silent
 
@@ -154,11 +155,10 @@ def _describe(
 ) -> None:
     changed = len(differing - protected)
     added, unchanged = len(fresh) - changed, len(records) - len(fresh)
-    pools = {
-        pk: {*tags, *retired}
-        for pk, tags, retired in study.pools.values_list("pk", "tags", "retired")
-    }
-    unpooled = sum(tag not in pools.get(pk, ()) for pk, tag, _ in records)
+    pools: defaultdict[int, PhotoVotes] = defaultdict(PhotoVotes)
+    for pk, tags, retired in study.pools.values_list("pk", "tags", "retired"):
+        pools[pk] = PhotoVotes(pool=tags, retired=retired)
+    unpooled = sum(not pools[pk].was_pooled(tag) for pk, tag, _ in records)
     summary.headline = (
         f"{counted(len(records), 'grade')} {'found' if dry_run else 'imported'}: "
         f"{added:,} new, {changed:,} changed, {unchanged:,} unchanged."

@@ -3,7 +3,6 @@
 Assessors use `judging`.
 """
 
-from itertools import groupby
 from typing import Any
 
 from django.shortcuts import get_object_or_404
@@ -134,28 +133,12 @@ class Disputes(APIView):
         Adjudicating shortens the list, so read all of its pages first.
         """
         settled = call.query["settled"]
-        page = paged(
-            call,
-            (adjudication.adjudicated_photos if settled else adjudication.disputed_photos)(
-                call.study
-            ),
-        )
-        disputes = (
-            d for d in adjudication.disputes_of(page["results"]) if bool(d.adjudication) == settled
-        )
-        by_photo = groupby(disputes, lambda dispute: dispute.photo)
-        return page | {
-            "results": [{"photo": photo, "tags": list(map(_tag, tags))} for photo, tags in by_photo]
-        }
-
-
-def _tag(dispute: adjudication.Dispute) -> dict[str, Any]:
-    ruling = dispute.adjudication
-    return {
-        "tag": dispute.tag,
-        "votes": [{"assessor": name, "grade": grade} for name, grade in dispute.votes],
-        "adjudication": ruling and {"assessor": ruling.member.name, "grade": ruling.grade},
-    }
+        page = paged(call, adjudication.disputed_photos(call.study, settled=settled))
+        disputes, results = adjudication.disputes_of(page["results"]), []
+        for photo in page["results"]:
+            if tags := [d for d in disputes[photo.key] if bool(d.adjudication) == settled]:
+                results.append({"photo": photo, "tags": tags})
+        return page | {"results": results}
 
 
 class Adjudicate(APIView):

@@ -1,5 +1,7 @@
 """Following the judging: progress, assessors, agreement, history, and grades from elsewhere."""
 
+from itertools import chain
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
@@ -13,7 +15,6 @@ from judging.people.topics import topic_gaps
 from judging.quality import dashboard as figures
 from judging.quality.adjudication import (
     adjudicate,
-    adjudicated_photos,
     disputed_photos,
     disputes_of,
     grade_history,
@@ -95,14 +96,15 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
             )
         return redirect(request.get_full_path())
     settled = "settled" in request.GET
-    page = paged(request, adjudicated_photos(study) if settled else disputed_photos(study), 1)
+    page = paged(request, disputed_photos(study, settled=settled), 1)
+    disputes = chain.from_iterable(disputes_of(list(page)).values())
     return study_page(
         request,
         member,
         "quality/adjudication",
         page=page,
         settled=settled,
-        disputes=[(dispute, dispute.tag.encode().hex()) for dispute in disputes_of(list(page))],
+        disputes=[(dispute, dispute.tag.encode().hex()) for dispute in disputes],
         grades=GRADES,
         progress=study_progress(study),
     )

@@ -5,14 +5,15 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from judging.db.transactions import reading
 from judging.models import Adjudication, Judgment, Photo, Ranking, Study
+from judging.queue.votes import load_votes
 from scoring.core.grades import Grade
 from scoring.core.pooling import cut_ranking
 from scoring.core.records import JudgmentRecord
-from scoring.core.study import StudyData, StudyPhoto, StudyRun, Vote
+from scoring.core.study import StudyData, StudyPhoto, StudyRun
 from scoring.core.tags import normalizer
 
 CHUNK = 5000
@@ -39,34 +40,8 @@ def study_data(
     with reading():
         study = Study.objects.get(pk=study.pk)
         chosen = study.photos.all() if only is None else study.photos.filter(pk__in=only)
-        photos, pooled = _photos(study, chosen)
-        members = list(study.members.order_by("pk"))
-        names = {member.pk: member.name for member in members}
-        excluded = {member.pk for member in members if member.excluded}
-
-        @cache
-        def vote(member_id: int, grade: str, imported: bool, simulated: bool) -> Vote:
-            return Vote(names[member_id], Grade(grade), imported, simulated)
-
-        unpooled, voters = 0, set()
-        for model in (Judgment, Adjudication):
-            grades = model.objects.filter(photo__in=chosen).order_by("photo", "member", "tag")
-            rows = grades.values_list("photo", "tag", "member", "grade", "imported", "simulated")
-            for pk, tag, member_id, *rest in rows.iterator(CHUNK):
-                if model is Judgment:
-                    voters.add(member_id)
-                    if member_id in excluded:
-                        continue
-                if tag not in pooled[pk]:
-                    unpooled += 1
-                elif model is Judgment:
-                    photos[pk].votes.setdefault(sys.intern(tag), []).append(vote(member_id, *rest))
-                else:
-                    photos[pk].adjudications[tag] = vote(member_id, *rest)
-        for photo in photos.values():
-            # The databases sort text differently.
-            photo.votes = dict(sorted(photo.votes.items()))
-            photo.adjudications = dict(sorted(photo.adjudications.items()))
+        photos = _photos(study, chosen)
+        voters = list(study.members.filter(Exists(Judgment.objects.filter(member=OuterRef("pk")))))
         return StudyData(
             name=study.slug,
             photos=list(photos.values()),
@@ -79,36 +54,40 @@ def study_data(
             economy=study.economy,
             shown_fields=study.shown_fields,
             simulated_photos=study.simulated,
-            unblinded=sorted(m.name for m in members if m.unblinded and m.pk in voters - excluded),
-            excluded=sorted(names[pk] for pk in excluded & voters),
-            unpooled_votes=unpooled,
+            unblinded=sorted(m.name for m in voters if m.unblinded and not m.excluded),
+            excluded=sorted(m.name for m in voters if m.excluded),
+            unpooled_votes=sum(
+                not vote.excluded for photo in photos.values() for _, vote in photo.uncounted
+            ),
         )
 
 
-def _photos(
-    study: Study, chosen: QuerySet[Photo]
-) -> tuple[dict[int, StudyPhoto], dict[int, Sequence[str]]]:
-    """By primary key: the photos, and the tags of each that are or once were pooled."""
+def _photos(study: Study, chosen: QuerySet[Photo]) -> dict[int, StudyPhoto]:
+    """By primary key, with their votes."""
     normalize = cache(normalizer(study.normalize))
     photos: dict[int, StudyPhoto] = {}
-    pooled: dict[int, Sequence[str]] = {}
-    rows = chosen.order_by("pk").values_list(
-        "pk",
-        "key",
-        "tags",
-        "gold_tags",
-        "topic",
-        "split",
-        "pool__overlap",
-        "pool__tags",
-        "pool__retired",
-    )
-    for pk, key, tags, gold, topic, split, overlap, pool, retired in rows.iterator(CHUNK):
-        own, gold = (list(dict.fromkeys(map(normalize, listed))) for listed in (tags, gold))
-        pool = list(map(sys.intern, pool or ()))
-        photos[pk] = StudyPhoto(key, own, gold, topic, split, overlap or study.overlap, pool)
-        pooled[pk] = pool + retired if retired else pool
-    return photos, pooled
+    columns = ["pk", "key", "tags", "gold_tags", "topic", "split"]
+    columns += ["pool__overlap", "pool__tags", "pool__retired"]
+    if study.economy:
+        columns.append("pool__rankings")
+    for row in chosen.order_by("pk").values(*columns).iterator(CHUNK):
+        photos[row["pk"]] = StudyPhoto(
+            id=row["key"],
+            tags=list(dict.fromkeys(map(normalize, row["tags"]))),
+            gold_tags=list(dict.fromkeys(map(normalize, row["gold_tags"]))),
+            topic=row["topic"],
+            split=row["split"],
+            overlap=row["pool__overlap"] or study.overlap,
+            pool=list(map(sys.intern, row["pool__tags"] or ())),
+            retired=row["pool__retired"] or (),
+            pool_rankings=row.get("pool__rankings"),
+        )
+    load_votes(photos)
+    for photo in photos.values():
+        # The databases give rows in different orders.
+        photo.votes = dict(sorted(photo.votes.items()))
+        photo.adjudications = dict(sorted(photo.adjudications.items()))
+    return photos
 
 
 def _runs(study: Study, photos: dict[int, StudyPhoto]) -> list[StudyRun]:
@@ -126,8 +105,9 @@ def _runs(study: Study, photos: dict[int, StudyPhoto]) -> list[StudyRun]:
 
 
 def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
-    """Every stored vote and adjudication, counted or not: by photo in the order of import, then by
-    tag and name.
+    """Every stored vote and adjudication, counted or not.
+
+    They come by photo in the order of import, then by tag and name.
     """
     with reading():
         keys: dict[int, str] = dict(study.photos.values_list("pk", "key"))
@@ -137,22 +117,10 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
             *columns, "late", "milliseconds"
         )
         rulings = Adjudication.objects.filter(photo__study=study).values_list(*columns)
-        rows = [(False, *row) for row in votes.iterator(CHUNK)] + [
-            (True, *row, False, None) for row in rulings
-        ]
+        rows = [(False, *row) for row in votes.iterator(CHUNK)]
+        rows += [(True, *row, False, None) for row in rulings]
     rows.sort(key=lambda row: (row[1], row[2], row[0], members[row[3]].name))
-    for (
-        adjudication,
-        pk,
-        tag,
-        member_id,
-        grade,
-        imported,
-        simulated,
-        judged_at,
-        late,
-        milliseconds,
-    ) in rows:
+    for adjudication, pk, tag, member_id, grade, imported, simulated, when, late, taken in rows:
         member = members[member_id]
         yield JudgmentRecord(
             photo_id=keys[pk],
@@ -165,6 +133,6 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
             simulated=simulated,
             imported=imported,
             late=late,
-            judged_at=judged_at,
-            milliseconds=milliseconds,
+            judged_at=when,
+            milliseconds=taken,
         )

@@ -1,6 +1,6 @@
 """What each photo still needs, and from whom.
 
-`Workload` is the one statement of the rules. The derived columns of `PhotoPool` are its answers,
+The derived columns of `PhotoPool` are the answers of `Workload`,
 kept so that they can be searched. Every function that writes needs the study's `writing`
 transaction, except `settle`.
 """
@@ -11,16 +11,18 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from django.db import connection
 from django.db.models import QuerySet
 
-from judging.db.bulk import batches, marks, select
+from judging.db.bulk import batches, execute, marks, select
 from judging.db.transactions import writing
 from judging.models import Assignment, PhotoPool, Study
-from scoring.core.grades import GOOD, Outcome, resolve
-from scoring.core.pooling import needed_tags
+from judging.models.studies import has_image
+from judging.queue.votes import load_votes
+from scoring.core.votes import PhotoVotes
 from scoring.support.progress import Progress, silent
 
 BATCH = 250
@@ -34,66 +36,39 @@ STALE: dict[str, Any] = {
 }
 
 
-@dataclass
-class Workload:
+@dataclass(slots=True, kw_only=True)
+class Workload(PhotoVotes):
+    """A photo's votes, and who holds it. Members are given by their primary keys."""
+
     photo_id: int
-    pool: list[str]
-    #: Only in an economy study.
-    rankings: list[list[str]] | None
-    overlap: int
     has_image: bool
     topic: str
-    #: Tag -> member -> grade, for members who count.
-    votes: defaultdict[str, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
-    #: The tags and members of the votes that do not count.
-    uncounted: set[tuple[str, int]] = field(default_factory=set)
-    adjudicated: dict[str, str] = field(default_factory=dict)
-    #: Member -> the tags of their live claims.
+    #: By member: the tags of their live claims.
     held: defaultdict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
-    #: Members who passed the photo on or could not load it, and members who graded it here rather
-    #: than by import.
+    #: Members who passed the photo on or could not load it.
     declined: set[int] = field(default_factory=set)
-    visitors: set[int] = field(default_factory=set)
-
-    def outcome(self, tag: str) -> Outcome | None:
-        return resolve(self.votes[tag].values(), self.adjudicated.get(tag))
-
-    def missing(self, tag: str) -> int:
-        """How many more votes make the tag complete."""
-        return 0 if tag in self.adjudicated else max(0, self.overlap - len(self.votes[tag]))
-
-    def asked(self) -> list[str]:
-        if self.rankings is None:
-            return self.pool
-        needed = needed_tags(
-            self.rankings,
-            good={tag for tag in self.pool if self.outcome(tag) in GOOD},
-            complete={tag for tag in self.pool if not self.missing(tag)},
-        )
-        return [tag for tag in self.pool if tag in needed]
 
     def takers(self, tag: str) -> set[int]:
         """The members who have voted on the tag or hold it."""
-        return self.votes[tag].keys() | [
-            member for member, tags in self.held.items() if tag in tags
-        ]
+        voters = {vote.member_id for vote in self.votes.get(tag, ())}
+        return voters.union(member for member, tags in self.held.items() if tag in tags)
 
     def has_room(self, tag: str, member_id: int) -> bool:
         """Whether this member's vote would be one of the `overlap`, rather than an extra one."""
         return len(self.takers(tag) - {member_id}) < self.overlap
 
     def ungraded(self, tags: Iterable[str], member_id: int) -> list[str]:
-        return [
-            tag
-            for tag in tags
-            if member_id not in self.votes[tag] and (tag, member_id) not in self.uncounted
-        ]
+        """Those of the tags for which the member has given no grade, counted or not."""
+        graded = {tag for tag, vote in self.uncounted if vote.member_id == member_id}
+        for tag, votes in self.votes.items():
+            graded.update(tag for vote in votes if vote.member_id == member_id)
+        return [tag for tag in tags if tag not in graded]
 
     def vacancies(self) -> dict[str, set[int]]:
         """The tags that one more person should be given, each with its takers."""
         if not self.has_image:
             return {}
-        taken = {tag: self.takers(tag) for tag in self.asked() if self.missing(tag)}
+        taken = {tag: self.takers(tag) for tag in self.asked_of_pool() if self.votes_missing(tag)}
         return {tag: members for tag, members in taken.items() if len(members) < self.overlap}
 
     def offer(self, member_id: int) -> list[str]:
@@ -103,14 +78,15 @@ class Workload:
         return [tag for tag, members in self.vacancies().items() if member_id not in members]
 
     def derived(self) -> dict[str, object]:
-        asked, vacancies = self.asked(), self.vacancies()
-        spent = (
-            set.intersection(*vacancies.values()) | self.declined | set(self.held)
-            if vacancies
-            else set()
-        )
-        earlier = self.visitors - spent if vacancies else set()
-        missing = [self.missing(tag) for tag in asked]
+        """The derived columns of `PhotoPool`."""
+        asked, vacancies = self.asked_of_pool(), self.vacancies()
+        spent: set[int] = set()
+        earlier: set[int] = set()
+        if vacancies:
+            spent = set.intersection(*vacancies.values()).union(self.declined, self.held)
+            votes = chain.from_iterable(self.votes.values())
+            earlier = {vote.member_id for vote in votes if not vote.imported} - spent
+        missing = [self.votes_missing(tag) for tag in asked]
         return {
             "stale": False,
             "wanted": bool(vacancies),
@@ -119,24 +95,17 @@ class Workload:
             "reserved": bool(earlier),
             "topic_code": topic_code(self.topic),
             "asked": len(asked),
-            "judged": sum(1 for tag in asked if self.votes[tag] or tag in self.adjudicated),
+            "judged": sum(map(self.is_judged, asked)),
             "complete": missing.count(0),
-            "disputed": len(self.disputes()),
+            "disputed": len(self.open_disputes()),
             "votes_missing": sum(missing),
         }
-
-    def disputes(self) -> list[str]:
-        return [
-            tag
-            for tag in self.pool
-            if len(self.votes[tag]) > 1 and self.outcome(tag) is Outcome.DISPUTED
-        ]
 
 
 def member_list(member_ids: Iterable[int]) -> str:
     """`,3,17,`: a form in which both databases can look for `member_list([17])`."""
-    listed = "".join(f"{member_id}," for member_id in sorted(member_ids))
-    return listed and f",{listed}"
+    listed = ",".join(map(str, sorted(member_ids)))
+    return f",{listed}," if listed else ""
 
 
 def topic_code(topic: str) -> int:
@@ -147,41 +116,31 @@ def load(study: Study, photo_ids: Sequence[int]) -> dict[int, Workload]:
     """The workloads of those of the photos, at most `BATCH`, that have a pool."""
     if not photo_ids:
         return {}
-    among = f"photo_id IN {marks(photo_ids)}"
+    rows = select(
+        "SELECT photo_id, o.tags, retired, rankings, overlap, image, image_url, topic"
+        " FROM judging_photopool o JOIN judging_photo p ON p.id = photo_id"
+        f" WHERE photo_id IN {marks(photo_ids)}",
+        photo_ids,
+    )
     loads = {
         photo_id: Workload(
-            photo_id,
-            json.loads(tags),
-            rankings and json.loads(rankings),
-            overlap,
-            bool(image),
-            topic,
+            photo_id=photo_id,
+            pool=json.loads(tags),
+            retired=json.loads(retired),
+            pool_rankings=json.loads(rankings) if study.economy else None,
+            overlap=overlap,
+            has_image=has_image(image, image_url),
+            topic=topic,
         )
-        for photo_id, tags, rankings, overlap, image, topic in select(
-            f"SELECT photo_id, o.tags, {'rankings' if study.economy else 'NULL'}, overlap,"
-            " image <> '' OR image_url <> '', topic"
-            f" FROM judging_photopool o JOIN judging_photo p ON p.id = photo_id WHERE {among}",
-            photo_ids,
-        )
+        for photo_id, tags, retired, rankings, overlap, image, image_url, topic in rows
     }
-    for photo_id, member_id, tag, grade, imported, excluded in select(
-        "SELECT photo_id, member_id, tag, grade, imported, excluded"
-        f" FROM judging_judgment JOIN judging_member m ON m.id = member_id WHERE {among}",
-        photo_ids,
-    ):
-        if (work := loads.get(photo_id)) and excluded:
-            work.uncounted.add((tag, member_id))
-        elif work:
-            work.votes[tag][member_id] = grade
-            if not imported:
-                work.visitors.add(member_id)
-    for photo_id, tag, grade in select(
-        f"SELECT photo_id, tag, grade FROM judging_adjudication WHERE {among}", photo_ids
-    ):
-        if work := loads.get(photo_id):
-            work.adjudicated[tag] = grade
+    load_votes(loads)
     load_claims(loads)
     return loads
+
+
+def load_one(study: Study, photo_id: int) -> Workload:
+    return load(study, [photo_id])[photo_id]
 
 
 def load_claims(loads: dict[int, Workload]) -> None:
@@ -203,14 +162,13 @@ def load_claims(loads: dict[int, Workload]) -> None:
 
 
 def store(loads: Iterable[Workload]) -> None:
-    rows = [{**work.derived(), "photo_id": work.photo_id} for work in loads]
-    if rows:
-        changes = ", ".join(f"{column} = %s" for column in list(rows[0])[:-1])
-        with connection.cursor() as cursor:
-            cursor.executemany(
-                f"UPDATE judging_photopool SET {changes} WHERE photo_id = %s",
-                [list(row.values()) for row in rows],  # type: ignore[arg-type]
-            )
+    for work in loads:
+        columns = work.derived()
+        changes = ", ".join(f"{column} = %s" for column in columns)
+        execute(
+            f"UPDATE judging_photopool SET {changes} WHERE photo_id = %s",
+            [*columns.values(), work.photo_id],
+        )
 
 
 def refresh(study: Study, photo_ids: Iterable[int]) -> None:

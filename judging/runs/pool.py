@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 from judging.db.bulk import as_json, batches, staged
 from judging.db.transactions import revising
 from judging.jobs.summary import Summary
-from judging.models import Adjudication, Judgment, PhotoPool, Ranking, Study
+from judging.models import PhotoPool, Ranking, Study
+from judging.models.studies import has_image
 from judging.queue import workload
 from judging.queue.overlap import spread_overlap
 from judging.queue.snapshot import ranking_cutter
-from scoring.core.pooling import HEAD, pool_tags
+from judging.queue.votes import load_votes
+from scoring.core.pooling import pool_tags
 from scoring.core.tags import normalizer, spelling_warning
+from scoring.core.votes import PhotoVotes
 from scoring.errors import InputError, counted
 from scoring.support.progress import Progress, silent
 
@@ -21,13 +24,51 @@ COLUMNS = ("photo_id", "tags", "rankings", "retired", "position")
 COUNTS = ("overlap", "asked", "judged", "complete", "disputed", "votes_missing")
 
 
+@dataclass(slots=True, kw_only=True)
+class _NewPool(PhotoVotes):
+    """One photo as pooling would leave it."""
+
+    #: By run.
+    rankings: dict[int, list[str]]
+    own_tags: set[str]
+    has_image: bool
+    tags_before: set[str]
+    rankings_before: list[list[str]]
+
+
 @dataclass
 class _Cost:
     counts: Counter[str] = field(default_factory=Counter)
-    #: By run: "tags", "unique" (proposed by no other run) and "own" (repeating the photo's own
-    #: tags).
+    #: By run: "tags", "unique" (proposed by no other run) and "own" (among the photo's own tags).
     runs: defaultdict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     spellings: set[str] = field(default_factory=set)
+
+    def add(self, photo: _NewPool) -> None:
+        pool = set(photo.pool)
+        judged = set(filter(photo.is_judged, pool))
+        first_round = PhotoVotes().asked_tags(photo.rankings.values(), economy=True)
+        self.counts.update(
+            study_photos=1,
+            photos=1 if pool else 0,
+            pooled=len(pool),
+            added=len(pool - photo.tags_before),
+            dropped=len(photo.tags_before - pool),
+            judged=len(judged),
+            own=len(pool & photo.own_tags),
+            imageless=0 if photo.has_image else len(pool - judged),
+            head=len(first_round - judged),
+        )
+        self.spellings |= pool
+        seen: set[str] = set()
+        shared: set[str] = set()
+        for ranking in photo.rankings.values():
+            shared.update(seen.intersection(ranking))
+            seen.update(ranking)
+        for run_id, ranking in photo.rankings.items():
+            tags, counts = set(ranking), self.runs[run_id]
+            counts["tags"] += len(tags)
+            counts["unique"] += len(tags - shared)
+            counts["own"] += len(tags & photo.own_tags)
 
 
 def build_pool(*, study: Study, dry_run: bool = False, progress: Progress = silent) -> Summary:
@@ -61,68 +102,42 @@ def build_pool(*, study: Study, dry_run: bool = False, progress: Progress = sile
 
 
 def _changed_pools(study: Study, cost: _Cost, progress: Progress) -> Iterator[tuple[object, ...]]:
-    """The values of `COLUMNS` for each photo whose pool changes.
-
-    Every photo is added to `cost` on the way.
-    """
-    cut, normalize = ranking_cutter(study), normalizer(study.normalize)
+    """The values of `COLUMNS` for each photo whose pool changes. Every photo is added to `cost`."""
     photo_ids = list(study.photos.order_by("pk").values_list("pk", flat=True))
     for batch in batches(photo_ids, 900):
-        runs: defaultdict[int, dict[int, list[str]]] = defaultdict(dict)
-        for pk, run_id, ranking in Ranking.objects.filter(photo__in=batch).values_list(
-            "photo", "run", "tags"
-        ):
-            runs[pk][run_id] = ranking
-        judged: defaultdict[int, set[str]] = defaultdict(set)
-        for grades in (Judgment.objects.filter(member__excluded=False), Adjudication.objects.all()):
-            for pk, tag in grades.filter(photo__in=batch).values_list("photo", "tag"):
-                judged[pk].add(tag)
-        photos = study.photos.filter(pk__in=batch).order_by("pk")
-        for pk, tags, image, image_url, old_tags, old_rankings, retired in photos.values_list(
-            "pk", "tags", "image", "image_url", "pool__tags", "pool__rankings", "pool__retired"
-        ):
-            own = set(map(normalize, tags))
-            rankings = {run_id: cut(ranking, own) for run_id, ranking in runs[pk].items()}
-            pool, before = pool_tags(rankings.values()), set(old_tags or ())
-            _count(cost, rankings, set(pool), before, own, judged[pk], bool(image or image_url))
-            anonymous = sorted(ranking for ranking in rankings.values() if ranking)
-            if anonymous != (old_rankings or []):
-                gone = sorted(before.union(retired or ()).difference(pool))
-                yield pk, as_json(pool), as_json(anonymous), as_json(gone), secrets.randbits(52)
-        cost.counts["study_photos"] += len(batch)
+        for pk, photo in _new_pools(study, batch).items():
+            cost.add(photo)
+            anonymous = sorted(ranking for ranking in photo.rankings.values() if ranking)
+            if anonymous != photo.rankings_before:
+                lists = map(as_json, (photo.pool, anonymous, photo.retired))
+                yield pk, *lists, secrets.randbits(52)
         progress("Pooling", cost.counts["study_photos"], len(photo_ids))
 
 
-def _count(
-    cost: _Cost,
-    rankings: dict[int, list[str]],
-    pool: set[str],
-    before: set[str],
-    own: set[str],
-    judged: set[str],
-    has_image: bool,
-) -> None:
-    cost.counts.update(
-        photos=bool(pool),
-        pooled=len(pool),
-        added=len(pool - before),
-        dropped=len(before - pool),
-        judged=len(pool & judged),
-        own=len(pool & own),
-        imageless=0 if has_image else len(pool - judged),
-        head=len({tag for ranking in rankings.values() for tag in ranking[:HEAD]} - judged),
-    )
-    cost.spellings |= pool
-    seen: set[str] = set()
-    shared: set[str] = set()
-    for ranking in rankings.values():
-        shared.update(seen.intersection(ranking))
-        seen.update(ranking)
-    for run_id, ranking in rankings.items():
-        tags, counts = set(ranking), cost.runs[run_id]
-        counts["tags"] += len(tags)
-        counts["unique"] += len(tags - shared)
-        counts["own"] += len(tags & own)
+def _new_pools(study: Study, photo_ids: list[int]) -> dict[int, _NewPool]:
+    cut, normalize = ranking_cutter(study), normalizer(study.normalize)
+    submitted: defaultdict[int, dict[int, list[str]]] = defaultdict(dict)
+    stored = Ranking.objects.filter(photo__in=photo_ids).values_list("photo", "run", "tags")
+    for pk, run_id, ranking in stored:
+        submitted[pk][run_id] = ranking
+    pools = {}
+    photos = study.photos.filter(pk__in=photo_ids).order_by("pk")
+    columns = ("pk", "tags", "image", "image_url", "pool__tags", "pool__rankings", "pool__retired")
+    for pk, tags, image, image_url, old_tags, old_rankings, retired in photos.values_list(*columns):
+        own, before = set(map(normalize, tags)), set(old_tags or ())
+        rankings = {run_id: cut(ranking, own) for run_id, ranking in submitted[pk].items()}
+        pool = pool_tags(rankings.values())
+        pools[pk] = _NewPool(
+            pool=pool,
+            retired=sorted(before.union(retired or ()).difference(pool)),
+            rankings=rankings,
+            own_tags=own,
+            has_image=has_image(image, image_url),
+            tags_before=before,
+            rankings_before=old_rankings or [],
+        )
+    load_votes(pools)
+    return pools
 
 
 def _summary(study: Study, systems: dict[int, str], cost: _Cost, dry_run: bool) -> Summary:
@@ -139,13 +154,8 @@ def _summary(study: Study, systems: dict[int, str], cost: _Cost, dry_run: bool) 
     summary.data.update(to_judge=to_judge, own_tags=n["own"], depth=study.depth, systems={})
     for run_id, system in systems.items():
         tags, unique, own = (cost.runs[run_id][name] for name in ("tags", "unique", "own"))
-        summary.table.append(
-            [
-                system,
-                f"{tags:,}",
-                *(f"{part:,} ({part / (tags or 1):.0%})" for part in (unique, own)),
-            ]
-        )
+        parts = [f"{part:,} ({part / (tags or 1):.0%})" for part in (unique, own)]
+        summary.table.append([system, f"{tags:,}", *parts])
         summary.data["systems"][system] = {"tags": tags, "unique": unique, "own_tags": own}
     if study.overlap > 1 and to_judge:
         share = (

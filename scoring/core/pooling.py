@@ -1,10 +1,7 @@
 """From systems' rankings to the tags that people are asked to judge."""
 
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import islice
-
-#: The deepest rank that S@1, S@5 and P@5 look at.
-HEAD = 5
 
 
 def cut_ranking(
@@ -27,20 +24,3 @@ def pool_tags(rankings: Iterable[Sequence[str]]) -> list[str]:
     systems.
     """
     return sorted({tag for ranking in rankings for tag in ranking})
-
-
-def needed_tags(
-    rankings: Collection[Sequence[str]], *, good: Container[str], complete: Container[str]
-) -> set[str]:
-    """The tags of one photo that economy judging asks for, given the grades so far.
-
-    First every top 5. Once those are all complete, also the rest of each list whose top 5 has no
-    good tag, since only there can a lower rank change MRR. The follow-up is one round: it does not
-    shrink as its own grades come in.
-    """
-    needed = {tag for ranking in rankings for tag in ranking[:HEAD]}
-    if all(tag in complete for tag in needed):
-        for ranking in rankings:
-            if not any(tag in good for tag in ranking[:HEAD]):
-                needed.update(ranking[HEAD:])
-    return needed

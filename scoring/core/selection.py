@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scoring.core.grades import GOOD, Grade, Outcome
-from scoring.core.pooling import needed_tags
 from scoring.core.study import StudyData, StudyPhoto, StudyRun
 from scoring.errors import InputError, counted, quoted, some
 
@@ -44,7 +43,7 @@ class JudgedPhoto:
     def _is_decided(self, tag: str) -> bool:
         grades = [vote.grade for vote in self.photo.votes.get(tag, ())]
         lead = sum(grade in GOOD for grade in grades) - grades.count(Grade.NOT_GOOD)
-        return abs(lead) > self.photo.overlap - len(grades)
+        return abs(lead) > self.photo.votes_missing(tag)
 
 
 @dataclass(slots=True)
@@ -157,16 +156,6 @@ def _judge(photo: StudyPhoto, runs: Sequence[StudyRun], economy: bool) -> Judged
     rankings = [run.rankings.get(photo.id, ()) for run in runs]
     outcomes = photo.outcomes()
     good = {tag for tag, outcome in outcomes.items() if outcome in GOOD}
-    asked = (
-        needed_tags(rankings, good=good, complete=outcomes)
-        if economy
-        else set[str]().union(*rankings)
-    )
-    return JudgedPhoto(
-        photo,
-        rankings,
-        outcomes,
-        good,
-        asked <= outcomes.keys(),
-        all(map(photo.is_complete, asked)),
-    )
+    asked = photo.asked_tags(rankings, economy=economy)
+    judged, complete = asked <= outcomes.keys(), all(map(photo.is_complete, asked))
+    return JudgedPhoto(photo, rankings, outcomes, good, judged, complete)

@@ -2,22 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from scoring.core.grades import Grade, Outcome, resolve
-
-
-class Vote(NamedTuple):
-    """One person's grade for one tag of one photo."""
-
-    assessor: str
-    grade: Grade
-    imported: bool = False
-    simulated: bool = False
+from scoring.core.votes import PhotoVotes
 
 
 @dataclass(slots=True)
-class StudyPhoto:
+class StudyPhoto(PhotoVotes):
     """One photo.
 
     Every tag here is in the form that the study matches on, normalised if the study says so.
@@ -28,22 +19,6 @@ class StudyPhoto:
     gold_tags: Sequence[str] = ()
     topic: str = ""
     split: str = ""
-    #: The votes that make one of this photo's tags complete.
-    overlap: int = 1
-    pool: Sequence[str] = ()
-    #: By tag, for tags that are or once were pooled. The votes of assessors who are left out are
-    #: not here.
-    votes: dict[str, list[Vote]] = field(default_factory=dict)
-    adjudications: dict[str, Vote] = field(default_factory=dict)
-
-    def outcomes(self) -> dict[str, Outcome]:
-        """The resolved grade of every judged tag."""
-        found = {tag: resolve(vote.grade for vote in votes) for tag, votes in self.votes.items()}
-        found.update((tag, resolve((), ruling.grade)) for tag, ruling in self.adjudications.items())
-        return {tag: outcome for tag, outcome in found.items() if outcome}
-
-    def is_complete(self, tag: str) -> bool:
-        return tag in self.adjudications or len(self.votes.get(tag, ())) >= self.overlap
 
 
 @dataclass(slots=True)
@@ -73,7 +48,7 @@ class StudyData:
     overlap_share: int = 100
     normalize: str = ""
     drop_own_tags: bool = False
-    #: Whether assessors are asked only for `pooling.needed_tags`.
+    #: See `PhotoVotes.asked_tags`.
     economy: bool = False
     #: What assessors saw beside the photo: any of title, tags, owner, description, licence,
     #: page_url.

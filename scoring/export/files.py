@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from scoring.core.grades import GOOD, Outcome
-from scoring.core.pooling import needed_tags
 from scoring.core.records import JudgmentRecord
 from scoring.core.selection import JudgedPhoto, choose_runs, select
 from scoring.core.study import StudyData
@@ -160,7 +159,6 @@ class Exporter:
 
     def pool(self) -> Export:
         """Without systems or ranks, so that it can be judged blind elsewhere."""
-        pooled = [run.rankings for run in self.data.runs if run.pooled]
 
         def tags(photo: JudgedPhoto) -> Sequence[str]:
             return sorted(
@@ -171,12 +169,7 @@ class Exporter:
             yield csv_line(["photo_id", "tag", "outcome", "votes", "asked"])
             for judged in self.covered:
                 photo = judged.photo
-                asked = set(photo.pool)
-                if self.data.economy:
-                    rankings = [run.get(photo.id, ()) for run in pooled]
-                    asked = needed_tags(
-                        rankings, good=judged.good, complete=set(filter(photo.is_complete, asked))
-                    )
+                asked = photo.asked_of_pool()
                 for tag in tags(judged):
                     outcome, votes = (
                         judged.outcomes.get(tag, "unjudged"),

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from scoring.core.records import JudgmentRecord
 from scoring.core.selection import splits
-from scoring.core.study import StudyData, Vote
+from scoring.core.study import StudyData
+from scoring.core.votes import Vote
 from scoring.errors import counted, printable, some
 from scoring.export.files import Export, Exporter, file_stems
 from scoring.read.text.spreadsheet import csv_lines

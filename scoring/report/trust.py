@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from scoring.core.grades import Grade, Outcome
 from scoring.core.measures import Measure, find_hits
-from scoring.core.pooling import needed_tags
 from scoring.core.selection import JudgedPhoto, Selection
 from scoring.report.judged import scores_against
 from scoring.report.scores import Ranges, Scores, means, per_photo
@@ -170,11 +169,7 @@ def reusability(
         gold = []
         for photo in photos:
             rankings = [run.get(photo.photo.id, ()) for run in others]
-            if selection.data.economy:
-                gold.append(
-                    photo.good & needed_tags(rankings, good=photo.good, complete=photo.outcomes)
-                )
-            else:
-                gold.append(photo.good & set[str]().union(*rankings))
+            asked = photo.photo.asked_tags(rankings, economy=selection.data.economy)
+            gold.append(photo.good & asked)
         hits[system] = find_hits([photo.rankings[index] for photo in photos], gold)
     return means(per_photo(hits, measures))

@@ -11,7 +11,8 @@ from ir_measures import RR, P, Success
 
 from scoring.cli import main as score
 from scoring.core.records import JudgmentRecord
-from scoring.core.study import StudyRun, Vote
+from scoring.core.study import StudyRun
+from scoring.core.votes import Vote
 from scoring.errors import InputError
 from scoring.export.files import Exporter, file_stems, zipped
 from scoring.export.publication import Credit, publication

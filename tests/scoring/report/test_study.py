@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 
 from scoring.core.grades import Grade
-from scoring.core.pooling import needed_tags
 from scoring.core.selection import select
-from scoring.core.study import StudyRun, Vote
+from scoring.core.study import StudyRun
+from scoring.core.votes import Vote
 from scoring.errors import InputError
 from scoring.export.files import Exporter
 from scoring.report.browse import browse
@@ -56,12 +56,8 @@ def judge_economically(data, grade):
     for each in data.photos:
         rankings = [run.rankings.get(each.id, ()) for run in data.runs]
         for _round in range(2):
-            good = {
-                tag for tag, outcome in each.outcomes().items() if outcome in ("good", "very_good")
-            }
             each.votes |= {
-                tag: grade(each.id, tag)
-                for tag in needed_tags(rankings, good=good, complete=each.votes)
+                tag: grade(each.id, tag) for tag in each.asked_tags(rankings, economy=True)
             }
     return sum(len(each.votes) for each in data.photos)
 

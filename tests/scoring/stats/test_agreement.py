@@ -9,7 +9,8 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from scoring.core.grades import Grade
-from scoring.core.study import StudyPhoto, Vote
+from scoring.core.study import StudyPhoto
+from scoring.core.votes import Vote
 from scoring.stats.agreement import NO_OVERLAP, NO_VARIATION, krippendorff_alpha, study_agreement
 
 LEVEL = {Grade.NOT_GOOD: 0, Grade.GOOD: 1, Grade.VERY_GOOD: 2}
