@@ -4,9 +4,8 @@ An assignment is a claim while it is held. A claim that is loaded ahead is a wea
 anyone who would otherwise have nothing to do. What runs for every photo is plain SQL, for speed.
 """
 
-import json
 import random
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
 
 from django.db.models import Q
@@ -17,6 +16,7 @@ from judging.db.rows import find
 from judging.db.transactions import writing
 from judging.models import Assignment, Member, Study
 from judging.models.handles import new_handle
+from judging.people.topics import must_choose_topics
 from judging.queue import workload
 from judging.queue.claims import in_topics, lapse
 from judging.queue.workload import Workload
@@ -26,17 +26,6 @@ CLAIM_LIFETIME = timedelta(minutes=30)
 #: taken from them.
 TURNING_THE_PAGE = timedelta(seconds=15)
 State = Assignment.State
-COLUMNS = (
-    "study_id",
-    "member_id",
-    "photo_id",
-    "handle",
-    "tags",
-    "state",
-    "ahead",
-    "created_at",
-    "expires_at",
-)
 
 
 def claim_photo(
@@ -49,12 +38,8 @@ def claim_photo(
     looking at.
     """
     with writing(member.study_id) as study:
-        [(topics, barred)] = select(
-            "SELECT topics, excluded OR removed OR role = 'researcher' FROM "
-            "judging_member WHERE id = %s",
-            [member.pk],
-        )
-        if study.state != Study.State.OPEN or barred:
+        member = present_member(study, member.pk)
+        if study.state != Study.State.OPEN or not member.may_hold_claims:
             return None
         now = timezone.now()
         if showing and (shown := find_assignment(member, showing)):
@@ -63,16 +48,21 @@ def claim_photo(
             held = None if handle in skip or handle == showing else find_assignment(member, handle)
             if held and _resume(study, held, now, ahead=ahead and held.ahead):
                 return held
-        overdue = (
-            "SELECT 1 FROM judging_assignment WHERE study_id = %s AND state = 'held' AND "
-            "expires_at <= %s LIMIT 1"
-        )
-        if select(overdue, [study.pk, as_time(now)]):
-            lapse(study, study.assignments.filter(expires_at__lte=now))
-        work = _next_in_queue(study, member.pk, json.loads(topics))
+        if must_choose_topics(member):
+            return None
+        _lapse_overdue(study, now)
+        work = _next_in_queue(study, member)
         if work is None and not ahead:
-            work = _take_over(study, member.pk, json.loads(topics), now)
+            work = _take_over(study, member, now)
         return _assign(study, member, work, now, ahead=ahead) if work else None
+
+
+def present_member(study: Study, member_id: int) -> Member:
+    """The member as they are now that `study` is locked. No member is deleted without the study."""
+    member = find(Member, "id = %s", [member_id])
+    assert member is not None
+    member.study = study
+    return member
 
 
 def release_photo(*, assignment: Assignment, broken: bool = False) -> None:
@@ -133,44 +123,61 @@ def _resume(study: Study, assignment: Assignment, now: datetime, *, ahead: bool)
     return bool(ungraded)
 
 
-def _next_in_queue(study: Study, member_id: int, topics: list[str]) -> Workload | None:
-    """First photos that the member has judged before, last those that another earlier assessor
-    could take.
-    """
-    me = f"%{workload.member_list([member_id])}%"
+def _lapse_overdue(study: Study, now: datetime) -> None:
     query = (
-        "SELECT photo_id, stale FROM judging_photopool WHERE study_id = %s AND wanted "
-        "AND spent NOT LIKE %s"
+        "SELECT 1 FROM judging_assignment"
+        " WHERE study_id = %s AND state = 'held' AND expires_at <= %s LIMIT 1"
     )
-    values: list[object] = [study.pk, me]
-    if topics:
-        query += f" AND topic_code IN {marks(['', *topics])}"
-        values += map(workload.topic_code, ["", *topics])
-    query += " AND reserved = %s AND earlier LIKE %s ORDER BY position LIMIT 1"
-    turns = [(True, me), (False, "%"), (True, "%")]
-    while found := next(filter(None, (select(query, [*values, *turn]) for turn in turns)), None):
-        [(photo_id, stale)] = found
+    if select(query, [study.pk, as_time(now)]):
+        lapse(study, study.assignments.filter(expires_at__lte=now))
+
+
+def _next_in_queue(study: Study, member: Member) -> Workload | None:
+    """The queue's columns only suggest a photo. Its workload decides, and corrects them."""
+    while suggestion := _first_in_queue(study, member):
+        photo_id, stale = suggestion
         if stale:
             workload.refresh_stale(study)
             continue
         work = workload.load_one(study, photo_id)
-        if work.offer(member_id) and (not topics or work.topic in ("", *topics)):
+        knows_topic = not member.topics or work.topic in ("", *member.topics)
+        if knows_topic and work.offer(member.pk):
             return work
         workload.store([work])
     return None
 
 
-def _take_over(study: Study, member_id: int, topics: list[str], now: datetime) -> Workload | None:
-    """End a claim that someone else has only loaded ahead, the one they would reach last, if this
-    member can use it.
+def _first_in_queue(study: Study, member: Member) -> tuple[int, bool] | None:
+    """A photo that seems open to the member, and whether its columns are stale."""
+    this_member, anyone = f"%{workload.member_list([member.pk])}%", "%"
+    query = "SELECT photo_id, stale FROM judging_photopool"
+    query += " WHERE study_id = %s AND wanted AND spent NOT LIKE %s"
+    values: list[object] = [study.pk, this_member]
+    if member.topics:
+        codes = [workload.topic_code(topic) for topic in ("", *member.topics)]
+        query += f" AND topic_code IN {marks(codes)}"
+        values += codes
+    query += " AND reserved = %s AND earlier LIKE %s ORDER BY position LIMIT 1"
+    # A photo with new tags is reserved for those who judged it earlier. So the member's own come
+    # first, then photos that are reserved for nobody, and last those reserved for others.
+    for reserved, earlier in [(True, this_member), (False, anyone), (True, anyone)]:
+        for photo_id, stale in select(query, [*values, reserved, earlier]):
+            return photo_id, stale
+    return None
+
+
+def _take_over(study: Study, member: Member, now: datetime) -> Workload | None:
+    """End a claim that someone else has only loaded ahead, if this member can use it.
+
+    Of several, it is the one that its holder would reach last.
     """
-    others = study.assignments.filter(state=State.HELD).exclude(member=member_id)
+    others = study.assignments.filter(state=State.HELD).exclude(member=member)
     busy = Q(member__in=others.filter(ahead=False).values("member"))
     away = Q(expires_at__lte=now + CLAIM_LIFETIME - TURNING_THE_PAGE)
-    for claim in others.filter(busy | away, in_topics(topics), ahead=True).order_by("-pk"):
+    for claim in others.filter(busy | away, in_topics(member.topics), ahead=True).order_by("-pk"):
         work = workload.load_one(study, claim.photo_id)
         work.held[claim.member_id].difference_update(claim.tags)
-        if work.offer(member_id):
+        if work.offer(member.pk):
             lapse(study, others.filter(pk=claim.pk))
             return workload.load_one(study, claim.photo_id)
     return None
@@ -181,32 +188,37 @@ def _assign(
 ) -> Assignment | None:
     tags = work.offer(member.pk)
     # Someone who comes back to a photo finds it as they left it.
-    lapsed = (
-        "SELECT handle, member_id, "
-        "state FROM judging_assignment WHERE photo_id = %s ORDER BY id DESC"
-    )
-    for handle, member_id, state in select(lapsed, [work.photo_id]):
-        earlier = (
-            find_assignment(member, handle)
-            if (member_id, state) == (member.pk, State.LAPSED)
-            else None
-        )
-        if earlier and set(work.ungraded(earlier.tags, member.pk)) == set(tags):
+    for earlier in _lapsed_claims(member, work.photo_id):
+        if set(work.ungraded(earlier.tags, member.pk)) == set(tags):
             _resume(study, earlier, now, ahead=ahead and len(tags) == len(earlier.tags))
             return earlier
     random.SystemRandom().shuffle(tags)
     work.held[member.pk].update(tags)
     workload.store([work])
-    handle, times = new_handle(), [as_time(now), as_time(now + CLAIM_LIFETIME)]
-    row = [
-        study.pk,
-        member.pk,
-        work.photo_id,
-        handle,
-        as_json(tags),
-        State.HELD.value,
-        ahead,
-        *times,
-    ]
-    insert(Assignment, COLUMNS, [row])
+    handle = new_handle()
+    row = {
+        "study_id": study.pk,
+        "member_id": member.pk,
+        "photo_id": work.photo_id,
+        "handle": handle,
+        "tags": as_json(tags),
+        "state": State.HELD.value,
+        "ahead": ahead,
+        "created_at": as_time(now),
+        "expires_at": as_time(now + CLAIM_LIFETIME),
+    }
+    insert(Assignment, list(row), [list(row.values())])
     return find_assignment(member, handle)
+
+
+def _lapsed_claims(member: Member, photo_id: int) -> Iterator[Assignment]:
+    """The newest first."""
+    # By photo alone, so that the database does not go through all of the member's claims.
+    query = (
+        "SELECT handle, member_id, state FROM judging_assignment"
+        " WHERE photo_id = %s ORDER BY id DESC"
+    )
+    for handle, member_id, state in select(query, [photo_id]):
+        is_theirs = member_id == member.pk and state == State.LAPSED
+        if is_theirs and (claim := find_assignment(member, handle)):
+            yield claim

@@ -16,6 +16,8 @@ from judging.assessing.assignments import held_handles
 from judging.assessing.grades import latest_stamps
 from judging.db.bulk import select
 from judging.models import Assignment, Judgment, Member, Photo, Study
+from judging.models.studies import HAS_NO_IMAGE
+from judging.people.topics import must_choose_topics
 from judging.queue.claims import in_topics
 from judging.web.descriptions import safe_description
 
@@ -36,6 +38,7 @@ class Status(StrEnum):
     HELD_BY_OTHERS = "held_by_others"
     LEFT_FOR_OTHERS = "left_for_others"
     DONE = "done"
+    CHOOSE_TOPICS = "choose_topics"
 
 
 def offer(member: Member, assignment: Assignment | None) -> dict[str, Any]:
@@ -144,13 +147,15 @@ def _why_nothing(member: Member) -> Status:
     study = Study.objects.get(pk=member.study_id)
     if study.state != Study.State.OPEN:
         return Status(study.state)
+    if must_choose_topics(member):
+        return Status.CHOOSE_TOPICS
     others = study.assignments.filter(state=State.HELD).exclude(member=member)
     seen = member.assignments.filter(
         photo=OuterRef("photo"), state__in=[State.DONE, State.PASSED, State.BROKEN]
     )
-    if not member.excluded and others.filter(~Exists(seen), in_topics(member.topics)).exists():
+    if member.may_hold_claims and others.filter(~Exists(seen), in_topics(member.topics)).exists():
         return Status.HELD_BY_OTHERS
     if others.exists() or study.pools.filter(wanted=True).exists():
         return Status.LEFT_FOR_OTHERS
-    offered = study.pools.filter(~Q(photo__image="", photo__image_url=""), asked__gt=0)
+    offered = study.photos.exclude(HAS_NO_IMAGE).filter(pool__asked__gt=0)
     return Status.DONE if offered.exists() else Status.NOT_READY

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from judging.assessing.assignments import CLAIM_LIFETIME, touch
+from judging.assessing.assignments import CLAIM_LIFETIME, present_member, touch
 from judging.db.bulk import as_time, execute, insert, select
 from judging.db.transactions import writing
 from judging.models import Assignment, GradeChange, Judgment, Study
@@ -37,14 +37,10 @@ def record_judgments(*, assignment: Assignment, grades: Sequence[GivenGrade]) ->
     accepted and changes nothing.
     """
     with writing(assignment.study_id) as study:
-        found = select(
-            "SELECT state, excluded FROM judging_assignment a JOIN judging_member m ON m.id = "
-            "member_id WHERE a.id = %s",
-            [assignment.pk],
-        )
+        found = select("SELECT state FROM judging_assignment WHERE id = %s", [assignment.pk])
         if not found:
-            return [NOT_ASSIGNED] * len(grades)
-        [(assignment.state, excluded)] = found
+            return [NOT_ASSIGNED for _ in grades]
+        [(assignment.state,)] = found
         stamps = latest_stamps(assignment)
         refusals = [
             _refusal(study, assignment, given, stamps.get(given.tag, 0)) for given in grades
@@ -59,7 +55,7 @@ def record_judgments(*, assignment: Assignment, grades: Sequence[GivenGrade]) ->
             now = timezone.now()
             _store(assignment, fresh, _extra_tags(study, assignment), now)
             work = workload.load_one(study, assignment.photo_id)
-            _update_claim(assignment, work, now, may_hold=not excluded)
+            _update_claim(study, assignment, work, now)
         return refusals
 
 
@@ -122,7 +118,7 @@ def _store(
         Judgment.objects.filter(photo_id=photo_id, member_id=member_id, tag__in=withdrawn).delete()
 
 
-def _update_claim(assignment: Assignment, work: Workload, now: datetime, *, may_hold: bool) -> None:
+def _update_claim(study: Study, assignment: Assignment, work: Workload, now: datetime) -> None:
     """Finish the claim, or hold it again after an undo or a lapse if nobody else has been given its
     tags.
     """
@@ -135,6 +131,7 @@ def _update_claim(assignment: Assignment, work: Workload, now: datetime, *, may_
         free = all(
             work.has_room(tag, member_id) and member_id not in work.takers(tag) for tag in ungraded
         )
+        may_hold = present_member(study, member_id).may_hold_claims
         assignment.state = State.HELD if free and may_hold else State.LAPSED
     touch(assignment, now)
     if assignment.state != before:

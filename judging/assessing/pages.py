@@ -16,7 +16,7 @@ from judging.assessing.assignments import claim_photo, find_assignment
 from judging.models import Role
 from judging.people.access import member_for
 from judging.people.members import choose_topics
-from judging.people.topics import may_choose_topics, study_topics
+from judging.people.topics import may_choose_topics, must_choose_topics, study_topics
 from judging.web.pages import paged, refusal_shown, study_page
 from scoring.core.grades import Grade
 
@@ -44,7 +44,7 @@ class TopicsForm(forms.Form):
 @never_cache
 def judge(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ASSESSOR)
-    if may_choose_topics(member) and not member.chose_topics and study_topics(member.study):
+    if must_choose_topics(member):
         return redirect("judge_topics", slug)
     if handle := request.GET.get("photo"):
         assignment = find_assignment(member, handle) if handle.isalnum() else None

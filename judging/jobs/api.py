@@ -14,7 +14,7 @@ from judging import models
 from judging.jobs.access import job_for, jobs_for
 from judging.jobs.kinds import KINDS
 from judging.jobs.lifecycle import confirm_job, discard_job, start_job
-from judging.models import Role
+from judging.people.access import RESEARCHERS
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.parsing import Input, JSONParser, flag, text, texts
 from judging.web.api.routes import Handler, Output, StudyCall, route
@@ -106,28 +106,28 @@ def start(call: StudyCall, kind: str, files: Sequence[Any] = (), **more: Any) ->
 
 
 class Jobs(APIView):
-    @route("list_jobs", "Jobs", Role.RESEARCHER, query=Paging, answer=page_of(ListedJob))
+    @route("list_jobs", "Jobs", RESEARCHERS, query=Paging, answer=page_of(ListedJob))
     def get(self, call: StudyCall) -> Any:
         """List the jobs of the kinds that you may start, the newest first."""
         return paged(call, jobs_for(call.member).defer("summary"))
 
 
 class OneJob(APIView):
-    @route("get_job", "Jobs", Role.RESEARCHER, answer=Job)
+    @route("get_job", "Jobs", RESEARCHERS, answer=Job)
     def get(self, call: StudyCall, id: str) -> Any:
         """Poll a job."""
         return job_for(call.member, id)
 
 
 class Confirm(APIView):
-    @route("confirm_job", "Jobs", Role.RESEARCHER, body=Confirmation, answer=Job, status=202)
+    @route("confirm_job", "Jobs", RESEARCHERS, body=Confirmation, answer=Job, status=202)
     def post(self, call: StudyCall, id: str) -> Any:
         """Run a job that is in `review` for real."""
         return confirm_job(job=job_for(call.member, id), **call.body)
 
 
 class Discard(APIView):
-    @route("discard_job", "Jobs", Role.RESEARCHER, answer=Job)
+    @route("discard_job", "Jobs", RESEARCHERS, answer=Job)
     def post(self, call: StudyCall, id: str) -> Any:
         """Drop a job that has not begun to store anything."""
         return discard_job(job=job_for(call.member, id))

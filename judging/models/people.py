@@ -75,6 +75,10 @@ class Member(models.Model):
         return self.role == Role.ADMIN
 
     @property
+    def may_hold_claims(self) -> bool:
+        return self.may(Role.ASSESSOR) and not self.excluded and not self.removed
+
+    @property
     def has_password(self) -> bool:
         return self.account is not None and self.account.has_usable_password()
 

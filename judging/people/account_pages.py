@@ -1,4 +1,4 @@
-"""One's own account: the first admin, and passwords."""
+"""Coming in: invitation links, the first admin, signing in, and passwords."""
 
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
@@ -14,7 +14,6 @@ from django.views.decorators.cache import never_cache
 from judging.models import Account, Role
 from judging.people import accounts
 from judging.people.access import account_of
-from judging.people.accounts import accept_invitation, invited_member
 from judging.people.forms import NewPasswordForm
 from judging.server.throttling import THROTTLED
 from judging.web.errors import error_page
@@ -82,22 +81,22 @@ class SignIn(LoginView):
 @never_cache
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     user = request.user
-    own = user if isinstance(user, Account) and user.has_usable_password() else None
+    own = user if isinstance(user, Account) else None
     try:
         if request.method == "POST":
-            member = accept_invitation(token=token, account=own if "add" in request.POST else None)
+            member = accounts.accept_invitation(
+                token=token, account=own if "add" in request.POST else None
+            )
             login(request, member.account)
             return redirect("judge" if member.role == Role.ASSESSOR else "study", member.study.slug)
-        member = invited_member(token)
+        member = accounts.invited_member(token)
     except InputError as error:
         return error_page(
             404, "This link does not work", f"{error} The study’s admin can send you a new one."
         )
-    others = member.study.members.exclude(pk=member.pk)
-    may_add = own and member.role != Role.ASSESSOR and not others.filter(account=own).exists()
     context = {
         "invited": member,
-        "may_add": may_add,
+        "may_add": own and accounts.may_join(member, own),
         "switching": user.is_authenticated and user != member.account,
     }
     return render(request, "judging/people/invitation.html", context)

@@ -15,6 +15,8 @@ from judging.models.tokens import hash_token
 from scoring.errors import InputError, quoted, some
 
 SETUP_LINK_SECONDS = 24 * 3600
+#: Changing it would end the links that have been printed.
+SETUP_SALT = "judging.services.accounts"
 
 
 def invited_member(token: str) -> Member:
@@ -34,6 +36,16 @@ def invited_member(token: str) -> Member:
     return member
 
 
+def may_join(member: Member, account: Account) -> bool:
+    """Whether an invitation can be added to an existing account, rather than get one of its own."""
+    others = member.study.members.exclude(pk=member.pk)
+    return (
+        account.has_usable_password()
+        and member.role != Role.ASSESSOR
+        and not others.filter(account=account).exists()
+    )
+
+
 def accept_invitation(*, token: str, account: Account | None = None) -> Member:
     """Return the link's member, with the account to sign in to.
 
@@ -41,14 +53,11 @@ def accept_invitation(*, token: str, account: Account | None = None) -> Member:
     nothing elsewhere. Alternatively an admin or researcher adds the study to their own `account`,
     which ends the link.
     """
-    with writing(invited_member(token).study_id) as study:
+    with writing(invited_member(token).study_id):
         member = invited_member(token)
         previous = member.account
         if account and account.has_usable_password():
-            if (
-                member.role == Role.ASSESSOR
-                or study.members.filter(account=account).exclude(pk=member.pk).exists()
-            ):
+            if not may_join(member, account):
                 raise InputError(
                     f"This invitation cannot be added to the account {quoted(account.username)}."
                 )
@@ -88,7 +97,7 @@ def setup_path() -> str | None:
     if Account.objects.filter(is_superuser=True).exists():
         return None
     return reverse(
-        "setup", args=[signing.dumps(secrets.token_hex(4), salt=__name__).encode().hex()]
+        "setup", args=[signing.dumps(secrets.token_hex(4), salt=SETUP_SALT).encode().hex()]
     )
 
 
@@ -96,7 +105,7 @@ def check_setup_token(token: str) -> None:
     if setup_path() is None:
         raise InputError("This link has been used: the admin account exists.")
     try:
-        signing.loads(bytes.fromhex(token).decode(), salt=__name__, max_age=SETUP_LINK_SECONDS)
+        signing.loads(bytes.fromhex(token).decode(), salt=SETUP_SALT, max_age=SETUP_LINK_SECONDS)
     except (signing.BadSignature, ValueError):
         raise InputError(
             "This link is incomplete, or over a day old. Restart the server for a new one."

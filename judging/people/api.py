@@ -9,6 +9,7 @@ from rest_framework.views import APIView
 from judging import models
 from judging.models import Role
 from judging.people import members
+from judging.people.access import ADMINS
 from judging.people.forms import MAX_INVITED
 from judging.web.api.paging import Paging, narrowed, page_of, paged
 from judging.web.api.parsing import Input, text, texts
@@ -80,12 +81,12 @@ def _invite(call: StudyCall, **options: Any) -> list[dict[str, Any]]:
 
 
 class Members(APIView):
-    @route("list_members", "People", Role.ADMIN, query=MemberFilter, answer=page_of(Member))
+    @route("list_members", "People", ADMINS, query=MemberFilter, answer=page_of(Member))
     def get(self, call: StudyCall) -> Any:
         """List the members, with those who were removed or came with imported grades."""
         return paged(call, narrowed(call, call.study.members.order_by("pk"), name="name"))
 
-    @route("invite", "People", Role.ADMIN, body=Invitation, answer=Invitations, status=201)
+    @route("invite", "People", ADMINS, body=Invitation, answer=Invitations, status=201)
     def post(self, call: StudyCall) -> Any:
         """Invite people, by default as assessors, and get a link for each.
 
@@ -95,29 +96,29 @@ class Members(APIView):
 
 
 class OneMember(APIView):
-    @route("get_member", "People", Role.ADMIN, answer=Member)
+    @route("get_member", "People", ADMINS, answer=Member)
     def get(self, call: StudyCall, id: str) -> Any:
         """Read one member."""
         return _member(call, id)
 
-    @route("update_member", "People", Role.ADMIN, body=MemberChange, answer=Member)
+    @route("update_member", "People", ADMINS, body=MemberChange, answer=Member)
     def patch(self, call: StudyCall, id: str) -> Any:
         """Change a member’s role or topics, or leave them out of the results."""
         return members.update_member(member=_member(call, id), **call.body)
 
-    @route("remove_member", "People", Role.ADMIN)
+    @route("remove_member", "People", ADMINS)
     def delete(self, call: StudyCall, id: str) -> None:
         """End a member’s access. Their judgments stay, and go on counting."""
         members.remove_member(member=_member(call, id))
 
 
 class MemberLink(APIView):
-    @route("reissue_link", "People", Role.ADMIN, body=Link, answer=Invited, status=201)
+    @route("reissue_link", "People", ADMINS, body=Link, answer=Invited, status=201)
     def post(self, call: StudyCall, id: str) -> Any:
         """Make a new link, which ends the earlier one."""
         return _invite(call, names=[_member(call, id).name])[0]
 
-    @route("revoke_link", "People", Role.ADMIN)
+    @route("revoke_link", "People", ADMINS)
     def delete(self, call: StudyCall, id: str) -> None:
         """End a member’s link, and sign out whoever came in through it."""
         members.revoke_link(member=_member(call, id))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from itertools import count
 
 from django.urls import reverse
 from django.utils import timezone
@@ -11,46 +10,35 @@ from judging.db.transactions import writing
 from judging.models import Account, Member, Role, Study
 from judging.models.tokens import hash_token, new_token
 from judging.people.names import MAX_NAME, valid_name
+from judging.people.options import Invitation, MemberChange
 from judging.people.topics import known_topics, may_choose_topics
 from judging.queue import workload
-from judging.queue.claims import in_topics, lapse
+from judging.queue.claims import drop_lost_claims, lapse
 from scoring.errors import InputError, quoted
-
-MAX_LINK_DAYS = 3650
 
 
 def invite(
-    *,
-    study: Study,
-    names: Sequence[str],
-    role: str | None = None,
-    topics: Sequence[str] | None = None,
-    days: int | None = None,
-    only_new: bool = False,
+    *, study: Study, invitation: Invitation, only_new: bool = False
 ) -> list[tuple[Member, str]]:
-    """Give each name a new link, and return the members with their links' paths, which cannot be
-    shown again.
+    """Give each name a new link. Returns the members, each with the path of their link.
 
-    A new name becomes an assessor unless `role` says otherwise. A known name keeps its judgments,
-    and its role and topics unless these are given; its earlier link stops working. `only_new`
-    refuses a name that has access already.
+    A link cannot be shown again. A known name keeps its judgments, and its role and topics unless
+    these are given; its earlier link stops working. `only_new` refuses a name that has access.
     """
-    if days is not None and not 1 <= days <= MAX_LINK_DAYS:
-        raise InputError(f"A link can last 1 to {MAX_LINK_DAYS:,} days, not {days}.")
     invited = []
+    expiry = timezone.now() + timedelta(days=invitation.days) if invitation.days else None
     with writing(study) as study:
-        topics = None if topics is None else known_topics(study, topics)
-        for name in dict.fromkeys(map(valid_name, names)):
+        topics = None if invitation.topics is None else known_topics(study, invitation.topics)
+        for name in dict.fromkeys(map(valid_name, invitation.names)):
             member, token = study.members.get_or_create(name=name)[0], new_token()
             if only_new and member.has_access:
                 raise InputError(
                     f"{quoted(name)} is in the study already, so nobody was invited. "
                     "Use another name, or make a new link on that person’s page."
                 )
-            _set_role_and_topics(member, role, topics)
-            member.removed, member.link_hash = False, hash_token(token)
-            member.link_expires_at = timezone.now() + timedelta(days=days) if days else None
-            member.save()
+            member.removed = False
+            member.link_hash, member.link_expires_at = hash_token(token), expiry
+            _save(member, role=invitation.role, topics=topics)
             invited.append((member, reverse("invitation", args=[token])))
     return invited
 
@@ -60,40 +48,24 @@ def admit_admin(*, study: Study, account: Account) -> Member:
     with writing(study) as study:
         member = study.members.filter(account=account).first()
         if member is None:
-            base, taken = (
-                account.username[: MAX_NAME - 10],
-                set(study.members.values_list("name", flat=True)),
-            )
-            name = next(
-                n for n in (f"{base} ({i})" if i > 1 else base for i in count(1)) if n not in taken
-            )
+            name = _free_name(study, account.username[: MAX_NAME - 10])
             member = Member(study=study, account=account, name=name, joined_at=timezone.now())
-        _set_role_and_topics(member, Role.ADMIN, None)
-        member.save()
+        _save(member, role=Role.ADMIN)
         return member
 
 
-def update_member(
-    *,
-    member: Member,
-    role: str | None = None,
-    topics: Sequence[str] | None = None,
-    excluded: bool | None = None,
-) -> Member:
-    """Change what is given.
-
-    Leaving someone out keeps their judgments, and asks others for those tags.
-    """
+def update_member(*, member: Member, change: MemberChange) -> Member:
+    """Leaving someone out keeps their judgments, and asks others for those tags."""
     with writing(member.study_id) as study:
         member = study.members.get(pk=member.pk)
-        _set_role_and_topics(member, role, None if topics is None else known_topics(study, topics))
-        recount = excluded is not None and excluded != member.excluded
-        member.excluded ^= recount
-        member.save()
-        if member.excluded:
-            lapse(study, member.assignments.all())
-        if recount:
-            workload.mark_stale(study.pools.filter(photo__in=member.judgment_set.values("photo")))
+        was_excluded = member.excluded
+        if change.excluded is not None:
+            member.excluded = change.excluded
+        topics = None if change.topics is None else known_topics(study, change.topics)
+        _save(member, role=change.role, topics=topics)
+        if member.excluded != was_excluded:
+            graded = member.judgment_set.values("photo")
+            workload.mark_stale(study.pools.filter(photo__in=graded))
     workload.settle(study)
     return member
 
@@ -105,8 +77,7 @@ def choose_topics(*, member: Member, topics: Sequence[str]) -> None:
         if not may_choose_topics(member):
             raise InputError("The study’s admin sets your topics.")
         member.topics, member.chose_topics = known_topics(study, topics), True
-        member.save()
-        _drop_other_topics(member)
+        _save(member)
 
 
 def revoke_link(*, member: Member) -> None:
@@ -137,23 +108,26 @@ def _end_access(study: Study, member: Member, *, even_with_password: bool) -> No
         account.delete()
 
 
-def _set_role_and_topics(member: Member, role: str | None, topics: Sequence[str] | None) -> None:
+def _save(member: Member, *, role: str | None = None, topics: list[str] | None = None) -> None:
+    """Store the member, with the role and topics that are given."""
     if role is not None and role != member.role:
-        if role not in Role.values:
-            raise InputError(f"{quoted(role)} is not a role. Use assessor, researcher or admin.")
         _keep_an_admin(member)
         member.role = role
-        member.unblinded |= role != Role.ASSESSOR
-        if role == Role.RESEARCHER:
-            lapse(member.study, member.assignments.all())
+        if role != Role.ASSESSOR:
+            member.unblinded = True
     if topics is not None and topics != member.topics:
-        member.topics, member.chose_topics = list(topics), False
-        _drop_other_topics(member)
+        member.topics, member.chose_topics = topics, False
+    member.save()
+    drop_lost_claims(member)
 
 
-def _drop_other_topics(member: Member) -> None:
-    if member.topics:
-        lapse(member.study, member.assignments.exclude(in_topics(member.topics)))
+def _free_name(study: Study, wanted: str) -> str:
+    taken = set(study.members.values_list("name", flat=True))
+    name, number = wanted, 1
+    while name in taken:
+        number += 1
+        name = f"{wanted} ({number})"
+    return name
 
 
 def _keep_an_admin(leaving: Member) -> None:

@@ -16,18 +16,16 @@ def split_topics(study: Study, text: str) -> list[str]:
     """The topics in `A,B`. A comma that is part of one of the study's topics does not split."""
     known, parts, topics = set(study_topics(study)), text.split(","), []
     while parts:
-        length = next(
-            (n for n in range(len(parts), 1, -1) if clean(",".join(parts[:n])) in known), 1
-        )
+        length = len(parts)
+        while length > 1 and clean(",".join(parts[:length])) not in known:
+            length -= 1
         topics.append(",".join(parts[:length]))
         del parts[:length]
     return topics
 
 
 def known_topics(study: Study, topics: Sequence[str]) -> list[str]:
-    """`topics`, checked against the photos' if there are photos yet: a typo would leave someone
-    without work.
-    """
+    """`topics`, checked against the photos' if there are any: a typo would leave someone idle."""
     wanted = sorted({clean(topic) for topic in topics} - {""})
     if wanted and study.photos.exists():
         known = study_topics(study)
@@ -41,19 +39,25 @@ def may_choose_topics(member: Member) -> bool:
     return member.study.assessors_choose_topics and (member.chose_topics or not member.topics)
 
 
+def must_choose_topics(member: Member) -> bool:
+    """Someone who may choose does so before they get a photo."""
+    undecided = may_choose_topics(member) and not member.chose_topics
+    return undecided and member.study.photos.exclude(topic="").exists()
+
+
+def available_assessors(study: Study) -> list[Member]:
+    """The assessors who can sign in and be given photos."""
+    assessors = study.members.filter(role=Role.ASSESSOR)
+    return [member for member in assessors if member.may_hold_claims and member.has_access]
+
+
 def topic_gaps(study: Study) -> dict[str, int]:
-    """The topics with work left that fewer assessors know than each photo needs, with the number
-    who do.
-    """
-    assessors = study.members.filter(role=Role.ASSESSOR, excluded=False, removed=False)
-    known = [member.topics for member in assessors if member.has_access]
-    everything, named = known.count([]), Counter(topic for topics in known for topic in topics)
+    """The topics with work left that too few assessors know, each with the number who do."""
+    known = [member.topics for member in available_assessors(study)]
+    know_all, named = known.count([]), Counter(topic for topics in known for topic in topics)
     photos = study.photos.exclude(topic="")
     if study.pools.exists():
         photos = photos.filter(pool__votes_missing__gt=0)
     topics = sorted(photos.values_list("topic", flat=True).distinct())
-    return {
-        topic: everything + named[topic]
-        for topic in topics
-        if everything + named[topic] < study.overlap
-    }
+    knowing = {topic: know_all + named[topic] for topic in topics}
+    return {topic: number for topic, number in knowing.items() if number < study.overlap}

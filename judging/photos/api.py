@@ -20,7 +20,7 @@ from judging.jobs.api import (
     start,
     uploads,
 )
-from judging.models import Role
+from judging.people.access import ADMINS, RESEARCHERS
 from judging.photos import pages
 from judging.photos.removal import remove_photos
 from judging.photos.stored_images import dismiss_broken_reports
@@ -92,7 +92,7 @@ def _named(call: StudyCall) -> QuerySet[models.Photo]:
 class Photos(APIView):
     parser_classes = WITH_FILES
 
-    @route("list_photos", "Photos", Role.ADMIN, query=PhotoFilter, answer=page_of(Photo))
+    @route("list_photos", "Photos", ADMINS, query=PhotoFilter, answer=page_of(Photo))
     def get(self, call: StudyCall) -> Any:
         """List the photos, in the order of their import."""
         photos = call.study.photos.order_by("pk")
@@ -105,7 +105,7 @@ class Photos(APIView):
 
 
 class RemovePhotos(APIView):
-    @route("remove_photos", "Photos", Role.ADMIN, body=PhotoIds, answer=Summary)
+    @route("remove_photos", "Photos", ADMINS, body=PhotoIds, answer=Summary)
     def post(self, call: StudyCall) -> Any:
         """Remove photos, except any that have grades or are being judged.
 
@@ -115,21 +115,21 @@ class RemovePhotos(APIView):
 
 
 class Image(APIView):
-    @route("get_image", "Photos", Role.RESEARCHER, files={(200, "image/jpeg"): OpenApiTypes.BINARY})
+    @route("get_image", "Photos", RESEARCHERS, files={(200, "image/jpeg"): OpenApiTypes.BINARY})
     def get(self, call: StudyCall, id: str) -> Any:
         """Download a photo’s display copy, from the address in its `image`."""
         return pages.image(call.request, get_object_or_404(call.study.photos, handle=id).handle)
 
 
 class BrokenImages(APIView):
-    @route("list_broken_images", "Photos", Role.ADMIN, query=Paging, answer=page_of(BrokenImage))
+    @route("list_broken_images", "Photos", ADMINS, query=Paging, answer=page_of(BrokenImage))
     def get(self, call: StudyCall) -> Any:
         """List assessors’ reports of an image that did not load."""
         return paged(call, broken_reports(call.study))
 
 
 class DismissBrokenImages(APIView):
-    @route("dismiss_broken_images", "Photos", Role.ADMIN, body=PhotoIds)
+    @route("dismiss_broken_images", "Photos", ADMINS, body=PhotoIds)
     def post(self, call: StudyCall) -> None:
         """Drop those reports, and offer the photos again."""
         dismiss_broken_reports(study=call.study, photos=_named(call))

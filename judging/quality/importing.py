@@ -14,7 +14,7 @@ from judging.jobs.summary import Summary, tracked
 from judging.models import Adjudication, GradeChange, Judgment, Study
 from judging.people.names import valid_name
 from judging.queue import workload
-from judging.queue.claims import lapse
+from judging.queue.claims import drop_lost_claims
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, Reading
 from scoring.core.tags import normalizer
@@ -258,8 +258,7 @@ def _store(
                 member.excluded |= name in left_out
                 member.unblinded |= record.unblinded
                 member.save()
-                if member.excluded:
-                    lapse(current, member.assignments.all())
+                drop_lost_claims(member)
                 member_ids.append(member.pk)
             for table, key in (
                 (votes, ["photo_id", "member_id", "tag"]),

@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from judging import models
 from judging.jobs.api import WITH_FILES, JobOptions, job_route, start
-from judging.models import Role
+from judging.people.access import ADMINS, RESEARCHERS
 from judging.people.names import MAX_NAME
 from judging.photos.api import Photo
 from judging.quality import adjudication
@@ -100,7 +100,7 @@ class Adjudication(Input):
 class Judgments(APIView):
     parser_classes = WITH_FILES
 
-    @route("list_judgments", SUBJECT, Role.RESEARCHER, query=GradeFilter, answer=page_of(Judgment))
+    @route("list_judgments", SUBJECT, RESEARCHERS, query=GradeFilter, answer=page_of(Judgment))
     def get(self, call: StudyCall) -> Any:
         """List each person’s present vote on each tag."""
         judgments = models.Judgment.objects.filter(member__study=call.study).select_related(
@@ -115,9 +115,7 @@ class Judgments(APIView):
 
 
 class History(APIView):
-    @route(
-        "list_grade_changes", SUBJECT, Role.ADMIN, query=GradeFilter, answer=page_of(GradeChange)
-    )
+    @route("list_grade_changes", SUBJECT, ADMINS, query=GradeFilter, answer=page_of(GradeChange))
     def get(self, call: StudyCall) -> Any:
         """List every grade ever given, changed or withdrawn, the oldest first."""
         return paged(
@@ -126,7 +124,7 @@ class History(APIView):
 
 
 class Disputes(APIView):
-    @route("list_disputes", SUBJECT, Role.ADMIN, query=DisputeFilter, answer=page_of(Dispute))
+    @route("list_disputes", SUBJECT, ADMINS, query=DisputeFilter, answer=page_of(Dispute))
     def get(self, call: StudyCall) -> Any:
         """List the photos with tags on which assessors are tied, without system names.
 
@@ -142,7 +140,7 @@ class Disputes(APIView):
 
 
 class Adjudicate(APIView):
-    @route("adjudicate", SUBJECT, Role.ADMIN, body=Adjudication)
+    @route("adjudicate", SUBJECT, ADMINS, body=Adjudication)
     def post(self, call: StudyCall) -> None:
         """Set the grade that wins over all votes on a pooled tag."""
         photo, grade = (

@@ -6,11 +6,11 @@ from typing import Any
 from rest_framework import serializers as s
 from rest_framework.views import APIView
 
-from judging.models import Role
+from judging.people.access import ADMINS, RESEARCHERS
 from judging.people.topics import study_topics, topic_gaps
 from judging.quality import dashboard
 from judging.queue.progress import study_progress, topic_progress
-from judging.studies.steps import StepName, study_steps
+from judging.studies.steps import StepName, next_step, study_steps
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.routes import Output, StudyCall, route
 from scoring.core.grades import Grade
@@ -81,12 +81,12 @@ class Agreement(Output):
 
 
 class StudyProgress(APIView):
-    @route("get_progress", "Progress", Role.RESEARCHER, answer=Progress)
+    @route("get_progress", "Progress", RESEARCHERS, answer=Progress)
     def get(self, call: StudyCall) -> Any:
         """See how much is judged, and which step is next."""
         progress = study_progress(call.study)
         pace = dashboard.current_pace(call.study, progress.grades_left)
-        step = next(step for step in study_steps(call.study, progress) if not step.done)
+        step = next_step(study_steps(call.study, progress))
         return {
             **asdict(progress),
             "next_step": step.name,
@@ -97,7 +97,7 @@ class StudyProgress(APIView):
 
 
 class Topics(APIView):
-    @route("list_topics", "Progress", Role.ADMIN, query=Paging, answer=page_of(Topic))
+    @route("list_topics", "Progress", ADMINS, query=Paging, answer=page_of(Topic))
     def get(self, call: StudyCall) -> Any:
         """List the topics, with their progress."""
         counts = {topic: dict.fromkeys(Counts().fields, 0) for topic in study_topics(call.study)}
@@ -111,7 +111,7 @@ class Topics(APIView):
 
 
 class Assessors(APIView):
-    @route("list_assessors", "Progress", Role.ADMIN, query=Paging, answer=page_of(Assessor))
+    @route("list_assessors", "Progress", ADMINS, query=Paging, answer=page_of(Assessor))
     def get(self, call: StudyCall) -> Any:
         """List the work of each assessor, and of whoever else has given a grade."""
         page = paged(call, dashboard.judging_members(call.study))
@@ -119,7 +119,7 @@ class Assessors(APIView):
 
 
 class StudyAgreement(APIView):
-    @route("get_agreement", "Progress", Role.ADMIN, answer=Agreement)
+    @route("get_agreement", "Progress", ADMINS, answer=Agreement)
     def get(self, call: StudyCall) -> Any:
         """Measure how far the assessors who count agree."""
         return dashboard.agreement(call.study)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
 
-from judging.models import Assignment, Study
+from judging.models import Assignment, Member, Study
 from judging.queue import workload
 
 
@@ -19,6 +19,14 @@ def lapse(study: Study, assignments: QuerySet[Assignment]) -> None:
         workload.refresh(study, photo_ids)
 
 
+def drop_lost_claims(member: Member) -> None:
+    """After a change to a member, end the claims that they may no longer hold. Needs `writing`."""
+    if not member.may_hold_claims:
+        lapse(member.study, member.assignments.all())
+    elif member.topics:
+        lapse(member.study, member.assignments.exclude(in_topics(member.topics)))
+
+
 def in_topics(topics: Collection[str]) -> Q:
     """For rows with a photo: those that someone with these topics may be given."""
     return Q(photo__topic__in=["", *topics]) if topics else Q()
@@ -26,8 +34,5 @@ def in_topics(topics: Collection[str]) -> Q:
 
 def broken_reports(study: Study) -> QuerySet[Assignment]:
     """Assessors' reports of an image that did not load, the newest first."""
-    return (
-        study.assignments.filter(state=Assignment.State.BROKEN)
-        .select_related("member", "photo")
-        .order_by("-pk")
-    )
+    reports = study.assignments.filter(state=Assignment.State.BROKEN)
+    return reports.select_related("member", "photo").order_by("-pk")

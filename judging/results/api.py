@@ -9,7 +9,7 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as s
 from rest_framework.views import APIView
 
-from judging.models import Role
+from judging.people.access import ADMINS, RESEARCHERS
 from judging.queue.snapshot import study_data
 from judging.results.downloads import Download, attachment
 from judging.results.exports import KINDS, export_download
@@ -165,7 +165,7 @@ class StudyReport(APIView):
         **_files("text/plain", "text/csv", "application/x-tex", "text/html"),
     }
 
-    @route("get_report", SUBJECT, Role.RESEARCHER, query=ReportQuery, files=FILES)
+    @route("get_report", SUBJECT, RESEARCHERS, query=ReportQuery, files=FILES)
     def get(self, call: StudyCall) -> Any:
         """Score and compare the systems."""
         return _send(
@@ -180,7 +180,7 @@ class Figure(APIView):
     @route(
         "get_figure",
         SUBJECT,
-        Role.RESEARCHER,
+        RESEARCHERS,
         query=FigureQuery,
         files=_files("image/svg+xml", "application/pdf"),
     )
@@ -195,7 +195,7 @@ class ReportPhotos(APIView):
     @route(
         "list_photo_scores",
         SUBJECT,
-        Role.RESEARCHER,
+        RESEARCHERS,
         query=PhotoScoresQuery,
         answer=page_of(PhotoScores),
     )
@@ -213,7 +213,7 @@ class ReportPhotos(APIView):
 class Export(APIView):
     FILES = _files("text/plain", "text/csv", "application/zip")
 
-    @route("export", SUBJECT, Role.RESEARCHER, query=ExportQuery, files=FILES)
+    @route("export", SUBJECT, RESEARCHERS, query=ExportQuery, files=FILES)
     def get(self, call: StudyCall, kind: str) -> Any:
         """Download `qrels`, `runs` (a zip), `judgments` or `pool` (CSV)."""
         options = {"graded": call.query["graded"], "unjudged": call.query.get("unjudged")}
@@ -225,7 +225,7 @@ class Publication(APIView):
     @route(
         "export_publication",
         SUBJECT,
-        Role.ADMIN,
+        ADMINS,
         query=PublicationQuery,
         files=_files("application/zip"),
     )

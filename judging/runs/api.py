@@ -15,7 +15,7 @@ from judging.jobs.api import (
     start,
     uploads,
 )
-from judging.models import Role
+from judging.people.access import ADMINS, RESEARCHERS
 from judging.people.names import MAX_NAME
 from judging.runs.importing import remove_run
 from judging.web.api.paging import Paging, page_of, paged
@@ -53,7 +53,7 @@ class System(Input):
 class Runs(APIView):
     parser_classes = WITH_FILES
 
-    @route("list_runs", SUBJECT, Role.RESEARCHER, query=Paging, answer=page_of(Run))
+    @route("list_runs", SUBJECT, RESEARCHERS, query=Paging, answer=page_of(Run))
     def get(self, call: StudyCall) -> Any:
         """List the runs."""
         return paged(call, call.study.runs.order_by("system"))
@@ -66,7 +66,7 @@ class Runs(APIView):
 
 
 class RemoveRun(APIView):
-    @route("remove_run", SUBJECT, Role.ADMIN, body=System)
+    @route("remove_run", SUBJECT, ADMINS, body=System)
     def post(self, call: StudyCall) -> None:
         """Remove a system’s run. All judgments stay."""
         remove_run(run=get_object_or_404(call.study.runs, system=call.body["system"]))

@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 from judging import models
 from judging.models import Role
 from judging.models.studies import CONTEXT_FIELDS
-from judging.people.access import account_of, may_create_studies, studies_for
+from judging.people.access import ADMINS, RESEARCHERS, account_of, may_create_studies, studies_for
 from judging.studies.deletion import delete_study
 from judging.studies.editing import SETTINGS, create_study, update_study
 from judging.web.api.paging import Paging, page_of, paged
@@ -79,12 +79,12 @@ class Studies(APIView):
 
 
 class OneStudy(APIView):
-    @route("get_study", "Studies", Role.RESEARCHER, answer=Study)
+    @route("get_study", "Studies", RESEARCHERS, answer=Study)
     def get(self, call: StudyCall) -> Any:
         """Read a study’s settings."""
         return call.study
 
-    @route("update_study", "Studies", Role.ADMIN, body=Settings, answer=Study)
+    @route("update_study", "Studies", ADMINS, body=Settings, answer=Study)
     def patch(self, call: StudyCall) -> Any:
         """Change settings.
 
@@ -92,7 +92,7 @@ class OneStudy(APIView):
         """
         return update_study(study=call.study, **call.body)
 
-    @route("delete_study", "Studies", Role.ADMIN, query=Deletion)
+    @route("delete_study", "Studies", ADMINS, query=Deletion)
     def delete(self, call: StudyCall) -> None:
         """Delete a study with all that is in it, for good."""
         delete_study(study=call.study, typed_name=call.query["name"])

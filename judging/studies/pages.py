@@ -8,14 +8,19 @@ from django.views.decorators.http import require_safe
 
 from judging.jobs.access import recent_jobs
 from judging.models import Judgment, Role
-from judging.people.access import account_of, may_create_studies, member_for, studies_for
+from judging.people.access import (
+    account_of,
+    may_create_studies,
+    member_for,
+    studies_for,
+)
 from judging.people.accounts import may_set_password
 from judging.queue.claims import broken_reports
 from judging.queue.progress import study_progress
 from judging.studies.deletion import delete_study
 from judging.studies.editing import SETTINGS, create_study, update_study
 from judging.studies.forms import DeletionForm, NewStudyForm, SettingsForm
-from judging.studies.steps import study_steps
+from judging.studies.steps import next_step, study_steps
 from judging.web.pages import paged, refusal_shown, study_page
 
 
@@ -32,7 +37,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         "studies/overview",
         progress=progress,
         steps=[(step, member.may(step.role)) for step in steps],
-        next_step=next(step for step in steps if not step.done),
+        next_step=next_step(steps),
         jobs=recent_jobs(member),
         broken=broken_reports(member.study).count() if member.is_admin else 0,
         needs_password=may_set_password(account_of(request.user)),

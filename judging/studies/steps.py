@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from judging.models import Role, Study
 from judging.models.studies import HAS_NO_IMAGE
-from judging.people.topics import topic_gaps
+from judging.people.topics import available_assessors, topic_gaps
 from judging.queue.progress import StudyProgress
 from scoring.errors import counted, some
 
@@ -33,78 +33,80 @@ class Step:
 
 def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
     """In order. The first that is not done is the next; the last is never done."""
-    photos, runs = study.photos.count(), study.runs.count()
-    imageless = study.photos.filter(HAS_NO_IMAGE).count()
-    pooled = progress.tags > 0 and not study.pool_outdated
-    judged = pooled and progress.complete == progress.tags
-    assessors = [
-        m for m in study.members.filter(role=Role.ASSESSOR, excluded=False) if m.has_access
-    ]
-    gaps = topic_gaps(study)
+    pool = _pool_step(study, progress)
+    judged = pool.done and progress.complete == progress.tags
     return [
-        Step(
-            StepName.PHOTOS,
-            photos > 0,
-            (counted(photos, "photo") + (f", {imageless:,} without an image" if imageless else ""))
-            if photos
-            else "",
-            "Add the photos that the systems have tagged: images, a table, "
-            "or saved Flickr responses.",
-            "Add photos",
-            "photos",
-        ),
-        Step(
-            StepName.RUNS,
-            runs > 0,
-            counted(runs, "system") if runs else "",
-            "Add each system’s ranked tags, or let Tagpool make baseline runs.",
-            "Add runs",
-            "runs",
-            Role.RESEARCHER,
-        ),
-        Step(
-            StepName.POOL,
-            pooled,
-            ""
-            if not progress.tags
-            else counted(progress.tags, "tag") + ("" if pooled else ", out of date"),
-            f"Merge each system’s top {study.depth} tags into one list per photo. "
-            "You see the cost first.",
-            "Pool the runs",
-            "pool",
-        ),
-        Step(
-            StepName.PEOPLE,
-            judged or (len(assessors) >= study.overlap and not gaps),
-            counted(len(assessors), "assessor") if assessors else "",
-            f"Too few assessors know {some(gaps)}. Invite more, or change their topics."
-            if gaps and len(assessors) >= study.overlap
-            else (
-                f"Invite at least {counted(study.overlap, 'assessor')}. "
-                "Each gets a link, and needs no password."
-            ),
-            "Invite assessors",
-            "people",
-        ),
+        _photos_step(study),
+        _runs_step(study),
+        pool,
+        _people_step(study, judged),
         _judging_step(study, progress, judged),
         Step(
             StepName.REPORT,
-            False,
-            "",
-            "Judging is complete.",
-            "Read the report",
-            "report",
-            Role.RESEARCHER,
+            done=False,
+            status="",
+            advice="Judging is complete.",
+            action="Read the report",
+            page="report",
+            role=Role.RESEARCHER,
         ),
     ]
 
 
-def _judging_step(study: Study, progress: StudyProgress, judged: bool) -> Step:
-    status = (
-        f"{progress.complete:,} of {counted(progress.tags, 'tag')} complete"
-        if progress.tags
-        else ""
+def next_step(steps: list[Step]) -> Step:
+    return next(step for step in steps if not step.done)
+
+
+def _if_any(number: int, noun: str) -> str:
+    return counted(number, noun) if number else ""
+
+
+def _photos_step(study: Study) -> Step:
+    status = _if_any(study.photos.count(), "photo")
+    if imageless := study.photos.filter(HAS_NO_IMAGE).count():
+        status += f", {imageless:,} without an image"
+    advice = (
+        "Add the photos that the systems have tagged: images, a table, or saved Flickr responses."
     )
+    return Step(StepName.PHOTOS, bool(status), status, advice, "Add photos", "photos")
+
+
+def _runs_step(study: Study) -> Step:
+    status = _if_any(study.runs.count(), "system")
+    advice = "Add each system’s ranked tags, or let Tagpool make baseline runs."
+    return Step(StepName.RUNS, bool(status), status, advice, "Add runs", "runs", Role.RESEARCHER)
+
+
+def _pool_step(study: Study, progress: StudyProgress) -> Step:
+    done = progress.tags > 0 and not study.pool_outdated
+    status = _if_any(progress.tags, "tag")
+    if status and not done:
+        status += ", out of date"
+    advice = (
+        f"Merge each system’s top {study.depth} tags into one list per photo. "
+        "You see the cost first."
+    )
+    return Step(StepName.POOL, done, status, advice, "Pool the runs", "pool")
+
+
+def _people_step(study: Study, judged: bool) -> Step:
+    assessors, gaps = len(available_assessors(study)), topic_gaps(study)
+    enough = assessors >= study.overlap
+    if enough and gaps:
+        advice = f"Too few assessors know {some(gaps)}. Invite more, or change their topics."
+    else:
+        advice = (
+            f"Invite at least {counted(study.overlap, 'assessor')}. "
+            "Each gets a link, and needs no password."
+        )
+    done, status = judged or (enough and not gaps), _if_any(assessors, "assessor")
+    return Step(StepName.PEOPLE, done, status, advice, "Invite assessors", "people")
+
+
+def _judging_step(study: Study, progress: StudyProgress, judged: bool) -> Step:
+    status = ""
+    if progress.tags:
+        status = f"{progress.complete:,} of {counted(progress.tags, 'tag')} complete"
     if progress.disputed:
         status += f", {progress.disputed:,} disputed"
     if progress.disputed and (judged or study.state == Study.State.CLOSED):
@@ -113,21 +115,7 @@ def _judging_step(study: Study, progress: StudyProgress, judged: bool) -> Step:
             "which count as not good until settled."
         )
         return Step(StepName.JUDGING, False, status, advice, "Settle the disputes", "adjudication")
-    left = f"{counted(progress.grades_left, 'grade')} to go"
+    advice = f"Judging is {study.state}, with {counted(progress.grades_left, 'grade')} to go."
     if study.state != Study.State.OPEN:
-        return Step(
-            StepName.JUDGING,
-            judged,
-            status,
-            f"Judging is {study.state}, with {left}.",
-            "Open judging",
-            "settings",
-        )
-    return Step(
-        StepName.JUDGING,
-        judged,
-        status,
-        f"Judging is open, with {left}.",
-        "Follow the judging",
-        "dashboard",
-    )
+        return Step(StepName.JUDGING, judged, status, advice, "Open judging", "settings")
+    return Step(StepName.JUDGING, judged, status, advice, "Follow the judging", "dashboard")

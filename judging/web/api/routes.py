@@ -5,7 +5,7 @@ the schema.
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -13,16 +13,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from judging.models import Member, Role, Study
-from judging.people.access import member_for
+from judging.models import Member, Study
 from judging.web.api.parsing import Input
 
 Output = serializers.Serializer[Any]
 Handler = Callable[..., Any]
-WHO = {
-    Role.ADMIN: "For the study’s admins.",
-    Role.RESEARCHER: "For the study’s researchers and admins.",
-}
+
+
+class Gate(NamedTuple):
+    """Who may use a route of a study."""
+
+    #: From the request's user and the study's slug to the member. It raises for anyone else.
+    admit: Callable[[Any, str], Member]
+    description: str
 
 
 @dataclass
@@ -46,7 +49,7 @@ class StudyCall(Call):
 def route(
     name: str,
     subject: str,
-    role: Role | None,
+    gate: Gate | None,
     *,
     query: type[Input] = Input,
     body: type[Input] | None = None,
@@ -56,7 +59,7 @@ def route(
 ) -> Callable[[Handler], Handler]:
     """Declare a view's method.
 
-    With a `role` it gets a `StudyCall`, else a `Call`, and then the path's other parts.
+    With a `gate` it gets a `StudyCall`, else a `Call`, and then the path's other parts.
 
     What it returns is rendered by `answer`. If it makes a response of its own, `files` gives that
     one's schemas.
@@ -66,7 +69,7 @@ def route(
         def view(self: APIView, request: Request, **path: str) -> Any:
             # Before the body is read, so that an outsider learns nothing from a refusal of it.
             slug = path.pop("slug", "")
-            member = member_for(request.user, slug, role) if role else None
+            member = gate.admit(request.user, slug) if gate else None
             given = (
                 request,
                 query.read(request.query_params),
@@ -79,12 +82,13 @@ def route(
                 return Response(status=204)
             return Response(answer(result, context={"request": request, "slug": slug}).data, status)
 
+        description = inspect.getdoc(handler) or ""
+        if gate:
+            description += f"\n\n{gate.description}"
         return extend_schema(
             operation_id=name,
             tags=[subject],
-            description="\n\n".join(
-                [inspect.getdoc(handler) or "", *([WHO[role]] if role else [])]
-            ),
+            description=description,
             parameters=[] if query is Input else [query],
             request=body,
             responses=files or ({status: answer} if answer else {204: None}),
