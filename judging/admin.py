@@ -18,6 +18,7 @@ from judging.models import Role, Study
 from judging.people.access import account_of, studies_for
 from judging.results.downloads import Download, attachment
 from judging.results.exports import export_download
+from judging.results.options import ExportOptions
 from scoring.errors import InputError
 from scoring.export.files import zipped
 
@@ -65,7 +66,7 @@ def _action(kind: str, description: str, *, graded: bool = False) -> Any:
         downloads = []
         for study in chosen:
             try:
-                downloads.append(export_download(study, kind, graded=graded))
+                downloads.append(export_download(study, kind, ExportOptions(graded=graded)))
             except InputError as error:
                 messages.error(request, f"Nothing was exported. {study.slug}: {error}")
                 return None
@@ -77,7 +78,7 @@ def _action(kind: str, description: str, *, graded: bool = False) -> Any:
             Download(f"{kind}.zip", zipped({file.name: file.content for file in downloads}))
         )
 
-    export.__name__ = f"export_{'graded_' * graded}{kind}"
+    export.__name__ = f"export_graded_{kind}" if graded else f"export_{kind}"
     return admin.action(description=description)(export)
 
 

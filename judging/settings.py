@@ -87,6 +87,15 @@ FORM_RENDERER = "judging.web.forms.FormRenderer"
 DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+OPERATIONS = [
+    "judging.photos.operations.IMPORT_PHOTOS",
+    "judging.runs.operations.IMPORT_RUNS",
+    "judging.quality.operations.IMPORT_JUDGMENTS",
+    "judging.runs.operations.POOL",
+    "judging.systems.operations.RECOMMEND",
+    "judging.systems.operations.TUNE",
+    "judging.photos.operations.SAMPLE",
+]
 
 AUTH_USER_MODEL = "judging.Account"
 AUTHENTICATION_BACKENDS = ["judging.server.throttling.ThrottledBackend"]

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 def build_parser() -> ArgumentParser:
     from scoring.report.formats import FORMATS
-    from scoring.report.options import add_comparison_arguments
+    from scoring.report.options import ComparisonOptions
+    from scoring.support.options import add_flags
 
     parser = ArgumentParser(
         prog="tagpool score",
@@ -81,7 +82,7 @@ def build_parser() -> ArgumentParser:
         type=Path,
         help="also write the figures there, as SVG and PDF",
     )
-    add_comparison_arguments(parser)
+    add_flags(parser, ComparisonOptions)
     return parser
 
 
@@ -123,10 +124,10 @@ def _score(options: Namespace) -> Iterable[str]:
     from scoring.core.measures import FLICKR, HARRISON, parse_measures
     from scoring.report.compare import compare_runs
     from scoring.report.formats import render
-    from scoring.report.options import comparison_options
+    from scoring.report.options import ComparisonOptions
 
     measures = parse_measures(options.measure or FLICKR + HARRISON)
-    comparison = comparison_options(vars(options))
+    comparison = ComparisonOptions.of_flags(vars(options))
     photos, hits, notes, warnings = _match_files(options, measures)
     curve_depth = 10 if options.format == "html" or options.figures else 0
     report = compare_runs(

@@ -7,6 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from judging.people.options import Invitation
 from tests.servers import Visitor
 
 GRADES = ["very_good", "good", "not_good", "dont_know"]
@@ -84,7 +85,9 @@ def generated_study(slug, *, photos, assessors, tags=25, judged=0.0, **settings)
     ]
     import_runs(study=study, runs=runs)
     build_pool(study=study)
-    invited = invite(study=study, names=[f"assessor-{n + 1}" for n in range(assessors)])
+    invited = invite(
+        study=study, invitation=Invitation(names=[f"assessor-{n + 1}" for n in range(assessors)])
+    )
     if judged:
         _finish_first(study, int(photos * judged), [member.pk for member, _ in invited])
     return [path for _, path in invited]

@@ -10,9 +10,12 @@ from PIL import Image
 
 from judging.assessing.assignments import claim_photo
 from judging.assessing.grades import GivenGrade, record_judgments
+from judging.jobs.lifecycle import start_job
+from judging.jobs.operations import operations
 from judging.models import Member
 from judging.people.accounts import accept_invitation
 from judging.people.members import invite
+from judging.people.options import Invitation
 from judging.photos.importing import import_photos
 from judging.runs.importing import NewRun, import_runs
 from judging.runs.pool import build_pool
@@ -44,7 +47,7 @@ def add_runs(study, runs, **options):
 
 def join(study, name, role="assessor", **options):
     """A member who has come in through their link."""
-    [(_, path)] = invite(study=study, names=[name], role=role, **options)
+    [(_, path)] = invite(study=study, invitation=Invitation(names=[name], role=role, **options))
     return accept_invitation(token=path.split("/")[-2])
 
 
@@ -73,6 +76,15 @@ def judge_all(member, choose=lambda photo_id, tag: "good"):
         grade(assignment, {tag: choose(assignment.photo.key, tag) for tag in assignment.tags})
         done.append(assignment)
     return done
+
+
+def start(member, name, *, files=(), review=True, **options):
+    """Queue a job, as a page or the API would."""
+    operation = operations()[name]
+    options = operation.options(**options)
+    return start_job(
+        member=member, operation=operation, options=options, files=files, review=review
+    )
 
 
 def command(*arguments):

@@ -16,8 +16,9 @@ from judging.db.bulk import execute
 from judging.db.migrate import prepare_database
 from judging.db.storage import delete_folder, stored_files
 from judging.db.transactions import atomic_write
+from judging.jobs.lifecycle import discard_open_jobs
 from judging.jobs.summary import Summary, tracked
-from judging.models import Account, Job, Study
+from judging.models import Account, Study
 from scoring.errors import InputError, counted, some
 from scoring.support.progress import Progress, silent
 
@@ -88,9 +89,7 @@ def _switch(archive: Reader, tables: Reader, replacing: bool, progress: Progress
         with atomic_write():
             _is_in_use(refuse=not replacing)
             load_tables(tables, progress)
-            # Their uploads and their places in the queue are not in a backup.
-            unfinished = [Job.State.QUEUED, Job.State.RUNNING, Job.State.REVIEW]
-            Job.objects.filter(state__in=unfinished).update(state=Job.State.DISCARDED)
+            discard_open_jobs()
     except BaseException:
         with suppress(Exception):
             for name in added:

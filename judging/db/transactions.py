@@ -45,14 +45,19 @@ def revising(study: Study) -> Iterator[Study]:
     Fields set on the yielded study are saved.
     """
     with writing(study) as current:
-        if current.revision != study.revision:
-            raise InputError(
-                "Someone else changed the study meanwhile. Nothing was stored; please try again."
-            )
+        require_unchanged(study, current)
         yield current
         current.revision += 1
         current.save()
     study.refresh_from_db()
+
+
+def require_unchanged(study: Study, current: Study | None) -> None:
+    """Refuse work that was prepared from `study`, if its photos, runs or rules have changed."""
+    if current is None or current.revision != study.revision:
+        raise InputError(
+            "Someone else changed the study meanwhile. Nothing was stored; please try again."
+        )
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from judging.demo.simulation import demo_corpus, demo_judgments, demo_photos, de
 from judging.jobs.summary import tracked
 from judging.models import Judgment, Role, Study
 from judging.people.members import invite
+from judging.people.options import Invitation
 from judging.photos.importing import import_photos
 from judging.quality.importing import import_judgments
 from judging.runs.importing import NewRun, import_runs
@@ -59,6 +60,8 @@ def prepare_demo(*, progress: Progress = silent) -> Study:
 
 def demo_links(study: Study) -> tuple[str, str]:
     """The paths of a new admin link and a new assessor link, for the same two people each time."""
-    [(_, admin)] = invite(study=study, names=["admin-1"], role=Role.ADMIN)
-    [(_, assessor)] = invite(study=study, names=["assessor-1"], role=Role.ASSESSOR)
+    [(_, admin)] = invite(study=study, invitation=Invitation(names=["admin-1"], role=Role.ADMIN))
+    [(_, assessor)] = invite(
+        study=study, invitation=Invitation(names=["assessor-1"], role=Role.ASSESSOR)
+    )
     return admin, assessor

@@ -2,7 +2,7 @@
 them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from django.urls import reverse
@@ -12,11 +12,13 @@ from rest_framework.views import APIView
 
 from judging import models
 from judging.jobs.access import job_for, jobs_for
-from judging.jobs.kinds import KINDS
 from judging.jobs.lifecycle import confirm_job, discard_job, start_job
-from judging.people.access import RESEARCHERS
+from judging.jobs.operations import Operation, operations
+from judging.models.jobs import JobState
+from judging.people.access import RESEARCHERS, gate
+from judging.web.api.option_fields import OptionsInput
 from judging.web.api.paging import Paging, page_of, paged
-from judging.web.api.parsing import Input, JSONParser, flag, text, texts
+from judging.web.api.parsing import Input, JSONParser, flag, texts
 from judging.web.api.routes import Handler, Output, StudyCall, route
 from judging.web.links import absolute_url
 
@@ -44,10 +46,8 @@ class Summary(Output):
 class ListedJob(Output):
     id = s.CharField(source="handle")
     url = s.SerializerMethodField(help_text="The address to poll.")
-    kind = s.ChoiceField(list(KINDS))
-    state = s.ChoiceField(
-        models.Job.State.values, help_text="Poll while it is `queued` or `running`."
-    )
+    kind = s.ChoiceField(list(operations()))
+    state = s.ChoiceField(JobState.values, help_text="Poll while it is `queued` or `running`.")
     stage = s.CharField()
     done = s.IntegerField(help_text="Steps of this stage.")
     total = s.IntegerField(allow_null=True)
@@ -69,15 +69,9 @@ class Job(ListedJob):
         return super().to_representation(job)
 
 
-class JobOptions(Input):
+class JobOptions(OptionsInput):
     review = flag(
         "Store nothing yet: stop in the state `review`, with a summary of what would happen."
-    )
-
-
-class TableOptions(JobOptions):
-    tag_separator = text(
-        "What splits a cell of several tags. By default it is found by looking.", max_length=10
     )
 
 
@@ -93,15 +87,20 @@ def uploads(help_text: str, *, required: bool = True) -> s.ListField:
     )
 
 
-def job_route(kind: str, subject: str, body: type[JobOptions]) -> Callable[[Handler], Handler]:
-    return route(kind, subject, KINDS[kind].role, body=body, answer=Job, status=202)
+def job_route(
+    operation: Operation[Any], subject: str, body: type[JobOptions]
+) -> Callable[[Handler], Handler]:
+    return route(operation.name, subject, gate(operation.role), body=body, answer=Job, status=202)
 
 
-def start(call: StudyCall, kind: str, files: Sequence[Any] = (), **more: Any) -> models.Job:
-    """Start a job, whose options are `more` and what is left of the body."""
-    review = call.body.pop("review")
+def start(call: StudyCall, operation: Operation[Any]) -> models.Job:
+    """Start a job with the body's options and files."""
     return start_job(
-        member=call.member, kind=kind, options=call.body | more, files=files, review=review
+        member=call.member,
+        operation=operation,
+        options=operation.options.of(call.body),
+        files=call.body.get("files", ()),
+        review=call.body["review"],
     )
 
 

@@ -1,37 +1,47 @@
-"""Starting, confirming and discarding jobs."""
+"""Starting, confirming, discarding and giving up on jobs."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+import shutil
+from collections.abc import Collection, Sequence
+from dataclasses import asdict
+from datetime import timedelta
 
+from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
+from django.db.models import Q
 from django.utils import timezone
+from django_tasks_db.models import DBTaskResult
 
 from judging.db.transactions import writing
-from judging.jobs.kinds import KINDS
-from judging.jobs.running import run_job
+from judging.jobs.operations import Declared, Operation
+from judging.jobs.running import HEARTBEAT_SECONDS, run_job
 from judging.jobs.uploads import delete_uploads, keep_uploads
 from judging.models import Job, Member
+from judging.models.jobs import IN_REVIEW, UNFINISHED, JobState
 from scoring.errors import InputError
+
+DEAD_AFTER = timedelta(seconds=10 * HEARTBEAT_SECONDS)
+REVIEW_LIFETIME = timedelta(days=7)
+INTERRUPTED = (
+    "The server stopped while this was running. "
+    "An import is stored whole or not at all, so it is safe to start again."
+)
 
 
 def start_job(
     *,
     member: Member,
-    kind: str,
-    options: Mapping[str, Any] | None = None,
+    operation: Operation[Declared],
+    options: Declared,
     files: Sequence["UploadedFile[bytes]"] = (),
     review: bool = True,
 ) -> Job:
-    """Queue a job. With `review`, a kind that can be confirmed runs dry first."""
-    dry_run = review and bool(KINDS[kind].confirm)
-    job = Job(
-        study=member.study, member=member, kind=kind, options=dict(options or {}), dry_run=dry_run
-    )
+    """Queue a job. With `review` it runs dry, and waits to be confirmed."""
+    job = Job(study=member.study, member=member, kind=operation.name, dry_run=review)
+    job.options = asdict(options)
     try:
         keep_uploads(job, files)
         with writing(member.study):
-            job.save()
-            run_job.enqueue(job.handle)
+            _enqueue(job)
     except BaseException:
         delete_uploads(job)
         raise
@@ -42,7 +52,7 @@ def confirm_job(*, job: Job, confirmed: Collection[str] = ()) -> Job:
     """Run a reviewed job for real. `confirmed` must name each of its summary's confirmations."""
     with writing(job.study):
         job.refresh_from_db()
-        if job.state != Job.State.REVIEW:
+        if job.state != JobState.REVIEW:
             raise InputError(f"This job is not waiting for review: it is {job.state}.")
         needed = job.summary.get("confirmations", {})
         if missing := [text for option, text in needed.items() if option not in confirmed]:
@@ -50,22 +60,55 @@ def confirm_job(*, job: Job, confirmed: Collection[str] = ()) -> Job:
                 f"Nothing was stored, since this was not confirmed: {'; '.join(missing)}."
             )
         job.options.update(dict.fromkeys(needed, True))
-        job.state, job.dry_run, job.updated_at = Job.State.QUEUED, False, timezone.now()
-        job.stage, job.done, job.total, job.summary = "", 0, None, {}
-        job.save()
-        run_job.enqueue(job.handle)
+        job.dry_run, job.finished, job.summary = False, False, {}
+        job.stage, job.done, job.total = "", 0, None
+        _enqueue(job)
     return job
 
 
 def discard_job(*, job: Job) -> Job:
     """Drop a job that has not begun to store anything."""
-    jobs = Job.objects.filter(pk=job.pk)
-    harmless = jobs.filter(state__in=[Job.State.QUEUED, Job.State.REVIEW]) | jobs.filter(
-        state=Job.State.RUNNING, dry_run=True
-    )
-    discarded = harmless.update(state=Job.State.DISCARDED, updated_at=timezone.now())
-    job.refresh_from_db()
-    if not discarded:
-        raise InputError(f"This job cannot be discarded any more: it is {job.state}.")
+    with writing(job.study):
+        job.refresh_from_db()
+        # Holding the task keeps a worker from taking it between the look and the change.
+        job.tasks().select_for_update().first()
+        state = job.state
+        is_dry = job.dry_run and state in (JobState.RUNNING, JobState.REVIEW)
+        if state != JobState.QUEUED and not is_dry:
+            raise InputError(f"This job cannot be discarded any more: it is {state}.")
+        job.discarded = True
+        job.save(update_fields=["discarded"])
     delete_uploads(job)
     return job
+
+
+def end_abandoned_jobs() -> None:
+    """Fail the jobs that a crash left behind, and discard those that nobody has reviewed."""
+    now = timezone.now()
+    tasks = DBTaskResult.objects
+    alive = tasks.ready() | tasks.filter(started_at__gte=now - DEAD_AFTER)
+    dead = UNFINISHED & Q(updated_at__lt=now - DEAD_AFTER) & ~Q(task_id__in=alive.values("pk"))
+    _end(dead, finished=True, error=INTERRUPTED)
+    _end(IN_REVIEW & Q(updated_at__lt=now - REVIEW_LIFETIME), discarded=True)
+    # Deleting nothing would still wait for SQLite's lock.
+    if (old := tasks.filter(started_at__lt=now - REVIEW_LIFETIME)).exists():
+        old.delete()
+
+
+def discard_open_jobs() -> None:
+    """After a restore: their uploads and their tasks are not in a backup."""
+    Job.objects.filter(UNFINISHED | IN_REVIEW).update(discarded=True)
+
+
+def _enqueue(job: Job) -> None:
+    job.task_id, job.updated_at = run_job.enqueue(job.handle).id, timezone.now()
+    job.save()
+
+
+def _end(condition: Q, **changes: object) -> None:
+    for job in Job.objects.filter(condition):
+        # It may have moved on since it was found.
+        if Job.objects.filter(condition, pk=job.pk).update(**changes):
+            delete_uploads(job)
+            for scratch in settings.TEMP_DIR.glob(f"job-{job.handle}-*"):
+                shutil.rmtree(scratch, ignore_errors=True)

@@ -1,21 +1,16 @@
 """A background job's page: its progress, what it understood, and what it did."""
 
-from typing import Any
-
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from judging.jobs.access import job_for
-from judging.jobs.kinds import KINDS
-from judging.jobs.lifecycle import confirm_job, discard_job, start_job
+from judging.jobs.lifecycle import confirm_job, discard_job
+from judging.jobs.operations import operations
 from judging.models import Job, Member, Role
 from judging.people.access import member_for
-from judging.web.forms import FoldedForm
 from judging.web.pages import paged, refusal_shown, study_page
-
-RECENT_JOBS = 5
 
 
 def _job_for(request: HttpRequest, slug: str, handle: str) -> tuple[Member, Job]:
@@ -26,7 +21,7 @@ def _job_for(request: HttpRequest, slug: str, handle: str) -> tuple[Member, Job]
 @never_cache
 def job_page(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
     member, job = _job_for(request, slug, handle)
-    kind = KINDS[job.kind]
+    kind = operations()[job.kind]
     if request.method == "POST":
         with refusal_shown(request):
             if "discard" in request.POST:
@@ -46,27 +41,4 @@ def job_progress(request: HttpRequest, slug: str, handle: str) -> JsonResponse:
     _, job = _job_for(request, slug, handle)
     return JsonResponse(
         {"active": job.is_active, "stage": job.stage, "done": job.done, "total": job.total}
-    )
-
-
-def start_page(
-    request: HttpRequest, member: Member, kind: str, form_class: type[FoldedForm], **context: Any
-) -> HttpResponse:
-    form = form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
-    if form.is_valid():
-        with refusal_shown(form):
-            options, files = form.options(), form.cleaned_data["uploads"]
-            # Tuning that stores nothing has nothing to confirm.
-            review = options.get("store", True)
-            return redirect(
-                start_job(member=member, kind=kind, options=options, files=files, review=review)
-            )
-    jobs = member.study.jobs.filter(kind=kind).order_by("-pk")[:RECENT_JOBS]
-    return study_page(
-        request,
-        member,
-        f"photos/{kind}" if kind == "sample" else f"systems/{kind}",
-        form=form,
-        jobs=jobs,
-        **context,
     )

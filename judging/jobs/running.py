@@ -14,14 +14,14 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 from django.db.models import QuerySet
 from django.utils import timezone
-from django.utils.module_loading import import_string
 from django_tasks import task
 
 from judging.db.outages import outage
-from judging.jobs.kinds import KINDS, JobInput
+from judging.jobs.operations import Work, operations
 from judging.jobs.summary import Summary
 from judging.jobs.uploads import delete_uploads, lay_out_uploads
 from judging.models import Job
+from judging.models.jobs import UNFINISHED
 from scoring.errors import InputError
 from scoring.support.progress import Progress
 
@@ -34,59 +34,39 @@ class Abandoned(Exception):
     """The job was discarded, or given up for dead, while it ran."""
 
 
+# Stored tasks name this function by its path.
 @task()
 def run_job(handle: str) -> None:
-    jobs = Job.objects.filter(handle=handle)
-    if not jobs.filter(state=Job.State.QUEUED).update(
-        state=Job.State.RUNNING, updated_at=timezone.now()
-    ):
+    wanted = Job.objects.filter(handle=handle, discarded=False)
+    running = wanted.filter(UNFINISHED)
+    if not (job := running.select_related("study").first()):
         return
-    job, running = (
-        jobs.select_related("study", "member").get(),
-        jobs.filter(state=Job.State.RUNNING),
-    )
     try:
         with _heartbeat(running):
             summary = _work(job, _reporter(running))
     except Abandoned:
         return
     except Exception as error:
-        running.update(
-            state=Job.State.FAILED, error=_explained(job, error), updated_at=timezone.now()
-        )
+        running.update(finished=True, error=_explained(job, error), updated_at=timezone.now())
     else:
-        # Also if it was given up for dead at the last moment: its work is stored, and the page
-        # should say so.
-        jobs.exclude(state=Job.State.DISCARDED).update(
-            state=Job.State.REVIEW if job.dry_run else Job.State.DONE,
-            summary=asdict(summary),
-            error="",
-            updated_at=timezone.now(),
-        )
+        # Also if it was given up for dead at the last moment, since its work is stored.
+        wanted.update(finished=True, summary=asdict(summary), error="", updated_at=timezone.now())
         if job.dry_run:
             return
     delete_uploads(job)
 
 
 def _work(job: Job, progress: Progress) -> Summary:
+    operation = operations()[job.kind]
+    options = operation.options.of(job.options)
     with tempfile.TemporaryDirectory(dir=settings.TEMP_DIR, prefix=f"job-{job.handle}-") as scratch:
         folder = Path(scratch)
-        given = JobInput(
-            job.study,
-            job.member,
-            job.options,
-            job.dry_run,
-            progress,
-            folder,
-            lay_out_uploads(job, folder),
-        )
+        files = lay_out_uploads(job, folder)
         try:
-            summary: Summary = import_string(KINDS[job.kind].work)(given)
+            return operation.run(Work(job.study, options, files, folder, job.dry_run, progress))
         except InputError as error:
-            raise InputError(
-                str(error).replace(scratch + os.sep, "").replace(scratch, "the upload")
-            ) from None
-        return summary
+            message = str(error).replace(scratch + os.sep, "").replace(scratch, "the upload")
+            raise InputError(message) from None
 
 
 def _explained(job: Job, error: Exception) -> str:
@@ -108,14 +88,12 @@ def _reporter(running: QuerySet[Job]) -> Progress:
 
     def report(stage: str, done: int, total: int | None) -> None:
         nonlocal last_stage, next_time
-        if (
-            stage != last_stage or time.monotonic() >= next_time
-        ) and not connection.in_atomic_block:
-            if not running.update(
-                stage=stage[:100], done=done, total=total, updated_at=timezone.now()
-            ):
-                raise Abandoned
-            last_stage, next_time = stage, time.monotonic() + 0.5
+        is_due = stage != last_stage or time.monotonic() >= next_time
+        if not is_due or connection.in_atomic_block:
+            return
+        if not running.update(stage=stage[:100], done=done, total=total, updated_at=timezone.now()):
+            raise Abandoned
+        last_stage, next_time = stage, time.monotonic() + 0.5
 
     return report
 

@@ -1,34 +1,21 @@
 """Uploaded files on their way to a job. They wait in storage, since another machine may run it."""
 
 import os
-import re
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
 from judging.models import Job
 from scoring.errors import InputError, quoted
-
-MAX_NAME_BYTES = 200
-
-
-def safe_name(name: str) -> str:
-    """A user's file name as one that any system can hold, and that stays in its folder."""
-    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).strip(" .") or "upload"
-    if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name.split(".")[0]):
-        name = f"_{name}"
-    if len(name.encode(errors="replace")) > MAX_NAME_BYTES:
-        suffix = PureWindowsPath(name).suffix[:10]
-        name = name.encode(errors="replace")[: MAX_NAME_BYTES - 40].decode(errors="ignore") + suffix
-    return name
+from scoring.support.filenames import safe_upload_name
 
 
 def keep_uploads(job: Job, files: Sequence["UploadedFile[bytes]"]) -> None:
-    job.files = [safe_name(file.name or "") for file in files]
+    job.files = [safe_upload_name(file.name or "") for file in files]
     seen = set()
     for name in job.files:
         if name.casefold() in seen:

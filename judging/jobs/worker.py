@@ -1,32 +1,19 @@
-"""The thread in `serve` that runs jobs, and tidies up after a crash."""
+"""The loop that runs jobs and tidies up after a crash, in `serve` or in `worker`."""
 
 import logging
 import secrets
-import shutil
 import threading
 import time
-from datetime import timedelta
 
-from django.conf import settings
 from django.db import DatabaseError, connection
-from django.db.models import Q
-from django.utils import timezone
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
-from judging.jobs.running import HEARTBEAT_SECONDS
-from judging.jobs.uploads import delete_uploads
-from judging.models import Job, PhotoPool, Study
+from judging.jobs.lifecycle import end_abandoned_jobs
+from judging.models import PhotoPool, Study
 from judging.queue.workload import settle
 
 logger = logging.getLogger(__name__)
-
-DEAD_AFTER = timedelta(seconds=10 * HEARTBEAT_SECONDS)
-REVIEW_LIFETIME = timedelta(days=7)
-INTERRUPTED = (
-    "The server stopped while this was running. "
-    "An import is stored whole or not at all, so it is safe to start again."
-)
 
 
 def run_ready_jobs() -> None:
@@ -44,33 +31,10 @@ def run_ready_jobs() -> None:
 
 
 def tidy_up() -> None:
-    """Fail the jobs that a crash left behind, drop forgotten uploads, and finish interrupted queue
-    updates.
-    """
-    now = timezone.now()
-    dead = Q(state=Job.State.RUNNING)
-    if not DBTaskResult.objects.ready().exists():
-        # A worker took the task, and died before it could start the job.
-        dead |= Q(state=Job.State.QUEUED)
-    endings = [
-        (dead & Q(updated_at__lt=now - DEAD_AFTER), Job.State.FAILED, INTERRUPTED),
-        (Q(state=Job.State.REVIEW, updated_at__lt=now - REVIEW_LIFETIME), Job.State.DISCARDED, ""),
-    ]
-    for condition, state, error in endings:
-        for job in Job.objects.filter(condition):
-            if Job.objects.filter(condition, pk=job.pk).update(
-                state=state, error=error, updated_at=now
-            ):
-                delete_uploads(job)
-                for scratch in settings.TEMP_DIR.glob(f"job-{job.handle}-*"):
-                    shutil.rmtree(scratch, ignore_errors=True)
-    if (
-        old := DBTaskResult.objects.filter(enqueued_at__lt=now - REVIEW_LIFETIME).exclude(
-            status="READY"
-        )
-    ).exists():
-        old.delete()
-    for study in Study.objects.filter(pk__in=PhotoPool.objects.filter(stale=True).values("study")):
+    """Finish what a crash left: its jobs, and its updates of the queue."""
+    end_abandoned_jobs()
+    stale = PhotoPool.objects.filter(stale=True)
+    for study in Study.objects.filter(pk__in=stale.values("study")):
         settle(study)
 
 

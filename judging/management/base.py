@@ -4,14 +4,20 @@ import json
 from argparse import SUPPRESS
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 from tqdm import tqdm
 
 from judging.db.migrate import prepare_database
+from judging.jobs.operations import Operation, Work
 from judging.jobs.summary import Summary
+from judging.studies.editing import find_study
+from scoring.errors import printable
+from scoring.support.options import add_flags
 from scoring.support.progress import Progress
+from scoring.support.tables import text_table
 
 DJANGO_FLAGS = {
     "version",
@@ -53,10 +59,10 @@ class TagpoolCommand(BaseCommand):
         if output_format == "json":
             self.stdout.write(json.dumps(summary.data, ensure_ascii=False))
             return
-        widths = [max(map(len, column)) for column in zip(*summary.table, strict=True)]
-        table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in summary.table]
-        for line in [summary.headline, *summary.notes, *table]:
-            self.stdout.write("".join(c if c.isprintable() else " " for c in line))
+        for line in [summary.headline, *summary.notes]:
+            self.stdout.write(printable(line))
+        if summary.table:
+            self.stdout.write(text_table(summary.table, ruled=False))
 
     @contextmanager
     def progress(self) -> Iterator[Progress]:
@@ -81,3 +87,33 @@ class TagpoolCommand(BaseCommand):
             yield report
         finally:
             close()
+
+
+class OperationCommand(TagpoolCommand):
+    """Does at once what a page or the API does as a job."""
+
+    operation: Operation[Any]
+    takes_dry_run = True
+    takes_format = True
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        self.add_options(parser)
+
+    def add_options(self, parser: CommandParser) -> None:
+        add_flags(parser, self.operation.options)
+        if self.takes_dry_run:
+            text = "Show what would be done, and store nothing."
+            parser.add_argument("--dry-run", action="store_true", help=text)
+        if self.takes_format:
+            parser.add_argument("--format", choices=["table", "json"], default="table")
+
+    def files(self, flags: dict[str, Any]) -> list[Path]:
+        return []
+
+    def handle(self, **flags: Any) -> None:
+        study, options = find_study(flags["study"]), self.operation.options.of_flags(flags)
+        work = Work(study, options, self.files(flags), dry_run=flags.get("dry_run", False))
+        with self.progress() as work.progress:
+            summary = self.operation.run(work)
+        self.show(summary, flags.get("format", "table"))

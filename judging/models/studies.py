@@ -10,6 +10,7 @@ from judging.models.handles import new_handle
 
 MAX_DEPTH = 100
 MAX_OVERLAP = 20
+MAX_INSTRUCTIONS = 20_000
 CONTEXT_FIELDS = {
     "title": "Title",
     "tags": "The owner’s tags",
@@ -59,7 +60,7 @@ class Study(models.Model):
     normalize = models.CharField(max_length=10, choices=Normalize, default="", blank=True)
     own_tags = models.CharField(max_length=10, choices=OwnTags, default=OwnTags.KEEP)
     economy = models.BooleanField(default=False)
-    instructions = models.TextField(default=DEFAULT_INSTRUCTIONS, max_length=20_000)
+    instructions = models.TextField(default=DEFAULT_INSTRUCTIONS, max_length=MAX_INSTRUCTIONS)
     shown_fields = models.JSONField(default=all_context_fields, blank=True)
     assessors_choose_topics = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)

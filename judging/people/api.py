@@ -8,11 +8,11 @@ from rest_framework.views import APIView
 
 from judging import models
 from judging.models import Role
-from judging.people import members
+from judging.people import members, options
 from judging.people.access import ADMINS
-from judging.people.forms import MAX_INVITED
+from judging.web.api.option_fields import OptionsInput
 from judging.web.api.paging import Paging, narrowed, page_of, paged
-from judging.web.api.parsing import Input, text, texts
+from judging.web.api.parsing import text
 from judging.web.api.routes import Output, StudyCall, route
 from judging.web.links import absolute_url
 
@@ -45,36 +45,25 @@ class MemberFilter(Paging):
     name = text()
 
 
-class RoleAndTopics(Input):
-    role = s.ChoiceField(Role.values, required=False)
-    topics = texts(TOPICS)
+class MemberChange(OptionsInput):
+    declaration = options.MemberChange
 
 
-class MemberChange(RoleAndTopics):
-    excluded = s.BooleanField(
-        required=False, help_text="Leave their grades out of the results. None is lost."
-    )
+class Invitation(OptionsInput):
+    declaration = options.Invitation
 
 
-class Link(Input):
-    days = s.IntegerField(
-        required=False,
-        min_value=1,
-        max_value=members.MAX_LINK_DAYS,
-        help_text="Until it expires. By default never.",
-    )
-
-
-class Invitation(RoleAndTopics, Link):
-    names = texts(required=True, allow_empty=False, max_length=MAX_INVITED)
+class Link(Invitation):
+    only = ("days",)
 
 
 def _member(call: StudyCall, handle: str) -> models.Member:
     return get_object_or_404(call.study.members, handle=handle)
 
 
-def _invite(call: StudyCall, **options: Any) -> list[dict[str, Any]]:
-    invited = members.invite(study=call.study, **call.body, **options)
+def _invite(call: StudyCall, *, only_new: bool = False, **more: Any) -> list[dict[str, Any]]:
+    invitation = options.Invitation(**call.body, **more)
+    invited = members.invite(study=call.study, invitation=invitation, only_new=only_new)
     return [
         {"member": member, "link": absolute_url(path, call.request)} for member, path in invited
     ]
@@ -104,7 +93,9 @@ class OneMember(APIView):
     @route("update_member", "People", ADMINS, body=MemberChange, answer=Member)
     def patch(self, call: StudyCall, id: str) -> Any:
         """Change a member’s role or topics, or leave them out of the results."""
-        return members.update_member(member=_member(call, id), **call.body)
+        return members.update_member(
+            member=_member(call, id), change=options.MemberChange(**call.body)
+        )
 
     @route("remove_member", "People", ADMINS)
     def delete(self, call: StudyCall, id: str) -> None:

@@ -9,9 +9,10 @@ from django.views.decorators.cache import never_cache
 
 from judging.models import Member, Role
 from judging.people import members
-from judging.people.access import account_of, member_for
+from judging.people.access import may_reset_password, member_for
 from judging.people.accounts import reset_path
 from judging.people.forms import InviteForm, LinkForm, MemberForm
+from judging.people.options import Invitation, MemberChange
 from judging.people.topics import study_topics, topic_gaps
 from judging.web.links import absolute_url
 from judging.web.pages import paged, refusal_shown, study_page
@@ -25,7 +26,9 @@ def member_list(request: HttpRequest, slug: str) -> HttpResponse:
     if form.is_valid():
         with refusal_shown(form):
             return _links(
-                request, member, members.invite(study=study, only_new=True, **form.cleaned_data)
+                request,
+                member,
+                members.invite(study=study, invitation=form.options(), only_new=True),
             )
     page = paged(request, study.members.select_related("account").order_by("removed", "name"))
     return study_page(request, member, "people/list", form=form, page=page, gaps=topic_gaps(study))
@@ -42,13 +45,11 @@ def person(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
         initial={"role": person.role, "topics": person.topics},
     )
     link_form = LinkForm(request.POST if action == "link" else None)
-    # A password opens the account's other studies too, so a study's admin may not reset it.
-    may_reset = account_of(request.user).is_superuser and person.has_password
+    may_reset = may_reset_password(request.user, person)
     with refusal_shown(request):
         if link_form.is_valid():
-            links = members.invite(
-                study=member.study, names=[person.name], **link_form.cleaned_data
-            )
+            invitation = Invitation(names=[person.name], **link_form.cleaned_data)
+            links = members.invite(study=member.study, invitation=invitation)
             return _links(request, member, links)
         if action == "reset" and may_reset and person.account:
             return _links(request, member, [(person, reset_path(person.account))], reset=True)
@@ -71,13 +72,14 @@ def person(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
 def _change(person: Member, action: str | None, form: MemberForm) -> str | None:
     """Carry out the action, and say what was done."""
     if form.is_valid():
-        members.update_member(member=person, **form.cleaned_data)
+        members.update_member(member=person, change=form.options())
         return f"Saved the role and topics of {person}."
-    if action in ("exclude", "include"):
-        members.update_member(member=person, excluded=action == "exclude")
-        return f"The grades of {person} " + (
-            "are left out of the results." if action == "exclude" else "count again."
-        )
+    if action == "exclude":
+        members.update_member(member=person, change=MemberChange(excluded=True))
+        return f"The grades of {person} are left out of the results."
+    if action == "include":
+        members.update_member(member=person, change=MemberChange(excluded=False))
+        return f"The grades of {person} count again."
     if action == "revoke":
         members.revoke_link(member=person)
         return f"The link of {person} no longer works."

@@ -14,25 +14,23 @@ from judging import models
 from judging.jobs.api import (
     MAYBE_FILES,
     WITH_FILES,
+    JobOptions,
     Summary,
-    TableOptions,
     job_route,
     start,
     uploads,
 )
 from judging.people.access import ADMINS, RESEARCHERS
 from judging.photos import pages
+from judging.photos.operations import IMPORT_PHOTOS, SAMPLE
 from judging.photos.removal import remove_photos
 from judging.photos.stored_images import dismiss_broken_reports
 from judging.queue.claims import broken_reports
 from judging.web.api.paging import Paging, narrowed, page_of, paged
-from judging.web.api.parsing import Input, Number, flag, seed, text, texts
+from judging.web.api.parsing import Input, text, texts
 from judging.web.api.routes import Output, StudyCall, route
 from judging.web.links import absolute_url
 from scoring.errors import some
-from scoring.systems.sampling import SIZE, TRAIN
-
-MAX_SAMPLE = 1_000_000_000
 
 
 class Photo(Output):
@@ -64,12 +62,8 @@ class PhotoFilter(Paging):
     split = text()
 
 
-class ImageOptions(TableOptions):
-    skip_broken = flag("Go on without broken or missing images.")
-    replace_images = flag("Allow new images for judged photos.")
-
-
-class PhotoImport(ImageOptions):
+class PhotoImport(JobOptions):
+    declaration = IMPORT_PHOTOS.options
     files = uploads("Images, a table, saved Flickr responses, or a zip of them.")
 
 
@@ -98,10 +92,10 @@ class Photos(APIView):
         photos = call.study.photos.order_by("pk")
         return paged(call, narrowed(call, photos, photo_id="key", topic="topic", split="split"))
 
-    @job_route("import_photos", "Photos", PhotoImport)
+    @job_route(IMPORT_PHOTOS, "Photos", PhotoImport)
     def post(self, call: StudyCall) -> Any:
         """Add photos, and update known ones."""
-        return start(call, "import_photos", call.body.pop("files"))
+        return start(call, IMPORT_PHOTOS)
 
 
 class RemovePhotos(APIView):
@@ -135,31 +129,15 @@ class DismissBrokenImages(APIView):
         dismiss_broken_reports(study=call.study, photos=_named(call))
 
 
-class Sampling(ImageOptions):
+class Sampling(JobOptions):
+    declaration = SAMPLE.options
     files = uploads("The larger set of photos. By default the study’s own.", required=False)
-    size = s.IntegerField(default=SIZE, min_value=1, max_value=MAX_SAMPLE)
-    train = s.IntegerField(
-        required=False,
-        min_value=0,
-        max_value=MAX_SAMPLE,
-        help_text=f"Training photos. By default {TRAIN} in {SIZE}.",
-    )
-    topics = texts("Draw only from these.")
-    hold_out = Number(
-        default=0,
-        min_value=0,
-        max_value=1,
-        help_text="The share of own tags that become gold tags.",
-    )
-    seed = seed()
-    remove_others = flag("Remove the study’s photos that are not drawn, except any with grades.")
-    replace = flag("Allow photos’ present splits to change.")
 
 
 class Sample(APIView):
     parser_classes = MAYBE_FILES
 
-    @job_route("sample", "Baselines", Sampling)
+    @job_route(SAMPLE, "Baselines", Sampling)
     def post(self, call: StudyCall) -> Any:
         """Draw photos evenly over tag classes and topics, and split them into train and test."""
-        return start(call, "sample", call.body.pop("files", ()))
+        return start(call, SAMPLE)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from judging.db.transactions import revising
 from judging.jobs.summary import Summary, tracked
 from judging.models import GradeChange, Photo, Study
 from judging.models.handles import new_handle
+from judging.models.studies import has_image
 from judging.photos.images import display_copy
 from judging.photos.stored_images import delete_unused_images, images_changed, store_image
 from judging.queue import workload
@@ -47,11 +49,13 @@ def import_photos(
     """Add new photos and update known ones, all or nothing."""
     study.refresh_from_db()
     known = {row["key"]: row for row in study.photos.values("id", *COLUMNS)}
+    # A photo with only gold tags, as HARRISON gives them, holds nothing out.
+    tagged = {key for key, row in known.items() if row["tags"]}
     images = _Images()
     try:
         _read_images(study, photos.records, known, images, store=not dry_run, progress=progress)
         held_out = {
-            record.id for record in photos.records if _undoes_hold_out(record, known.get(record.id))
+            r.id for r in photos.records if r.id in tagged and undoes_hold_out(r, known[r.id])
         }
         records = (
             replace(r, tags=None, shown_tags=None) if r.id in held_out else r
@@ -177,21 +181,25 @@ def _merged(record: PhotoRecord, old: Row | None, image: Row | None) -> Row:
     if image and image["image_digest"] != row["image_digest"]:
         row.update(image)
     # A Flickr response imported after its image file gives the address of the same picture.
-    elif (
-        record.image_url
-        and record.image_url != row["image_url"]
-        and not (row["image"] and not row["image_url"])
-    ):
+    elif record.image_url and record.image_url != row["image_url"] and not _has_own_file(row):
         row.update(image="", image_digest="", image_url=record.image_url)
     if not old or any(row[name] != old[name] for name in IMAGE):
         row["handle"] = new_handle()
     return row
 
 
-def _undoes_hold_out(record: PhotoRecord, old: Row | None) -> bool:
-    if not old or not old["tags"] or record.gold_tags is not None:
-        return False
-    return not set(old["gold_tags"]).difference(old["tags"]).isdisjoint(record.tags or ())
+def undoes_hold_out(record: PhotoRecord, old: Mapping[str, Any]) -> bool:
+    """Whether the record would show tags that the photo holds out as gold tags."""
+    held_out = set(old["gold_tags"]).difference(old["tags"])
+    return record.gold_tags is None and not held_out.isdisjoint(record.tags or ())
+
+
+def _has_image(row: Row) -> bool:
+    return has_image(row["image"], row["image_url"])
+
+
+def _has_own_file(row: Row) -> bool:
+    return bool(row["image"]) and not row["image_url"]
 
 
 def _judged_with_image(study: Study, photos: list[Row]) -> list[str]:
@@ -200,9 +208,7 @@ def _judged_with_image(study: Study, photos: list[Row]) -> list[str]:
     judged = set(
         GradeChange.objects.filter(photo__study=study).values_list("photo", flat=True).distinct()
     )
-    return [
-        row["key"] for row in photos if row["id"] in judged and (row["image"] or row["image_url"])
-    ]
+    return [row["key"] for row in photos if row["id"] in judged and _has_image(row)]
 
 
 def _summary(
@@ -222,29 +228,30 @@ def _summary(
         problems=problems,
         data={"photos": len(rows), "added": added, "updated": updated, "unchanged": unchanged},
     )
-    if blank := [row["key"] for row in rows if not row["image"] and not row["image_url"]]:
+    if blank := [row["key"] for row in rows if not _has_image(row)]:
         summary.warnings.append(
             f"No image for {counted(len(blank), 'photo')} ({some(blank)}). "
             "A photo without one can be scored, but is not offered to assessors."
         )
-    if kept := sum(
-        bool(r.image_url and row["image"] and not row["image_url"])
-        for r, row in zip(photos.records, rows, strict=True)
-    ):
+    pairs = zip(photos.records, rows, strict=True)
+    if kept := sum(1 for record, row in pairs if record.image_url and _has_own_file(row)):
         summary.notes.append(
             f"Kept the local image of {counted(kept, 'photo')} for which an address was given."
         )
     if dry_run:
-        summary.table = [["Id", "Image", "Title", "Tags", "Gold tags", "Topic", "Split"]] + [
-            [
-                row["key"],
-                "file" if row["image"] else "URL" if row["image_url"] else "none",
-                row["title"][:80],
-                " · ".join(row["tags"][:8]),
-                " · ".join(row["gold_tags"][:8]),
-                row["topic"],
-                row["split"],
-            ]
-            for row in rows[:5]
-        ]
+        header = ["Id", "Image", "Title", "Tags", "Gold tags", "Topic", "Split"]
+        summary.table = [header, *map(_preview, rows[:5])]
     return summary
+
+
+def _preview(row: Row) -> list[str]:
+    image = "URL" if row["image_url"] else "none"
+    return [
+        row["key"],
+        "file" if row["image"] else image,
+        row["title"][:80],
+        " · ".join(row["tags"][:8]),
+        " · ".join(row["gold_tags"][:8]),
+        row["topic"],
+        row["split"],
+    ]

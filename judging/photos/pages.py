@@ -8,30 +8,22 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from judging.jobs.access import recent_jobs
-from judging.jobs.kinds import KINDS
-from judging.jobs.lifecycle import start_job
-from judging.jobs.pages import start_page
 from judging.models import Photo, Role
 from judging.models.studies import HAS_NO_IMAGE
-from judging.people.access import member_for, study_for
+from judging.people.access import may_see_image, member_for, study_for
 from judging.photos.forms import PhotosForm, SampleForm
+from judging.photos.operations import SAMPLE
 from judging.photos.removal import remove_photos
 from judging.photos.stored_images import dismiss_broken_reports
 from judging.queue.claims import broken_reports
-from judging.web.pages import paged, query_text, refusal_shown, study_page, upload_form
+from judging.web.pages import paged, posted_form, query_text, study_page
 
 
 def photo_list(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ADMIN)
-    form = upload_form(PhotosForm, request)
-    if form.is_valid():
-        with refusal_shown(form):
-            files = form.cleaned_data.pop("files")
-            return redirect(
-                start_job(
-                    member=member, kind="import_photos", options=form.cleaned_data, files=files
-                )
-            )
+    form = posted_form(PhotosForm, request)
+    if job := form.start(member):
+        return redirect(job)
     photos = member.study.photos.defer("description").order_by("pk")
     imageless = photos.filter(HAS_NO_IMAGE).count()
     if search := query_text(request, "search"):
@@ -46,7 +38,7 @@ def photo_list(request: HttpRequest, slug: str) -> HttpResponse:
         page=paged(request, photos, 48),
         search=search,
         imageless=imageless,
-        jobs=recent_jobs(member, ["import_photos", "sample"]),
+        jobs=recent_jobs(member, "photos", "sample"),
     )
 
 
@@ -84,7 +76,7 @@ def image(request: HttpRequest, handle: str) -> FileResponse:
         Photo.objects.exclude(image="").select_related("study"), handle=handle
     )
     member = member_for(request.user, photo.study.slug, None)
-    if not member.may(Role.RESEARCHER) and not photo.assignments.filter(member=member).exists():
+    if not may_see_image(member, photo):
         raise Http404
     try:
         response = FileResponse(default_storage.open(photo.image), filename="photo.jpg")
@@ -97,6 +89,10 @@ def image(request: HttpRequest, handle: str) -> FileResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def sample(request: HttpRequest, slug: str) -> HttpResponse:
-    return start_page(
-        request, member_for(request.user, slug, KINDS["sample"].role), "sample", SampleForm
+    member = member_for(request.user, slug, SAMPLE.role)
+    form = posted_form(SampleForm, request)
+    if job := form.start(member):
+        return redirect(job)
+    return study_page(
+        request, member, "photos/sample", form=form, jobs=recent_jobs(member, "sample")
     )

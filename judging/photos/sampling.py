@@ -5,7 +5,8 @@ from typing import Any
 
 from judging.jobs.summary import Summary
 from judging.models import GradeChange, Study
-from judging.photos.importing import import_photos
+from judging.photos.importing import import_photos, undoes_hold_out
+from judging.photos.options import SampleOptions
 from judging.photos.removal import remove_photos
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
@@ -13,30 +14,40 @@ from scoring.support.progress import Progress, silent
 from scoring.systems.sampling import Sample, sample
 
 
-def sample_summary(drawn: Sample) -> Summary:
-    available, train, test = (
-        sum(getattr(row, key) for row in drawn.classes) for key in ("available", "train", "test")
+def draw(photos: Reading[PhotoRecord], options: SampleOptions, normalize: str = "") -> Sample:
+    return sample(
+        photos.records,
+        options.size,
+        train=options.train,
+        topics=options.topics,
+        hold_out=options.hold_out,
+        seed=options.seed,
+        normalize=normalize,
     )
+
+
+def sample_summary(drawn: Sample) -> Summary:
+    available = sum(row.available for row in drawn.classes)
+    train, test = sum(row.train for row in drawn.classes), sum(row.test for row in drawn.classes)
     topics = sum(1 for topic, number in drawn.topics.items() if topic and number)
     source = f" from {counted(topics, 'topic')}" if topics else ""
+    table = [["Class", "Available", "Train", "Test"]]
+    for name, *numbers in [*drawn.classes, ("All", available, train, test)]:
+        table.append([name, *(f"{number:,}" for number in numbers)])
+    classes = {
+        row.tag_class: {"available": row.available, "train": row.train, "test": row.test}
+        for row in drawn.classes
+    }
     return Summary(
         f"{counted(train + test, 'photo')} drawn{source}: {train:,} train, {test:,} test.",
         notes=list(drawn.notes),
         warnings=list(drawn.warnings),
-        table=[
-            ["Class", "Available", "Train", "Test"],
-            *(
-                [name, *(f"{n:,}" for n in rest)]
-                for name, *rest in [*drawn.classes, ("All", available, train, test)]
-            ),
-        ],
+        table=table,
         data={
             "photos": train + test,
             "train": train,
             "test": test,
-            "classes": {
-                name: {"available": n, "train": a, "test": b} for name, n, a, b in drawn.classes
-            },
+            "classes": classes,
             "topics": drawn.topics,
         },
     )
@@ -46,19 +57,13 @@ def sample_photos(
     *,
     study: Study,
     photos: Reading[PhotoRecord] | None = None,
-    design: Mapping[str, Any],
-    remove_others: bool = False,
-    replace: bool = False,
-    skip_broken: bool = False,
-    replace_images: bool = False,
+    options: SampleOptions,
     dry_run: bool = False,
     progress: Progress = silent,
 ) -> Summary:
     """Import a sample of `photos`; without them, draw from the study's own.
 
-    `design` holds the arguments of `sample`.
-
-    The study's other photos lose their split, or with `remove_others` are removed.
+    The study's other photos lose their split, unless the options have them removed.
     """
     study.refresh_from_db()
     columns = ("tags", "shown_tags", "gold_tags", "topic", "split")
@@ -75,7 +80,7 @@ def sample_photos(
                 for key, row in known.items()
             ]
         )
-    drawn = sample(photos.records, **design, normalize=study.normalize)
+    drawn = draw(photos, options, study.normalize)
     ids = {photo.id for photo in drawn.photos}
     others = [key for key in known if key not in ids]
     records = [
@@ -87,7 +92,7 @@ def sample_photos(
 
     summary = sample_summary(drawn)
     moved = [photo.id for photo in present if known[photo.id]["split"] not in ("", photo.split)]
-    if moved and not replace:
+    if moved and not options.replace:
         summary.confirmations["replace"] = (
             f"Change the present split of {counted(len(moved), 'photo')} ({some(moved)})"
         )
@@ -96,8 +101,8 @@ def sample_photos(
     imported = import_photos(
         study=study,
         photos=Reading(records, photos.notes, photos.warnings),
-        skip_broken=skip_broken,
-        replace_images=replace_images,
+        skip_broken=options.skip_broken,
+        replace_images=options.replace_images,
         dry_run=dry_run,
         progress=progress,
     )
@@ -107,7 +112,7 @@ def sample_photos(
     summary.confirmations |= imported.confirmations
 
     rest = counted(len(others), "other photo")
-    if others and not remove_others:
+    if others and not options.remove_others:
         summary.warnings.append(
             f"The study keeps {rest} ({some(others)}), in neither split. Such photos are pooled "
             "and judged too, unless you draw again and have them removed (--remove-others)."
@@ -137,17 +142,17 @@ def _check_still_fair(
             "so none can be held out now. Draw the sample into a new study. Nothing was stored."
         )
     for photo in photos:
-        old = known[photo.id]
-        if photo.gold_tags is None and set(old["gold_tags"]).difference(old["tags"]).intersection(
-            photo.tags or ()
-        ):
+        if undoes_hold_out(photo, known[photo.id]):
             raise InputError(
                 f"This draw would show tags of photo {quoted(photo.id)} that the study holds out "
                 "as gold tags. Hold tags out again, or draw the sample into a new study. Nothing "
                 "was stored."
             )
     tuned = [system for system, provenance in runs.items() if provenance.get("tuned_on")]
-    if tuned and any(known[photo.id]["split"] == "train" != photo.split for photo in photos):
+    leaves_training = any(
+        known[photo.id]["split"] == "train" and photo.split != "train" for photo in photos
+    )
+    if tuned and leaves_training:
         raise InputError(
             f"This draw moves photos out of the train split, on which {some(tuned)} had their "
             "parameters tuned. Remove the tuned runs first. Nothing was stored."

@@ -1,9 +1,14 @@
 from django import forms
 
+from judging.jobs.forms import JobForm
 from judging.models.judgments import GRADES
+from judging.quality.operations import IMPORT_JUDGMENTS, ImportOptions
 
 
-class JudgmentsForm(forms.Form):
+class JudgmentsForm(JobForm[ImportOptions]):
+    operation = IMPORT_JUDGMENTS
+    main, more = ("file",), ("assessor",)
+
     file = forms.FileField(
         label="Judgments file",
         help_text=(
@@ -11,12 +16,6 @@ class JudgmentsForm(forms.Form):
             "don’t know)."
         ),
         allow_empty_file=True,
-    )
-    assessor = forms.CharField(
-        label="Assessor’s name",
-        required=False,
-        max_length=100,
-        help_text="Who gave all these grades. Leave it empty if the table has an assessor column.",
     )
 
 

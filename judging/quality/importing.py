@@ -1,7 +1,7 @@
 """Bringing in grades that were made elsewhere."""
 
 import dataclasses
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 
@@ -15,10 +15,11 @@ from judging.models import Adjudication, GradeChange, Judgment, Study
 from judging.people.names import valid_name
 from judging.queue import workload
 from judging.queue.claims import drop_lost_claims
+from judging.queue.votes import stored_pools
+from judging.studies.photo_ids import photo_numbers, require_shared_photo
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, Reading
 from scoring.core.tags import normalizer
-from scoring.core.votes import PhotoVotes
 from scoring.errors import InputError, counted, quoted, some
 from scoring.support.progress import Progress, silent
 
@@ -85,11 +86,8 @@ def _matched(
     progress: Progress,
 ) -> dict[Key, JudgmentRecord]:
     """The records for the study's photos, with their tags normalised and their assessors named."""
-    photo_ids: dict[str, int] = dict(study.photos.order_by("pk").values_list("key", "pk"))
-    if not photo_ids:
-        raise InputError(
-            "The study has no photos yet. Import its photos first, then the judgments."
-        )
+    photo_ids = photo_numbers(study, "judgments")
+    require_shared_photo(source, [record.photo_id for record in records], photo_ids)
     normalize = normalizer(study.normalize)
     names = {
         name: valid_name(assessor or name or DEFAULT_ASSESSOR)
@@ -118,12 +116,6 @@ def _matched(
                 file=source,
                 line=record.line,
             )
-    if not matched:
-        theirs = quoted(records[0].photo_id) if records else "nothing"
-        raise InputError(
-            f"{source} and the study share no photo: ids look like {theirs} in one and "
-            f"{quoted(next(iter(photo_ids)))} in the other. Nothing was imported."
-        )
     if foreign:
         summary.warnings.append(
             f"{source}: left out {counted(foreign.total(), 'grade')} for "
@@ -155,9 +147,7 @@ def _describe(
 ) -> None:
     changed = len(differing - protected)
     added, unchanged = len(fresh) - changed, len(records) - len(fresh)
-    pools: defaultdict[int, PhotoVotes] = defaultdict(PhotoVotes)
-    for pk, tags, retired in study.pools.values_list("pk", "tags", "retired"):
-        pools[pk] = PhotoVotes(pool=tags, retired=retired)
+    pools = stored_pools(study)
     unpooled = sum(not pools[pk].was_pooled(tag) for pk, tag, _ in records)
     summary.headline = (
         f"{counted(len(records), 'grade')} {'found' if dry_run else 'imported'}: "

@@ -12,9 +12,9 @@ from rest_framework.views import APIView
 from judging import models
 from judging.jobs.api import WITH_FILES, JobOptions, job_route, start
 from judging.people.access import ADMINS, RESEARCHERS
-from judging.people.names import MAX_NAME
 from judging.photos.api import Photo
 from judging.quality import adjudication
+from judging.quality.operations import IMPORT_JUDGMENTS
 from judging.web.api.paging import Paging, narrowed, page_of, paged
 from judging.web.api.parsing import Input, flag, text
 from judging.web.api.routes import Output, StudyCall, route
@@ -58,17 +58,15 @@ class GradeFilter(Paging):
 
 
 class JudgmentImport(JobOptions):
+    declaration = IMPORT_JUDGMENTS.options
     files = s.FileField(
         allow_empty_file=True, help_text="One file: qrels, or a table with photo_id, tag and grade."
     )
-    assessor = text("Who gave all these grades, if the file does not say.", max_length=MAX_NAME)
 
     def validate_files(self, file: Any) -> list[Any]:
         if len(self.initial_data.getlist("files")) > 1:
             raise s.ValidationError("Import one file of judgments at a time.")
         return [file]
-
-    replace = flag("Correct an earlier import that named no assessor.")
 
 
 class Vote(Output):
@@ -108,10 +106,10 @@ class Judgments(APIView):
         )
         return paged(call, narrowed(call, judgments.order_by("pk"), **COLUMNS))
 
-    @job_route("import_judgments", SUBJECT, JudgmentImport)
+    @job_route(IMPORT_JUDGMENTS, SUBJECT, JudgmentImport)
     def post(self, call: StudyCall) -> Any:
         """Add grades that were made elsewhere."""
-        return start(call, "import_judgments", call.body.pop("files"))
+        return start(call, IMPORT_JUDGMENTS)
 
 
 class History(APIView):

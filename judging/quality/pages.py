@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
 
 from judging.jobs.access import recent_jobs
-from judging.jobs.lifecycle import start_job
 from judging.models import Role
 from judging.models.judgments import GRADES
 from judging.people.access import member_for
@@ -22,7 +21,7 @@ from judging.quality.adjudication import (
 from judging.quality.forms import JudgmentsForm, RulingForm
 from judging.queue.claims import broken_reports
 from judging.queue.progress import study_progress, topic_progress
-from judging.web.pages import paged, query_text, refusal_shown, study_page, upload_form
+from judging.web.pages import paged, posted_form, query_text, refusal_shown, study_page
 from scoring.core.grades import Grade
 
 
@@ -67,17 +66,11 @@ def history(request: HttpRequest, slug: str) -> HttpResponse:
 
 def import_judgments(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ADMIN)
-    form = upload_form(JudgmentsForm, request)
-    if form.is_valid():
-        with refusal_shown(form):
-            files = [form.cleaned_data.pop("file")]
-            return redirect(
-                start_job(
-                    member=member, kind="import_judgments", options=form.cleaned_data, files=files
-                )
-            )
+    form = posted_form(JudgmentsForm, request)
+    if job := form.start(member):
+        return redirect(job)
     return study_page(
-        request, member, "quality/import", form=form, jobs=recent_jobs(member, ["import_judgments"])
+        request, member, "quality/import", form=form, jobs=recent_jobs(member, "judgments")
     )
 
 

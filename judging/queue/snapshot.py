@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from judging.db.transactions import reading
 from judging.models import Adjudication, Judgment, Photo, Ranking, Study
-from judging.queue.votes import load_votes
+from judging.queue.votes import load_votes, stored_pools
 from scoring.core.grades import Grade
 from scoring.core.pooling import cut_ranking
 from scoring.core.records import JudgmentRecord
@@ -112,12 +112,13 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
     with reading():
         keys: dict[int, str] = dict(study.photos.values_list("pk", "key"))
         members = study.members.in_bulk()
+        pools = stored_pools(study)
         columns = ("photo", "tag", "member", "grade", "imported", "simulated", "judged_at")
         votes = Judgment.objects.filter(photo__study=study).values_list(
             *columns, "late", "milliseconds"
         )
         rulings = Adjudication.objects.filter(photo__study=study).values_list(*columns)
-        rows = [(False, *row) for row in votes.iterator(CHUNK)]
+        rows: list[tuple[Any, ...]] = [(False, *row) for row in votes.iterator(CHUNK)]
         rows += [(True, *row, False, None) for row in rulings]
     rows.sort(key=lambda row: (row[1], row[2], row[0], members[row[3]].name))
     for adjudication, pk, tag, member_id, grade, imported, simulated, when, late, taken in rows:
@@ -135,4 +136,5 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
             late=late,
             judged_at=when,
             milliseconds=taken,
+            unpooled=not pools[pk].was_pooled(tag),
         )

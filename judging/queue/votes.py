@@ -1,11 +1,12 @@
 """Reading stored votes. `scoring.core.votes.PhotoVotes` says which of them count."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from judging.db.bulk import MAX_PARAMETERS, batches, marks, select
-from judging.models import Adjudication, Judgment, Photo, PhotoPool
+from judging.models import Adjudication, Judgment, Photo, PhotoPool, Study
 from scoring.core.grades import Grade
 from scoring.core.votes import PhotoVotes, Vote
 
@@ -21,6 +22,14 @@ def counted_votes(photos: Iterable[Photo]) -> Iterator[tuple[str, PhotoVotes]]:
         }
         load_votes(found)
         yield from ((key, found[pk]) for pk, key, *_ in batch)
+
+
+def stored_pools(study: Study) -> defaultdict[int, PhotoVotes]:
+    """By the photo's primary key, without votes. It is empty for a photo that has none."""
+    pools: defaultdict[int, PhotoVotes] = defaultdict(PhotoVotes)
+    for pk, tags, retired in study.pools.values_list("pk", "tags", "retired").iterator():
+        pools[pk] = PhotoVotes(pool=list(map(sys.intern, tags)), retired=retired)
+    return pools
 
 
 def load_votes(photos: Mapping[int, PhotoVotes]) -> None:

@@ -9,29 +9,26 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as s
 from rest_framework.views import APIView
 
-from judging.people.access import ADMINS, RESEARCHERS
+from judging.models import Role
+from judging.people.access import RESEARCHERS, gate
 from judging.queue.snapshot import study_data
 from judging.results.downloads import Download, attachment
-from judging.results.exports import KINDS, export_download
+from judging.results.exports import EXPORTS, export_download
+from judging.results.options import ExportOptions, ReportOptions, Scope
 from judging.results.reports import build_report, figure_download, report_download
+from judging.web.api.option_fields import OptionsInput
 from judging.web.api.paging import Paging, page_of, paged
-from judging.web.api.parsing import Input, Number, flag, seed, text, texts
+from judging.web.api.parsing import text
 from judging.web.api.routes import Output, StudyCall, route
 from scoring.core.grades import Outcome
-from scoring.core.selection import UNJUDGED, select
-from scoring.report.browse import PhotoRow, browse
+from scoring.core.selection import select
+from scoring.report.browse import browse
 from scoring.report.formats import CSV_TABLES, FORMATS
 from scoring.report.model import Report as ComputedReport
-from scoring.report.options import (
-    MAX_DRAWS,
-    MIN_DETECT,
-    TESTS,
-    ComparisonOptions,
-    comparison_options,
-)
 
 SUBJECT = "Reports and exports"
-DEFAULT = ComparisonOptions()
+#: One route serves all of these, so that it can never give what only admins may have.
+KINDS = [kind for kind, role in EXPORTS.items() if role == Role.RESEARCHER]
 #: nginx refuses an answer whose headers pass 4 kB.
 MAX_WARNING_BYTES = 2500
 WARNINGS = OpenApiParameter(
@@ -42,50 +39,29 @@ WARNINGS = OpenApiParameter(
 )
 
 
-class Scope(Input):
-    split = text("Only the photos of this split. By default all.")
-    system = texts("Only these systems. By default all pooled ones.")
-
-
-class ReportOptions(Scope):
-    unjudged = s.ChoiceField(
-        UNJUDGED, default="skip", help_text="What becomes of photos with unjudged tags."
-    )
-    measure = texts("By default MRR, S@1, S@5 and P@5.", max_length=20)
-    baseline = text("Compare each system with this one. By default all pairs are compared.")
-    test = s.ChoiceField(TESTS, default=DEFAULT.test)
-    draws = s.IntegerField(default=DEFAULT.draws, min_value=1, max_value=MAX_DRAWS)
-    seed = seed()
-    detect = Number(
-        default=DEFAULT.detect,
-        min_value=MIN_DETECT,
-        max_value=1,
-        help_text="The difference to plan photos for.",
-    )
-
-
-class ReportQuery(ReportOptions):
+class ReportQuery(OptionsInput):
+    declaration = ReportOptions
     format = s.ChoiceField([*FORMATS, "methods"], default="json")
     table = s.ChoiceField(CSV_TABLES, default="scores", help_text="For CSV.")
 
 
-class FigureQuery(ReportOptions):
+class FigureQuery(OptionsInput):
+    declaration = ReportOptions
     figure = s.ChoiceField(["scores", "curves", "classes"], default="scores")
     format = s.ChoiceField(["svg", "pdf"], default="svg")
 
 
-class PhotoScoresQuery(Scope, Paging):
+class PhotoScoresQuery(OptionsInput, Paging):
+    declaration = Scope
     measure = text(default="MRR")
 
 
-class PublicationQuery(Scope):
-    unjudged = s.ChoiceField(
-        UNJUDGED, required=False, help_text="Hold just the photos that such a report would."
-    )
+class ExportQuery(OptionsInput):
+    declaration = ExportOptions
 
 
-class ExportQuery(PublicationQuery):
-    graded = flag("In qrels, label very good 2 and not 1.")
+class PublicationQuery(ExportQuery):
+    only = ("split", "system", "unjudged")
 
 
 class Comparison(Output):
@@ -134,18 +110,8 @@ def _files(*types: str) -> dict[Any, Any]:
     return {(200, name): OpenApiTypes.BINARY for name in types}
 
 
-def _scope(call: StudyCall) -> dict[str, Any]:
-    return {"split": call.query.get("split"), "systems": call.query.get("system", ())}
-
-
 def _report(call: StudyCall) -> ComputedReport:
-    return build_report(
-        call.study,
-        **_scope(call),
-        unjudged=call.query["unjudged"],
-        measures=call.query.get("measure", ()),
-        options=comparison_options(call.query),
-    )
+    return build_report(call.study, ReportOptions.of(call.query))
 
 
 def _send(download: Download) -> HttpResponse:
@@ -201,10 +167,8 @@ class ReportPhotos(APIView):
     )
     def get(self, call: StudyCall) -> Any:
         """List each photo’s score and graded ranking for each system, the judged photos first."""
-        rows: list[PhotoRow] = browse(
-            select(study_data(call.study), **_scope(call)), measure=call.query["measure"]
-        )
-        return paged(call, rows)
+        selection = select(study_data(call.study), **Scope.of(call.query).scope)
+        return paged(call, browse(selection, measure=call.query["measure"]))
 
 
 @extend_schema(
@@ -216,8 +180,7 @@ class Export(APIView):
     @route("export", SUBJECT, RESEARCHERS, query=ExportQuery, files=FILES)
     def get(self, call: StudyCall, kind: str) -> Any:
         """Download `qrels`, `runs` (a zip), `judgments` or `pool` (CSV)."""
-        options = {"graded": call.query["graded"], "unjudged": call.query.get("unjudged")}
-        return _send(export_download(call.study, kind, **_scope(call), **options))
+        return _send(export_download(call.study, kind, ExportOptions.of(call.query)))
 
 
 @extend_schema(parameters=[WARNINGS])
@@ -225,14 +188,10 @@ class Publication(APIView):
     @route(
         "export_publication",
         SUBJECT,
-        ADMINS,
+        gate(EXPORTS["publication"]),
         query=PublicationQuery,
         files=_files("application/zip"),
     )
     def get(self, call: StudyCall) -> Any:
         """Download the study for publishing, with its judgments under pseudonyms."""
-        return _send(
-            export_download(
-                call.study, "publication", **_scope(call), unjudged=call.query.get("unjudged")
-            )
-        )
+        return _send(export_download(call.study, "publication", ExportOptions.of(call.query)))

@@ -1,60 +1,56 @@
 """The export page and its downloads."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from judging.models import Role
+from judging.models import Member, Role
 from judging.people.access import member_for
 from judging.queue.snapshot import study_data
-from judging.results.downloads import send
-from judging.results.exports import export_download
+from judging.results.downloads import Download, send
+from judging.results.exports import EXPORTS, export_download
 from judging.results.forms import ExportForm
 from judging.web.pages import refusal_shown, study_page
 from scoring.errors import InputError
-from scoring.export.files import Export, Exporter
+from scoring.export.files import Exporter
 
 
-def _offer(make: Callable[[], Export]) -> dict[str, Any]:
-    """What an export would hold, or why there is none. Its files are not made."""
-    try:
-        return {"export": make()}
-    except InputError as error:
-        return {"refusal": str(error)}
+def _offers(member: Member, form: ExportForm) -> dict[str, Any]:
+    options = form.options()
+    exporter = Exporter(study_data(member.study), **options.scope, unjudged=options.unjudged)
+    offers: dict[str, dict[str, Any]] = {
+        kind: {"url": reverse("export_file", args=[member.study.slug, kind]) + form.query()}
+        for kind, role in EXPORTS.items()
+        if member.may(role)
+    }
+    warnings = []
+    for kind, make in {
+        "qrels": exporter.qrels,
+        "runs": exporter.runs,
+        "pool": exporter.pool,
+    }.items():
+        # This tells what the export would hold, or why there is none. Its files are not made.
+        try:
+            offers[kind]["export"] = export = make()
+            warnings += export.warnings
+        except InputError as error:
+            offers[kind]["refusal"] = str(error)
+    averaged = exporter.selection.averaged(options.unjudged or "skip")
+    publishable = "export" in offers["qrels"] and bool(averaged)
+    return {**offers, "warnings": list(dict.fromkeys(warnings)), "publishable": publishable}
 
 
 @require_safe
 def exports(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.RESEARCHER)
     form, has_photos = ExportForm(member.study, request.GET), member.study.photos.exists()
-    context: dict[str, Any] = {}
+    context = {}
     if form.is_valid() and has_photos:
         with refusal_shown(form):
-            data, unjudged = study_data(member.study), form.cleaned_data["unjudged"]
-            exporter = Exporter(data, **form.scope, unjudged=unjudged)
-            offers = {
-                "qrels": _offer(exporter.qrels),
-                "runs": _offer(exporter.runs),
-                "pool": _offer(exporter.pool),
-            }
-            offers |= {"judgments": {}, "publication": {}}
-            for kind, offer in offers.items():
-                offer["url"] = reverse("export_file", args=[slug, kind]) + form.query()
-            warnings = (
-                warning
-                for offer in offers.values()
-                if "export" in offer
-                for warning in offer["export"].warnings
-            )
-            context = {
-                **offers,
-                "warnings": list(dict.fromkeys(warnings)),
-                "publishable": "export" in offers["qrels"]
-                and bool(exporter.selection.averaged(unjudged or "skip")),
-            }
+            context = _offers(member, form)
     return study_page(
         request, member, "results/exports", form=form, has_photos=has_photos, **context
     )
@@ -62,18 +58,11 @@ def exports(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_safe
 def export_file(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
-    member = member_for(
-        request.user, slug, Role.ADMIN if kind == "publication" else Role.RESEARCHER
-    )
-    form, graded = (
-        ExportForm(member.study, request.GET),
-        request.GET.get("graded", "") not in ("", "0", "false"),
-    )
-    return send(
-        request,
-        member,
-        form,
-        lambda: export_download(
-            member.study, kind, graded=graded, unjudged=form.cleaned_data["unjudged"], **form.scope
-        ),
-    )
+    member = member_for(request.user, slug, EXPORTS.get(kind, Role.RESEARCHER))
+    form = ExportForm(member.study, request.GET)
+    graded = request.GET.get("graded", "") not in ("", "0", "false")
+
+    def make() -> Download:
+        return export_download(member.study, kind, replace(form.options(), graded=graded))
+
+    return send(request, member, form, make)

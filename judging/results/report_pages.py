@@ -1,5 +1,7 @@
 """The report, its files and the photo browser."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.cache import cache_control
@@ -17,7 +19,6 @@ from scoring.report.browse import browse
 from scoring.report.formats.html import TEMPLATES, render_body
 from scoring.report.formats.study_sections import STATES
 from scoring.report.model import Report
-from scoring.report.options import comparison_options
 
 BROWSED_PHOTOS = 20
 MARKS = {
@@ -31,24 +32,13 @@ MARKS = {
 }
 
 
-def _report(study: Study, form: ReportForm) -> Report:
-    chosen = form.cleaned_data
-    return build_report(
-        study,
-        **form.scope,
-        unjudged=chosen["unjudged"] or "skip",
-        measures=[chosen["measure"]] if chosen["measure"] else (),
-        options=comparison_options(chosen),
-    )
-
-
 @require_safe
 def report(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.RESEARCHER)
     form = ReportForm(member.study, request.GET, open_on_test=True)
     if form.is_valid() and form.systems:
         with refusal_shown(form):
-            found = _report(member.study, form)
+            found = build_report(member.study, form.options())
             body = render_body(found, _links(slug, found, form))
             return study_page(
                 request,
@@ -109,7 +99,7 @@ def report_file(request: HttpRequest, slug: str, format: str) -> HttpResponse:
         request,
         member,
         form,
-        lambda: report_download(study, _report(study, form), format, table=table),
+        lambda: report_download(study, build_report(study, form.options()), format, table=table),
     )
 
 
@@ -118,7 +108,10 @@ def report_figure(request: HttpRequest, slug: str, figure: str, format: str) -> 
     member = member_for(request.user, slug, Role.RESEARCHER)
     study, form = member.study, ReportForm(member.study, request.GET)
     return send(
-        request, member, form, lambda: figure_download(study, _report(study, form), figure, format)
+        request,
+        member,
+        form,
+        lambda: figure_download(study, build_report(study, form.options()), figure, format),
     )
 
 
@@ -134,42 +127,35 @@ def report_style(request: HttpRequest, slug: str) -> HttpResponse:
 def report_photos(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.RESEARCHER)
     form = BrowseForm(member.study, request.GET)
+    context = {}
     if form.is_valid() and form.systems:
         with refusal_shown(form):
-            a, b, measure = (
-                form.cleaned_data["a"],
-                form.cleaned_data["b"],
-                form.cleaned_data["measure"] or "MRR",
-            )
-            rows = browse(select(study_data(member.study), **form.scope), measure=measure, a=a, b=b)
-            page = paged(request, rows, BROWSED_PHOTOS)
-            stored = member.study.photos.filter(key__in=[row.judged.photo.id for row in page])
-            photos = {photo.key: photo for photo in stored}
-            marks = {state: (mark, STATES.get(state, "repeated")) for state, mark in MARKS.items()}
-            cards = [
-                {
-                    "photo": photos.get(row.judged.photo.id),
-                    "row": row,
-                    "systems": [
-                        (system, row.scores[system], [(tag, *marks[tag.state]) for tag in tags])
-                        for system, tags in row.ranked().items()
-                    ],
-                }
-                for row in page
-            ]
-            votes = (
-                vote for row in page for votes in row.judged.photo.votes.values() for vote in votes
-            )
-            simulated = any(vote.simulated for vote in votes)
-            context = {
-                "page": page,
-                "cards": cards,
-                "marks": marks,
-                "a": a,
-                "b": b,
-                "measure": measure,
-            }
-            return study_page(
-                request, member, "results/photos", form=form, simulated=simulated, **context
-            )
-    return study_page(request, member, "results/photos", form=form)
+            context = _browsed(request, member.study, form)
+    return study_page(request, member, "results/photos", form=form, **context)
+
+
+def _browsed(request: HttpRequest, study: Study, form: BrowseForm) -> dict[str, Any]:
+    a, b = form.cleaned_data["a"], form.cleaned_data["b"]
+    measure = form.cleaned_data["measure"] or "MRR"
+    selection = select(study_data(study), **form.options().scope)
+    page = paged(request, browse(selection, measure=measure, a=a, b=b), BROWSED_PHOTOS)
+    stored = study.photos.filter(key__in=[row.judged.photo.id for row in page])
+    photos = {photo.key: photo for photo in stored}
+    marks = {state: (mark, STATES.get(state, "repeated")) for state, mark in MARKS.items()}
+    cards = []
+    for row in page:
+        systems = [
+            (system, row.scores[system], [(tag, *marks[tag.state]) for tag in tags])
+            for system, tags in row.ranked().items()
+        ]
+        cards.append({"photo": photos.get(row.judged.photo.id), "row": row, "systems": systems})
+    simulated = any(row.judged.photo.has_simulated_votes() for row in page)
+    return {
+        "page": page,
+        "cards": cards,
+        "marks": marks,
+        "a": a,
+        "b": b,
+        "measure": measure,
+        "simulated": simulated,
+    }

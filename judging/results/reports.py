@@ -1,10 +1,9 @@
 """A study's report, and the files made from it. Pages, commands and the API all call here."""
 
-from collections.abc import Sequence
-
 from judging.models import Study
 from judging.queue.snapshot import study_data
 from judging.results.downloads import Download
+from judging.results.options import ReportOptions
 from scoring.report.formats import render
 from scoring.report.model import Report
 from scoring.report.options import ComparisonOptions
@@ -13,18 +12,13 @@ from scoring.report.study import study_report
 _EXTENSIONS = {"table": "txt", "methods": "txt", "latex": "tex"}
 
 
-def build_report(
-    study: Study,
-    *,
-    split: str | None = None,
-    systems: Sequence[str] = (),
-    unjudged: str = "skip",
-    measures: Sequence[str] = (),
-    options: ComparisonOptions | None = None,
-) -> Report:
-    data = study_data(study)
+def build_report(study: Study, options: ReportOptions) -> Report:
     return study_report(
-        data, split=split, systems=systems, unjudged=unjudged, measures=measures, options=options
+        study_data(study),
+        **options.scope,
+        unjudged=options.unjudged,
+        measures=options.measures,
+        options=ComparisonOptions.of(vars(options)),
     )
 
 

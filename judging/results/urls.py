@@ -1,7 +1,6 @@
 from django.urls import include, path, re_path
 
 from judging.results import api, export_pages, report_pages
-from judging.results.exports import KINDS
 from judging.web.prefixes import STUDY, STUDY_API
 
 study_pages = [
@@ -22,8 +21,9 @@ study_routes = [
     path("report/", api.StudyReport.as_view(), name="api_report"),
     path("report/figure/", api.Figure.as_view(), name="api_figure"),
     path("report/photos/", api.ReportPhotos.as_view(), name="api_report_photos"),
-    # Only the researchers' kinds, so that this route can never give the publication.
-    re_path(rf"^exports/(?P<kind>{'|'.join(KINDS)})/$", api.Export.as_view(), name="api_export"),
+    re_path(
+        rf"^exports/(?P<kind>{'|'.join(api.KINDS)})/$", api.Export.as_view(), name="api_export"
+    ),
     path("exports/publication/", api.Publication.as_view(), name="api_publication"),
 ]
 

@@ -10,16 +10,15 @@ from judging.jobs.api import (
     MAYBE_FILES,
     WITH_FILES,
     JobOptions,
-    TableOptions,
     job_route,
     start,
     uploads,
 )
 from judging.people.access import ADMINS, RESEARCHERS
-from judging.people.names import MAX_NAME
 from judging.runs.importing import remove_run
+from judging.runs.operations import IDS_HELP, IMPORT_RUNS, POOL
 from judging.web.api.paging import Paging, page_of, paged
-from judging.web.api.parsing import Input, flag, text
+from judging.web.api.parsing import Input, text
 from judging.web.api.routes import Output, StudyCall, route
 
 SUBJECT = "Runs and pool"
@@ -35,15 +34,15 @@ class Run(Output):
     created_at = s.DateTimeField()
 
 
-class RunImport(TableOptions):
+class RunImport(JobOptions):
+    declaration = IMPORT_RUNS.options
     files = uploads("TREC runs, tables, JSON or JSON Lines.")
-    ids = s.FileField(
-        required=False, help_text="Photo ids, for runs that are one line of tags per photo."
-    )
-    system = text(
-        "The system’s name, for one file. Otherwise the file gives it.", max_length=MAX_NAME
-    )
-    replace = flag("Replace other runs of the same systems. All judgments stay.")
+    ids = s.FileField(required=False, help_text=IDS_HELP)
+
+    def validate(self, body: dict[str, Any]) -> dict[str, Any]:
+        if "ids" in body:
+            body.update(files=[*body["files"], body["ids"]], with_ids=True)
+        return body
 
 
 class System(Input):
@@ -58,11 +57,11 @@ class Runs(APIView):
         """List the runs."""
         return paged(call, call.study.runs.order_by("system"))
 
-    @job_route("import_runs", SUBJECT, RunImport)
+    @job_route(IMPORT_RUNS, SUBJECT, RunImport)
     def post(self, call: StudyCall) -> Any:
         """Add runs."""
-        files, ids = call.body.pop("files"), call.body.pop("ids", None)
-        return start(call, "import_runs", [*files, ids] if ids else files, with_ids=bool(ids))
+
+        return start(call, IMPORT_RUNS)
 
 
 class RemoveRun(APIView):
@@ -75,11 +74,11 @@ class RemoveRun(APIView):
 class Pool(APIView):
     parser_classes = MAYBE_FILES
 
-    @job_route("pool", SUBJECT, JobOptions)
+    @job_route(POOL, SUBJECT, JobOptions)
     def post(self, call: StudyCall) -> Any:
         """Pool the runs’ top tags for judging. With `review`, see the cost first.
 
         The summary’s `data` has the counts `photos`, `pooled`, `added`, `judged`, `to_judge` and
         `own_tags`, and under `systems` each one’s `tags`, `unique` and `own_tags`.
         """
-        return start(call, "pool")
+        return start(call, POOL)

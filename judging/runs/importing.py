@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from django.utils import timezone
@@ -14,8 +13,8 @@ from judging.db.transactions import revising
 from judging.jobs.summary import Summary, tracked
 from judging.models import Ranking, Run, Study
 from judging.people.names import valid_name
+from judging.studies.photo_ids import photo_numbers, require_shared_photo
 from scoring.errors import InputError, counted, quoted, some
-from scoring.read.runs import read_runs
 from scoring.support.progress import Progress, silent
 
 
@@ -28,27 +27,6 @@ class NewRun:
     provenance: Mapping[str, Any] = field(default_factory=dict)
     notes: Sequence[str] = ()
     warnings: Sequence[str] = ()
-
-
-def read_run_files(
-    files: Sequence[tuple[Path, str]],
-    *,
-    system: str | None = None,
-    ids: Path | None = None,
-    tag_separator: str | None = None,
-    progress: Progress = silent,
-) -> list[NewRun]:
-    """The runs in files, each given as its path and the name by which its user knows it."""
-    if system and len(files) > 1:
-        raise InputError(
-            "One system’s name was given for several files. "
-            "Import them one at a time, or give no name."
-        )
-    return [
-        NewRun(run.name, run, name, notes=run.notes, warnings=run.warnings)
-        for path, name in tracked(files, "Reading runs", progress)
-        for run in read_runs(path, name=name, system=system, ids=ids, tag_separator=tag_separator)
-    ]
 
 
 def import_runs(
@@ -64,39 +42,18 @@ def import_runs(
     The same run again changes nothing; another run of a known system needs `replace`.
     """
     study.refresh_from_db()
-    photo_ids: dict[str, int] = dict(study.photos.order_by("pk").values_list("key", "pk"))
-    if not photo_ids:
-        raise InputError("The study has no photos yet. Import its photos first, then the runs.")
+    photo_ids = photo_numbers(study, "runs")
     known = {run.system: run for run in study.runs.all()}
     summary = Summary(table=[["System", "Photos", "Status", "First ranking"]], data={"systems": {}})
     changes: list[tuple[NewRun, dict[str, Any]]] = []
     replaced = []
     for system, run in _by_system(runs).items():
         shared = _check_photos(run, photo_ids, summary)
-        old, digest = known.get(system), _digest(run)
-        values: dict[str, Any] = {
-            "digest": digest,
-            "photo_count": len(shared),
-            "provenance": dict(run.provenance),
-        }
-        if old is None:
-            status = "new"
-        elif old.digest != digest:
-            status = "replaced"
+        status, values = _compared(run, len(shared), known.get(system))
+        if status == "replaced":
             replaced.append(system)
-        else:
-            # The study may have gained photos that the same file also ranks, or tuning may have
-            # confirmed a run.
-            same = old.photo_count == len(shared) and old.provenance == (
-                values["provenance"] or old.provenance
-            )
-            status = "unchanged" if same else "updated"
-            values["provenance"] = values["provenance"] or old.provenance
         if status != "unchanged":
-            pooled = bool(
-                old and old.pooled and old.digest == digest and old.photo_count == len(shared)
-            )
-            changes.append((run, {**values, "pooled": pooled, "created_at": timezone.now()}))
+            changes.append((run, values))
         example = f"{shared[0]}: {' · '.join(run.rankings[shared[0]][:5])}"
         summary.table.append([system, f"{len(shared):,}", status, example])
         summary.data["systems"][system] = {"photos": len(shared), "status": status}
@@ -138,6 +95,28 @@ def remove_run(*, run: Run) -> None:
         run.delete()
 
 
+def _compared(run: NewRun, photo_count: int, old: Run | None) -> tuple[str, dict[str, Any]]:
+    """How the run differs from the system's present one, and the columns to store for it."""
+    values: dict[str, Any] = {
+        "digest": _digest(run),
+        "photo_count": photo_count,
+        "provenance": dict(run.provenance),
+        "pooled": False,
+        "created_at": timezone.now(),
+    }
+    if old is None:
+        return "new", values
+    if old.digest != values["digest"]:
+        return "replaced", values
+    # The study may have gained photos that the same file ranks, or tuning may have confirmed a run.
+    same_photos = old.photo_count == photo_count
+    values.update(
+        provenance=values["provenance"] or old.provenance, pooled=old.pooled and same_photos
+    )
+    same = same_photos and old.provenance == values["provenance"]
+    return "unchanged" if same else "updated", values
+
+
 def _by_system(runs: Sequence[NewRun]) -> dict[str, NewRun]:
     found: dict[str, NewRun] = {}
     for run in runs:
@@ -162,12 +141,7 @@ def _check_photos(run: NewRun, photo_ids: dict[str, int], summary: Summary) -> l
     """The study's photos that the run ranks. What does not match goes into the summary."""
     source = run.source or run.system
     shared = [key for key in photo_ids if key in run.rankings]
-    if not shared:
-        theirs = quoted(next(iter(run.rankings), ""))
-        raise InputError(
-            f"{source} and the study share no photo: ids look like {theirs} in one and "
-            f"{quoted(next(iter(photo_ids)))} in the other. Nothing was imported."
-        )
+    require_shared_photo(source, run.rankings, photo_ids)
     summary.notes += [note for note in run.notes if note not in summary.notes]
     summary.warnings += [warning for warning in run.warnings if warning not in summary.warnings]
     if missing := [key for key in photo_ids if key not in run.rankings]:

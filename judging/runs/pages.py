@@ -11,20 +11,15 @@ from judging.people.access import member_for
 from judging.queue.progress import study_progress
 from judging.runs.forms import RunsForm
 from judging.runs.importing import remove_run
-from judging.web.pages import paged, refusal_shown, study_page, upload_form
+from judging.runs.operations import POOL
+from judging.web.pages import paged, posted_form, refusal_shown, study_page
 
 
 def run_list(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.RESEARCHER)
-    form = upload_form(RunsForm, request)
-    if form.is_valid():
-        with refusal_shown(form):
-            files, ids = form.cleaned_data.pop("files"), form.cleaned_data.pop("ids")
-            options = {**form.cleaned_data, "with_ids": bool(ids)}
-            files += [ids] if ids else []
-            return redirect(
-                start_job(member=member, kind="import_runs", options=options, files=files)
-            )
+    form = posted_form(RunsForm, request)
+    if job := form.start(member):
+        return redirect(job)
     return study_page(
         request,
         member,
@@ -32,7 +27,7 @@ def run_list(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         page=paged(request, member.study.runs.order_by("system")),
         photos=member.study.photos.count(),
-        jobs=recent_jobs(member, ["import_runs", "recommend", "tune"]),
+        jobs=recent_jobs(member, "runs", "recommend", "tune"),
     )
 
 
@@ -52,7 +47,7 @@ def remove(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 def pool(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ADMIN)
     if request.method == "POST":
-        return redirect(start_job(member=member, kind="pool"))
+        return redirect(start_job(member=member, operation=POOL, options=POOL.options()))
     return study_page(
         request,
         member,
@@ -60,5 +55,5 @@ def pool(request: HttpRequest, slug: str) -> HttpResponse:
         progress=study_progress(member.study),
         has_runs=member.study.runs.exists(),
         waiting=member.study.runs.filter(pooled=False).order_by("system"),
-        jobs=recent_jobs(member, ["pool"]),
+        jobs=recent_jobs(member, "pool"),
     )

@@ -7,26 +7,13 @@ from django.db import IntegrityError
 
 from judging.db.transactions import atomic_write, writing
 from judging.models import Account, Adjudication, Judgment, Study
-from judging.models.studies import CONTEXT_FIELDS, MAX_DEPTH, MAX_OVERLAP
+from judging.models.studies import CONTEXT_FIELDS
 from judging.people.members import admit_admin
 from judging.queue import workload
 from judging.queue.claims import lapse
 from judging.queue.overlap import spread_overlap
+from judging.studies.options import StudySettings
 from scoring.errors import InputError, counted, quoted, some
-
-SETTINGS = (
-    "state",
-    "depth",
-    "overlap",
-    "overlap_share",
-    "economy",
-    "normalize",
-    "own_tags",
-    "instructions",
-    "shown_fields",
-    "assessors_choose_topics",
-)
-MOST = {"depth": MAX_DEPTH, "overlap": MAX_OVERLAP, "overlap_share": 100}
 
 
 def find_study(slug: str) -> Study:
@@ -43,6 +30,13 @@ def create_study(
 ) -> Study:
     study = Study(slug=slug, simulated=simulated)
     _apply(study, settings)
+    try:
+        study.clean_fields()
+    except ValidationError:
+        raise InputError(
+            f"{quoted(slug)} cannot be a study’s name. "
+            "Use up to 50 letters (a to z), digits, - and _."
+        ) from None
     with atomic_write():
         try:
             study.save()
@@ -72,7 +66,7 @@ def update_study(*, study: Study, **settings: Any) -> Study:
         current.save()
         if changed & {"overlap", "overlap_share"}:
             spread_overlap(current)
-        if changed & {"economy"}:
+        if "economy" in changed:
             workload.mark_stale(current.pools.all())
         if changed & {"overlap", "overlap_share", "economy"}:
             lapse(current, current.assignments.filter(ahead=True))
@@ -82,35 +76,14 @@ def update_study(*, study: Study, **settings: Any) -> Study:
 
 
 def _apply(study: Study, settings: dict[str, Any]) -> set[str]:
-    """Set and validate, and return the names of what changed."""
-    if unknown := settings.keys() - set(SETTINGS):
-        raise TypeError(f"Not settings of a study: {sorted(unknown)}")
+    """Check and set those of the `StudySettings` that are given. Returns the names that changed."""
+    StudySettings(**settings)
     if "shown_fields" in settings:
-        if unknown := set(settings["shown_fields"]) - CONTEXT_FIELDS.keys():
-            raise InputError(
-                f"Assessors cannot be shown {some(unknown)}. "
-                f"Choose from {', '.join(CONTEXT_FIELDS)}."
-            )
-        settings = {
-            **settings,
-            "shown_fields": [name for name in CONTEXT_FIELDS if name in settings["shown_fields"]],
-        }
+        in_order = [name for name in CONTEXT_FIELDS if name in settings["shown_fields"]]
+        settings = settings | {"shown_fields": in_order}
     changed = {name for name, value in settings.items() if getattr(study, name) != value}
     for name in changed:
         setattr(study, name, settings[name])
-    try:
-        study.clean_fields()
-    except ValidationError as error:
-        name, messages = next(iter(error.message_dict.items()))
-        if name == "slug":
-            raise InputError(
-                f"{quoted(study.slug)} cannot be a study’s name. "
-                "Use up to 50 letters (a to z), digits, - and _."
-            ) from None
-        remedy = f"Give a whole number from 1 to {MOST[name]}." if name in MOST else messages[0]
-        raise InputError(
-            f"The setting {name} cannot be {quoted(str(getattr(study, name)))}. {remedy}"
-        ) from None
     return changed
 
 

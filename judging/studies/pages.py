@@ -1,7 +1,6 @@
-"""A study's first page, and its settings."""
+"""The list of studies; a study's first page; creating, setting and deleting one."""
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
@@ -10,6 +9,7 @@ from judging.jobs.access import recent_jobs
 from judging.models import Judgment, Role
 from judging.people.access import (
     account_of,
+    creator_of_studies,
     may_create_studies,
     member_for,
     studies_for,
@@ -18,8 +18,9 @@ from judging.people.accounts import may_set_password
 from judging.queue.claims import broken_reports
 from judging.queue.progress import study_progress
 from judging.studies.deletion import delete_study
-from judging.studies.editing import SETTINGS, create_study, update_study
+from judging.studies.editing import create_study, update_study
 from judging.studies.forms import DeletionForm, NewStudyForm, SettingsForm
+from judging.studies.options import SETTINGS
 from judging.studies.steps import next_step, study_steps
 from judging.web.pages import paged, refusal_shown, study_page
 
@@ -69,12 +70,11 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def new_study(request: HttpRequest) -> HttpResponse:
-    if not may_create_studies(request.user):
-        raise PermissionDenied("Only admins who sign in with a password can create a study.")
+    account = creator_of_studies(request.user)
     form = NewStudyForm(request.POST or None)
     if form.is_valid():
         with refusal_shown(form):
-            return redirect(create_study(admin=account_of(request.user), **form.cleaned_data))
+            return redirect(create_study(admin=account, **form.cleaned_data))
     return render(request, "judging/studies/new.html", {"form": form})
 
 

@@ -37,7 +37,8 @@ def query_text(request: HttpRequest, name: str) -> str:
     return clean(request.GET.get(name, "").replace("\0", ""))
 
 
-def upload_form(form_class: type[Form], request: HttpRequest) -> Form:
+def posted_form(form_class: type[Form], request: HttpRequest) -> Form:
+    """Bound to what was sent, or else empty."""
     return form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
 
 

@@ -153,16 +153,17 @@ def parse_measure(name: str) -> Measure:
     )
 
 
+def measure_names(text: str) -> list[str]:
+    """The names in a text that parts them by commas or spaces."""
+    return text.replace(",", " ").split()
+
+
 def parse_measures(names: Iterable[str]) -> list[Measure]:
     """Each measure once, in the order given.
 
     One name may hold several, separated by commas or spaces.
     """
-    measures = [
-        parse_measure(part)
-        for name in names
-        for part in str(name).replace(",", " ").split() or [""]
-    ]
+    measures = [parse_measure(part) for name in names for part in measure_names(str(name)) or [""]]
     if not measures:
         raise InputError("No measure was given. Name at least one, such as MRR or P@5.")
     return list(dict.fromkeys(measures))

@@ -57,6 +57,8 @@ class JudgmentRecord:
     late: bool = False
     judged_at: datetime | None = None
     milliseconds: int | None = None
+    #: The tag was never in the photo's pool, so the grade is kept but does not count.
+    unpooled: bool = False
 
 
 @dataclass(slots=True)

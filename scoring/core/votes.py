@@ -78,6 +78,9 @@ class PhotoVotes:
     def is_complete(self, tag: str) -> bool:
         return not self.votes_missing(tag)
 
+    def has_simulated_votes(self) -> bool:
+        return any(vote.simulated for votes in self.votes.values() for vote in votes)
+
     def open_disputes(self) -> list[str]:
         """The tags on which the votes are tied, and which nobody has adjudicated."""
         several = [tag for tag, votes in self.votes.items() if len(votes) > 1]

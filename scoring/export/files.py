@@ -3,7 +3,6 @@ judgments.
 """
 
 import io
-import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,10 +15,7 @@ from scoring.errors import InputError, counted, quoted, some
 from scoring.read.judgments import write_judgments
 from scoring.read.text.spreadsheet import csv_line
 from scoring.read.trec import NOTHING_POOLED, encode_photo, encode_ranking, encode_tag
-
-_NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^[.\s-]')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
-_FILE_NAME_BYTES = 200
+from scoring.support.filenames import file_stems
 
 
 @dataclass(slots=True)
@@ -50,28 +46,6 @@ def zipped(files: Mapping[str, Iterable[str] | bytes]) -> bytes:
                 zipfile.ZIP_DEFLATED,
             )
     return buffer.getvalue()
-
-
-def file_stems(names: Iterable[str]) -> dict[str, str]:
-    """For each name, one that every file system takes, and that differs from the others by more
-    than case.
-    """
-    stems: dict[str, str] = {}
-    taken = set()
-    for name in names:
-        stem = _NOT_IN_FILE_NAMES.sub(
-            lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), name
-        )
-        stem = "_" * bool(_WINDOWS_DEVICE.match(stem)) + stem.encode()[:_FILE_NAME_BYTES].decode(
-            errors="ignore"
-        )
-        unique, number = stem, 1
-        while unique.casefold() in taken:
-            number += 1
-            unique = f"{stem}-{number}"
-        taken.add(unique.casefold())
-        stems[name] = unique
-    return stems
 
 
 class Exporter:

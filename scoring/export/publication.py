@@ -10,12 +10,13 @@ from scoring.core.selection import splits
 from scoring.core.study import StudyData
 from scoring.core.votes import Vote
 from scoring.errors import counted, printable, some
-from scoring.export.files import Export, Exporter, file_stems
+from scoring.export.files import Export, Exporter
 from scoring.read.text.spreadsheet import csv_lines
 from scoring.report.formats import render
 from scoring.report.formats.layout import scope
 from scoring.report.model import Report
 from scoring.report.study import study_report
+from scoring.support.filenames import file_stems
 
 
 class Credit(NamedTuple):

@@ -1,15 +1,17 @@
 """Reading and writing people's grades."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 
 import numpy as np
 
-from scoring.core.grades import Grade, Outcome, resolve
+from scoring.core.grades import Grade, Outcome
 from scoring.core.records import JudgmentRecord, Reading
 from scoring.core.taglists import TagLists
+from scoring.core.votes import PhotoVotes, Vote
 from scoring.errors import InputError, counted, quoted, some
 from scoring.read.tables import PHOTO_ID, TAG, Row, Table, find_table
 from scoring.read.tables.opening import no_header
@@ -46,6 +48,7 @@ _COLUMNS = {
     **dict.fromkeys(_FLAGS, ()),
     "judged_at": (),
     "milliseconds": (),
+    "unpooled": (),
 }
 _REQUIRED = ("photo_id", "tag", "grade")
 _WORDS = {grade.value.replace("_", ""): grade for grade in Grade} | {"donotknow": Grade.DONT_KNOW}
@@ -64,31 +67,45 @@ def write_judgments(records: Iterable[JudgmentRecord]) -> Iterator[str]:
     """CSV lines that `read_judgments` reads back with nothing lost."""
     yield csv_line(_COLUMNS)
     for record in records:
-        flags = ("true" if getattr(record, flag) else "false" for flag in _FLAGS)
+        graded = [record.photo_id, record.tag, str(record.grade), record.assessor]
+        flags = ["true" if getattr(record, flag) else "false" for flag in _FLAGS]
         time = record.judged_at.isoformat() if record.judged_at else None
-        cells = (record.photo_id, record.tag, str(record.grade), record.assessor)
-        yield csv_line((*cells, *flags, time, record.milliseconds))
+        unpooled = "true" if record.unpooled else "false"
+        yield csv_line([*graded, *flags, time, record.milliseconds, unpooled])
 
 
 def resolved_labels(source: Source) -> Listing:
-    """A table of judgments as graded qrels: each tag's votes resolved as in a study."""
-    votes: dict[str, dict[str, list[JudgmentRecord]]] = {}
-    for record in _read(source):
-        votes.setdefault(record.photo_id, {}).setdefault(record.tag, []).append(record)
-    outcomes = [
-        resolve(
-            (record.grade for record in records if not record.adjudication and not record.excluded),
-            next((record.grade for record in reversed(records) if record.adjudication), None),
+    """A table of judgments as graded qrels: each tag's votes counted and resolved as in a study."""
+    by_photo: defaultdict[str, list[JudgmentRecord]] = defaultdict(list)
+    stored = _read(source)
+    for record in stored:
+        by_photo[record.photo_id].append(record)
+    if unpooled := sum(record.unpooled for record in stored):
+        source.warn(f"left out {counted(unpooled, 'grade')} on tags that were never pooled.")
+    graded = {key: tags for key, records in by_photo.items() if (tags := _outcomes(records))}
+    if not graded:
+        raise source.error(
+            "no grade counts, since all are marked excluded or unpooled. Pool the study and "
+            "export again, or remove those two columns."
         )
-        for tags in votes.values()
-        for records in tags.values()
-    ]
+    outcomes = [outcome for tags in graded.values() for outcome in tags.values()]
     if disputes := outcomes.count(Outcome.DISPUTED):
         source.warn(
             f"the votes are tied on {counted(disputes, 'tag')}. A disputed tag counts as not good."
         )
     labels = np.array([_LABELS.get(outcome, 0.0) for outcome in outcomes])
-    return Listing(list(votes), TagLists.of(list(votes.values())), Values.LABELS, labels)
+    return Listing(list(graded), TagLists.of(list(graded.values())), Values.LABELS, labels)
+
+
+def _outcomes(records: list[JudgmentRecord]) -> dict[str, Outcome]:
+    """Of one photo."""
+    photo = PhotoVotes()
+    for record in records:
+        # The table holds no pool, but says of each row whether its tag is in it.
+        photo.pool = () if record.unpooled else (record.tag,)
+        vote = Vote(record.assessor or "", record.grade, excluded=record.excluded)
+        photo.count(record.tag, vote, adjudication=record.adjudication)
+    return photo.outcomes()
 
 
 def _read(source: Source) -> list[JudgmentRecord]:
@@ -129,7 +146,7 @@ def _from_qrels(source: Source) -> Iterator[JudgmentRecord]:
 
 def _from_table(table: Table) -> Iterator[JudgmentRecord]:
     blank: list[int] = []
-    flags = [flag for flag in _FLAGS if flag in table]
+    flags = [flag for flag in (*_FLAGS, "unpooled") if flag in table]
     if table.unused:
         table.source.warn(
             f"these columns were not read: {some(table.unused, 10)}. "

@@ -55,14 +55,7 @@ def sample(
     331. `hold_out` is the share of each photo's tags that becomes its gold tags, and the class is
     that of the tags left. The draw depends on the seed and the photos' ids, not on their order.
     """
-    if size < 1:
-        raise InputError(f"The sample size is {size}. Ask for at least 1 photo.")
-    if train is not None and not 0 <= train <= size:
-        raise InputError(
-            f"{train:,} training photos do not fit a sample of {size:,}. Ask for 0 to {size:,}."
-        )
-    if hold_out:
-        check_share(hold_out)
+    check_design(size, train, hold_out)
     reading: Reading[PhotoRecord] = Reading()
     topics = [topics] if isinstance(topics, str) else topics
     eligible, notes = _eligible(
@@ -117,6 +110,17 @@ def lot(seed: int, *names: str) -> bytes:
     return blake2b(
         "\0".join([str(seed), *names]).encode(errors="surrogatepass"), digest_size=8
     ).digest()
+
+
+def check_design(size: int, train: int | None, hold_out: float) -> None:
+    if size < 1:
+        raise InputError(f"The sample size is {size}. Ask for at least 1 photo.")
+    if train is not None and not 0 <= train <= size:
+        raise InputError(
+            f"{train:,} training photos do not fit a sample of {size:,}. Ask for 0 to {size:,}."
+        )
+    if hold_out:
+        check_share(hold_out)
 
 
 def check_share(share: float) -> None:

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from judging.models import Assignment, Judgment
 from judging.people.members import invite
+from judging.people.options import Invitation
 
 KEYS = {"1": "very_good", "2": "good", "3": "not_good", "4": "dont_know"}
 
@@ -17,7 +18,7 @@ class Desk:
         self.title, self.rest = page.locator("#photo-title"), page.locator("#rest h2:visible")
 
     def enter(self, server, study, name="assessor-1", *, wait=True):
-        [(self.member, path)] = invite(study=study, names=[name])
+        [(self.member, path)] = invite(study=study, invitation=Invitation(names=[name]))
         self.link = server.url + path
         return self.follow(self.link, wait=wait)
 

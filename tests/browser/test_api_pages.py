@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from judging.people.members import invite
+from judging.people.options import Invitation
 
 
 @pytest.mark.parametrize(
@@ -12,7 +13,9 @@ from judging.people.members import invite
 def test_a_researcher_makes_a_token_reads_the_reference_and_revokes_it(
     live_server, study, open_page, assert_accessible, device
 ):
-    [(_, link)] = invite(study=study, names=["researcher-1"], role="researcher")
+    [(_, link)] = invite(
+        study=study, invitation=Invitation(names=["researcher-1"], role="researcher")
+    )
     page, script = open_page(**device), open_page().request
     page.goto(live_server.url + link)
     page.locator("button.primary").click()

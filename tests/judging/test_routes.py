@@ -13,12 +13,12 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
-from judging.jobs.lifecycle import start_job
 from judging.models import Account
 from judging.people.accounts import reset_path, setup_path
 from judging.people.api_tokens import create_token
 from judging.people.members import invite
-from tests.cast import join, judge_all, signed_in
+from judging.people.options import Invitation
+from tests.cast import join, judge_all, signed_in, start
 
 METHODS = ["GET", "HEAD", "OPTIONS", "TRACE", "POST", "PUT", "PATCH", "DELETE"]
 SAFE = METHODS[:4]
@@ -129,15 +129,17 @@ def site(make_study, outsider):
     return SimpleNamespace(
         visitors=visitors,
         admin=members["admin"],
-        invitation=invite(study=study, names=["assessor-2"])[0][1].split("/")[-2],
+        invitation=invite(study=study, invitation=Invitation(names=["assessor-2"]))[0][1].split(
+            "/"
+        )[-2],
         setup=setup_path().split("/")[-2],
         reset_user=reset_user,
         reset_token=reset_token,
         photo=study.photos.first().handle,
         run=study.runs.first().pk,
         member=members["assessor"].handle,
-        runs_job=start_job(member=members["researcher"], kind="import_runs").handle,
-        photos_job=start_job(member=members["admin"], kind="import_photos").handle,
+        runs_job=start(members["researcher"], "import_runs").handle,
+        photos_job=start(members["admin"], "import_photos").handle,
         assignment=visitors["assessor"].assignment,
         token_number=visitors["admin"].token_number,
     )

@@ -3,42 +3,18 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from judging.management.base import TagpoolCommand
-from judging.quality.importing import import_judgments
-from judging.studies.editing import find_study
-from scoring.read.judgments import read_judgments
+from judging.management.base import OperationCommand
+from judging.quality.operations import IMPORT_JUDGMENTS
 
 
-class Command(TagpoolCommand):
+class Command(OperationCommand):
     help = "Add grades that were made elsewhere, from a table or from qrels."
+    operation = IMPORT_JUDGMENTS
+    takes_format = False
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("study", metavar="STUDY")
+        super().add_arguments(parser)
         parser.add_argument("file", metavar="FILE", type=Path)
-        parser.add_argument(
-            "--assessor",
-            metavar="NAME",
-            help='who gave them (default: the assessor column, else "imported")',
-        )
-        parser.add_argument(
-            "--replace",
-            action="store_true",
-            help="correct an earlier import that named no assessor",
-        )
-        parser.add_argument(
-            "--dry-run", action="store_true", help="show what was understood, and store nothing"
-        )
 
-    def handle(self, **options: Any) -> None:
-        study = find_study(options["study"])
-        with self.progress() as progress:
-            summary = import_judgments(
-                study=study,
-                judgments=read_judgments(options["file"]),
-                source=str(options["file"]),
-                assessor=options["assessor"],
-                replace=options["replace"],
-                dry_run=options["dry_run"],
-                progress=progress,
-            )
-        self.show(summary)
+    def files(self, flags: dict[str, Any]) -> list[Path]:
+        return [flags["file"]]

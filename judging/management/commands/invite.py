@@ -3,11 +3,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import TagpoolCommand
-from judging.models import Role
 from judging.people.members import invite
+from judging.people.options import Invitation
 from judging.people.topics import split_topics
 from judging.studies.editing import find_study
 from judging.web.links import absolute_url
+from scoring.support.options import add_flags, declared
 
 
 class Command(TagpoolCommand):
@@ -19,23 +20,15 @@ class Command(TagpoolCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study", metavar="STUDY")
         parser.add_argument("names", metavar="NAME", nargs="+")
-        parser.add_argument("--role", choices=Role.values, help="default for a new name: assessor")
-        parser.add_argument(
-            "--topics", metavar="A,B", help="the topics that they know (default: all)"
-        )
-        parser.add_argument(
-            "--days", type=int, help="let the link expire after this many days (default: never)"
-        )
+        # How this text splits depends on the study's topics.
+        parser.add_argument("--topics", metavar="A,B", help=declared(Invitation)["topics"].help)
+        add_flags(parser, Invitation, "role", "days")
 
-    def handle(self, **options: Any) -> None:
-        study = find_study(options["study"])
-        topics = None if options["topics"] is None else split_topics(study, options["topics"])
-        invited = invite(
-            study=study,
-            names=options["names"],
-            role=options["role"],
-            topics=topics,
-            days=options["days"],
-        )
+    def handle(self, **flags: Any) -> None:
+        study = find_study(flags["study"])
+        if flags["topics"] is not None:
+            flags["topics"] = split_topics(study, flags["topics"])
+        invited = invite(study=study, invitation=Invitation.of(flags))
         for member, path in invited:
-            self.stdout.write(absolute_url(path) + (f"\t{member.name}" if len(invited) > 1 else ""))
+            link = absolute_url(path)
+            self.stdout.write(f"{link}\t{member.name}" if len(invited) > 1 else link)

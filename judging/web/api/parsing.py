@@ -13,6 +13,9 @@ from rest_framework.request import Request
 
 from scoring.errors import some
 
+#: Of a list that states no limit of its own.
+MAX_ITEMS = 1000
+
 
 class JSONParser(parsers.JSONParser):
     def parse(
@@ -89,13 +92,9 @@ def text(help_text: str | None = None, **options: Any) -> serializers.CharField:
 def texts(help_text: str | None = None, **options: Any) -> serializers.ListField:
     child = serializers.CharField(trim_whitespace=False)
     return serializers.ListField(
-        child=child, **{"required": False, "max_length": 1000, **options}, help_text=help_text
+        child=child, **{"required": False, "max_length": MAX_ITEMS, **options}, help_text=help_text
     )
 
 
 def flag(help_text: str) -> serializers.BooleanField:
     return serializers.BooleanField(default=False, help_text=help_text)
-
-
-def seed() -> serializers.IntegerField:
-    return serializers.IntegerField(default=0, min_value=0, max_value=2**63 - 1)

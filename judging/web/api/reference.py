@@ -123,7 +123,9 @@ def _fields(node: Node, sent: bool) -> list[Field]:
 
 def _field(name: str, node: Node, required: bool, sent: bool = True) -> Field:
     node = _resolved(node)
-    facts = [_kind(node) + " or null" * node.get("nullable", False), *["required"] * required]
+    facts = [f"{_kind(node)} or null" if node.get("nullable") else _kind(node)]
+    if required:
+        facts.append("required")
     if "minimum" in node and "maximum" in node:
         facts.append(f"{node['minimum']:,} to {node['maximum']:,}")
     if "default" in node:

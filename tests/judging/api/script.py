@@ -8,7 +8,6 @@ from django.db import transaction
 from django.test import Client
 
 from judging.assessing.assignments import claim_photo, release_photo
-from judging.jobs.lifecycle import start_job
 from judging.jobs.running import run_job
 from judging.models import Member
 from judging.people.api_tokens import create_token
@@ -16,7 +15,7 @@ from judging.quality.adjudication import adjudicate
 from judging.runs.pool import build_pool
 from judging.web.api.reference import openapi
 from scoring.core.grades import Grade
-from tests.cast import RUNS, add_runs, join, judge_all
+from tests.cast import RUNS, add_runs, join, judge_all, start
 
 #: Method, path and definition, by operation id.
 OPERATIONS = {
@@ -144,7 +143,7 @@ def busy_study(make_study):
     held = members["assessor"].assignments.first()
     held.pk, held.handle, held.member, held.state = None, "held", admin, "held"
     held.save()
-    job = start_job(member=admin, kind="recommend", options={"strategies": ["vote"]})
+    job = start(admin, "recommend", strategies=["vote"])
     run_job.call(job.handle)
 
     grade = {"assignment": held.handle, "tag": "sea", "grade": "good", "stamp": 10**12}

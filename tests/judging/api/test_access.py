@@ -11,6 +11,7 @@ from judging.models import Account, ApiToken
 from judging.models.tokens import hash_token, new_token
 from judging.people.accounts import set_first_password
 from judging.people.members import remove_member, revoke_link, update_member
+from judging.people.options import MemberChange
 from scoring.errors import InputError
 from tests.cast import command, join, signed_in
 from tests.judging.api.script import OPERATIONS, Script, bearer, undone
@@ -145,7 +146,7 @@ def test_tokens_are_their_owner_s_alone(script, researcher, assessor):
     [
         (lambda member: revoke_link(member=member), 401),
         (lambda member: remove_member(member=member), 401),
-        (lambda member: update_member(member=member, role="assessor"), 403),
+        (lambda member: update_member(member=member, change=MemberChange(role="assessor")), 403),
         (lambda member: Account.objects.update(is_active=False), 401),
         # Whoever made the link could have made the token, and the account can now join other
         # studies.

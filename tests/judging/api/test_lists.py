@@ -5,6 +5,7 @@ from django.test.utils import CaptureQueriesContext
 
 from judging.models import Account, ApiToken, Assignment, Job, Study
 from judging.people.members import invite
+from judging.people.options import Invitation
 from judging.quality.importing import import_judgments
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, Reading
@@ -24,7 +25,9 @@ def fill(make_study, slug, rows):
     )
     members = [
         member
-        for member, _ in invite(study=study, names=[f"assessor-{n}" for n in range(rows + 1)])
+        for member, _ in invite(
+            study=study, invitation=Invitation(names=[f"assessor-{n}" for n in range(rows + 1)])
+        )
     ]
     records = []
     for n, photo in enumerate(study.photos.order_by("pk")):
@@ -33,7 +36,7 @@ def fill(make_study, slug, rows):
             JudgmentRecord(photo.key, "sea", grade, assessor=members[n + offset].name)
             for offset, grade in enumerate([Grade.GOOD, Grade.NOT_GOOD])
         ]
-        Job.objects.create(study=study, member=members[n], kind="pool", state="done")
+        Job.objects.create(study=study, member=members[n], kind="pool", finished=True)
         Assignment.objects.create(
             study=study,
             member=members[n],

@@ -23,6 +23,7 @@ from schemathesis.specs.openapi import checks
 
 from judging.jobs.running import run_job
 from judging.models import Job
+from judging.models.jobs import UNFINISHED
 from judging.web.api.reference import openapi
 from tests.judging.api.script import OPERATIONS, Script, bearer, undone, upload
 
@@ -58,7 +59,7 @@ def test_under_a_sub_path_the_schema_and_its_page_say_so():
 
 
 def finish_jobs():
-    for handle in Job.objects.filter(state="queued").values_list("handle", flat=True):
+    for handle in Job.objects.filter(UNFINISHED).values_list("handle", flat=True):
         run_job.call(handle)
 
 

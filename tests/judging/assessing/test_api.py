@@ -10,6 +10,7 @@ from judging.assessing.assignments import claim_photo
 from judging.assessing.shapes import JudgingGrade, JudgingOffer, JudgingReceipt
 from judging.models import Assignment, GradeChange, Judgment
 from judging.people.members import update_member
+from judging.people.options import MemberChange
 from judging.studies.editing import update_study
 from judging.web.api.parsing import Input
 from tests.cast import grade, join, judge_all, signed_in
@@ -111,7 +112,7 @@ def test_the_time_of_the_first_decision_survives_a_revision(desk):
 
 
 def test_an_assessor_who_is_left_out_can_finish_their_photo_but_gets_no_other(desk, assessor):
-    update_member(member=assessor, excluded=True)
+    update_member(member=assessor, change=MemberChange(excluded=True))
     assert desk.save(("sea", "good", 1)) == [None]
     assert Assignment.objects.get().state == "lapsed"
     desk.save(*[(item["tag"], "good", 2) for item in desk.assignment["tags"]])
@@ -282,3 +283,15 @@ def test_undoing_a_grade_of_a_finished_photo_keeps_the_photo_from_others(make_st
     grade(done, {"sea": None})
     assert claim_photo(member=join(study, "b")) is None
     assert claim_photo(member=a) == done
+
+
+def test_topics_come_first_on_the_page_and_in_the_api(make_study):
+    member = join(make_study(assessors_choose_topics=True), "assessor-1")
+    client = signed_in(member)
+
+    def offer():
+        return client.post(reverse("judge_next", args=["shore"]), {}, "application/json").json()
+
+    assert (offer()["status"], offer()["assignment"]) == ("choose_topics", None)
+    client.post(reverse("judge_topics", args=["shore"]), {"topics": ["city"]})
+    assert offer()["assignment"]["photo"]["title"] == "Photo 2"

@@ -9,6 +9,7 @@ from judging.assessing import desk
 from judging.assessing.assignments import claim_photo, release_photo
 from judging.models import Assignment, Judgment
 from judging.people.members import choose_topics, update_member
+from judging.people.options import MemberChange
 from judging.photos.importing import import_photos
 from judging.quality.importing import import_judgments
 from judging.runs.pool import build_pool
@@ -74,7 +75,9 @@ def test_someone_who_comes_back_finds_the_photo_in_the_same_order(make_study):
     first = claim_photo(member=a)
     grade(first, {"sea": "good"})
     wait(days=7)
-    update_member(member=b, topics=[study.photos.exclude(pk=first.photo_id).get().topic])
+    update_member(
+        member=b, change=MemberChange(topics=[study.photos.exclude(pk=first.photo_id).get().topic])
+    )
     assert claim_photo(member=b) is None
     assert state(first) == "lapsed"
     again = claim_photo(member=a)

@@ -15,6 +15,7 @@ from PIL import Image
 from judging.assessing.assignments import claim_photo
 from judging.models.studies import CONTEXT_FIELDS
 from judging.people.members import invite
+from judging.people.options import Invitation
 from judging.photos.importing import import_photos
 from judging.runs.pool import build_pool
 from judging.studies.editing import create_study, update_study
@@ -75,7 +76,11 @@ def everything_sent(study):
     """The text, headers included, of every answer to an assessor who judges a photo and then tries
     every route.
     """
-    [(_, link)], client, sent = invite(study=study, names=["assessor-1"]), Client(), []
+    [(_, link)], client, sent = (
+        invite(study=study, invitation=Invitation(names=["assessor-1"])),
+        Client(),
+        [],
+    )
 
     def ask(method, url, body=None):
         response = client.generic(method, url, json.dumps(body or {}), "application/json")

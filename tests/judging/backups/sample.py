@@ -20,7 +20,6 @@ TAGS = ["sea", "Sea", "new york", "Zoo", "éclair", "東京", "100%", "#tag", "_
 def build(folder):
     from django.core.files.uploadedfile import SimpleUploadedFile
 
-    from judging.jobs.lifecycle import start_job
     from judging.jobs.running import run_job
     from judging.models import Account
     from judging.photos.importing import import_photos
@@ -29,7 +28,7 @@ def build(folder):
     from judging.studies.editing import create_study
     from scoring.core.grades import Grade
     from scoring.core.records import PhotoRecord, Reading
-    from tests.cast import add_runs, command, join, judge_all, picture
+    from tests.cast import add_runs, command, join, judge_all, picture, start
 
     owner = Account.objects.create_superuser("owner1", password=PASSWORD)
     command("create_token", "owner1")
@@ -53,7 +52,7 @@ def build(folder):
     upload = SimpleUploadedFile(
         "élan.json", json.dumps({photo.id: TAGS[2:5] for photo in photos}).encode()
     )
-    run_job.call(start_job(member=admin, kind="import_runs", files=[upload], review=False).handle)
+    run_job.call(start(admin, "import_runs", files=[upload], review=False).handle)
     build_pool(study=study)
     grades = list(Grade)
     for n, name in enumerate(["assessor-b", "Assessor C"]):

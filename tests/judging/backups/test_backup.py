@@ -16,6 +16,7 @@ from judging.backups.restoring import restore
 from judging.backups.saving import back_up
 from judging.models import Account, GradeChange, Job, Judgment, Photo, Study
 from judging.people.members import invite
+from judging.people.options import Invitation
 from judging.studies.deletion import delete_study
 from scoring.errors import InputError
 from tests.cast import command, join, judge_all, signed_in
@@ -75,7 +76,7 @@ def rewritten(source, target, change):
 
 def test_every_row_and_file_comes_back_and_work_goes_on(tmp_path, make_study, client):
     study = sample.build(tmp_path)
-    [(_, link)] = invite(study=study, names=["assessor-3"])
+    [(_, link)] = invite(study=study, invitation=Invitation(names=["assessor-3"]))
     before = state()
     assert [name for name, rows in before[0].items() if not rows] == ["SignInAttempt"]
     assert "1 study, 6 photos" in command("backup", tmp_path / "b.zip")[0]
@@ -158,7 +159,7 @@ def test_backup_overwrites_only_when_told_and_only_with_a_whole_archive(tmp_path
 
 
 def test_an_unfinished_job_comes_back_discarded(tmp_path, admin):
-    Job.objects.create(study=admin.study, member=admin, kind="pool", state="review")
+    Job.objects.create(study=admin.study, member=admin, kind="pool", finished=True, dry_run=True)
     back_up(path=tmp_path / "b.zip")
     restore(path=tmp_path / "b.zip", replace=True)
     assert Job.objects.get().state == "discarded"

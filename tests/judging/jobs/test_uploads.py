@@ -2,19 +2,15 @@
 
 import io
 import zipfile
-from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
-from django.utils import timezone
 
-from judging.jobs.uploads import safe_name
-from judging.jobs.worker import run_ready_jobs, tidy_up
+from judging.jobs.worker import run_ready_jobs
 from judging.models import Assignment, Job, Judgment
-from judging.queue import workload
 from judging.runs.pool import build_pool
 from tests.cast import add_runs, join, judge_all, picture, signed_in
 
@@ -103,28 +99,6 @@ def test_a_discarded_upload_stores_nothing_and_is_the_admins_alone(
     assert answer(job, researcher).status_code == 403
     answer(job, admin, discard="")
     assert (job.state, Judgment.objects.count(), waiting_uploads(settings)) == ("discarded", 0, [])
-
-
-def test_tidying_fails_a_silent_job_spares_a_live_one_and_finishes_the_queue(study, admin):
-    dead, live = (study.jobs.create(member=admin, kind="pool", state="running") for _ in range(2))
-    Job.objects.filter(pk=dead.pk).update(updated_at=timezone.now() - timedelta(minutes=1))
-    workload.mark_stale(study.pools.all(), asked=0)
-    tidy_up()
-    assert dict(study.jobs.values_list("pk", "state")) == {dead.pk: "failed", live.pk: "running"}
-    assert list(study.pools.values_list("stale", "asked")) == [(False, 5)] * 3
-
-
-@pytest.mark.parametrize(
-    ("given", "kept"),
-    [
-        ("vote+.csv", "vote+.csv"),
-        ("..", "upload"),
-        ("a\\b:c.jpg", "a_b_c.jpg"),
-        ("NUL.txt", "_NUL.txt"),
-    ],
-)
-def test_upload_names_are_safe_on_any_system(given, kept):
-    assert safe_name(given) == kept
 
 
 @pytest.mark.parametrize(

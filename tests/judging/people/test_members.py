@@ -12,6 +12,7 @@ from judging.assessing.assignments import claim_photo
 from judging.models import Account, Judgment, Member
 from judging.people.accounts import setup_path
 from judging.people.members import admit_admin, invite, remove_member, revoke_link, update_member
+from judging.people.options import Invitation, MemberChange
 from judging.people.topics import split_topics
 from judging.photos.importing import import_photos
 from scoring.core.records import PhotoRecord, Reading
@@ -24,7 +25,7 @@ NEW_ACCOUNT = {"username": "user1", "password": PASSWORD, "again": PASSWORD}
 
 
 def link_for(study, name, **options):
-    return invite(study=study, names=[name], **options)[0][1]
+    return invite(study=study, invitation=Invitation(names=[name], **options))[0][1]
 
 
 def entered(link):
@@ -152,14 +153,14 @@ def test_the_only_admin_stays(admin):
     for leave in (
         remove_member,
         revoke_link,
-        lambda member: update_member(member=member, role="assessor"),
+        lambda member: update_member(member=member, change=MemberChange(role="assessor")),
     ):
         with pytest.raises(InputError, match="only admin"):
             leave(member=admin)
 
 
 def test_someone_who_once_saw_the_systems_stays_flagged(researcher):
-    assert update_member(member=researcher, role="assessor").unblinded
+    assert update_member(member=researcher, change=MemberChange(role="assessor")).unblinded
 
 
 def test_inviting_many_is_all_or_nothing_and_never_replaces_a_link_by_surprise(study, admin):

@@ -10,6 +10,7 @@ from django.utils import timezone
 from judging.assessing.assignments import claim_photo
 from judging.models import Adjudication, GradeChange, Judgment
 from judging.people.members import update_member
+from judging.people.options import MemberChange
 from judging.people.topics import topic_gaps
 from judging.quality import dashboard
 from judging.quality.adjudication import adjudicate, disputed_photos, disputes_of, grade_history
@@ -113,7 +114,7 @@ def test_the_judgments_export_imports_back_without_loss(tied, make_study, tmp_pa
     boss, careless = join(tied, "boss", "admin"), join(tied, "@careless")
     judge_all(careless, lambda photo, tag: "dont_know")
     judge_all(boss)
-    update_member(member=careless, excluded=True)
+    update_member(member=careless, change=MemberChange(excluded=True))
     adjudicate(member=boss, photo=tied.photos.get(key="p1"), tag="car", grade=Grade.GOOD)
     copy = make_study(
         "copy", overlap=2, runs={**RUNS, "odd": ["=1+1", "'quoted", 'a,"b"', "東京", "50%"]}
@@ -178,10 +179,10 @@ def test_the_adjudication_page_names_no_system_and_cannot_reach_another_study(ti
 
 
 def test_leaving_an_assessor_out_reopens_their_tags_and_loses_nothing(tied):
-    b = update_member(member=tied.members.get(name="b"), excluded=True)
+    b = update_member(member=tied.members.get(name="b"), change=MemberChange(excluded=True))
     assert (outcome(tied, "car"), study_progress(tied).grades_left) == ("very_good", 15)
     assert (study_data(tied).excluded, claim_photo(member=b)) == (["b"], None)
-    update_member(member=b, excluded=False)
+    update_member(member=b, change=MemberChange(excluded=False))
     assert (outcome(tied, "car"), study_progress(tied).grades_left) == ("disputed", 0)
     assert Judgment.objects.count() == 30
 

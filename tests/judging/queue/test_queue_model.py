@@ -13,6 +13,7 @@ from judging.assessing.assignments import claim_photo, release_photo
 from judging.assessing.grades import GivenGrade, record_judgments
 from judging.models import Assignment, GradeChange, Judgment
 from judging.people.members import update_member
+from judging.people.options import MemberChange
 from judging.queue import workload
 from judging.runs.pool import build_pool
 from scoring.core.grades import Grade
@@ -107,7 +108,7 @@ class Model:
     def exclude(self):
         member = self.members[0]
         self.excluded ^= {member.pk}
-        update_member(member=member, excluded=member.pk in self.excluded)
+        update_member(member=member, change=MemberChange(excluded=member.pk in self.excluded))
 
     def add_system(self):
         self.rankings.append(self.random.sample([*"stuvwxyz", "sea", "dog"], 7))

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from judging.people.members import invite
+from judging.people.options import Invitation
 from tests.cast import command
 from tests.judging.server.visitors import claim, headers_of, send_grades, upload, wait_for
 from tests.servers import Server, Visitor, on_postgres
@@ -25,7 +26,8 @@ def assert_refused_in_one_line(done, cause):
 def serve_a_copy(server, study, folder):
     """Start with what the test database holds, and return an assessor and an admin."""
     paths = [
-        invite(study=study, names=[f"{role}-1"], role=role)[0][1] for role in ("assessor", "admin")
+        invite(study=study, invitation=Invitation(names=[f"{role}-1"], role=role))[0][1]
+        for role in ("assessor", "admin")
     ]
     command("backup", folder / "study.zip")
     server.run("restore", folder / "study.zip")

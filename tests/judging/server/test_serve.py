@@ -14,8 +14,10 @@ from urllib.parse import urlsplit
 
 import pytest
 from django.db.models import F
+from django_tasks_db.models import DBTaskResult
 
 from judging.models import Job, Judgment, Ranking
+from judging.models.jobs import IN_REVIEW, UNFINISHED
 from judging.people.api_tokens import create_token
 from judging.server import listening, serving
 from judging.web import links
@@ -355,14 +357,15 @@ def test_a_job_that_is_killed_fails_with_nothing_imported(server, make_study):
         "runs.csv",
         "".join(["system,photo_id,tags\n", *rows]).encode(),
     )
-    wait_for(Job.objects.filter(state="review").exists)
+    wait_for(Job.objects.filter(IN_REVIEW).exists)
     admin.request("POST", page, "", "application/x-www-form-urlencoded")
-    wait_for(Job.objects.filter(state="running", stage__startswith="Storing").exists)
+    wait_for(Job.objects.filter(UNFINISHED, stage__startswith="Storing").exists)
     server.kill()
 
     Job.objects.update(updated_at=F("updated_at") - timedelta(seconds=31))
+    DBTaskResult.objects.update(started_at=F("started_at") - timedelta(seconds=31))
     server.start()
-    wait_for(Job.objects.filter(state="failed").exists)
+    wait_for(lambda: Job.objects.get().state == "failed")
     admin.connection.close()
     assert b"safe to start again" in admin.request("GET", page)[1]
     assert (study.runs.count(), Ranking.objects.count()) == (0, 0)

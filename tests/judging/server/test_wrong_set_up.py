@@ -6,6 +6,7 @@ import pytest
 from django.test import Client
 
 from judging.people.members import invite
+from judging.people.options import Invitation
 from judging.server.checks import check_deployment
 from judging.server.environment import PublicUrl
 from judging.server.logs import Formatter
@@ -94,7 +95,7 @@ def test_the_checks(monkeypatch, settings, tmp_path):
 
 
 def test_a_link_reaches_neither_a_referrer_nor_the_log(client, study, caplog):
-    [(_, path)] = invite(study=study, names=["assessor-1"])
+    [(_, path)] = invite(study=study, invitation=Invitation(names=["assessor-1"]))
     assert client.get(path)["Referrer-Policy"] == "strict-origin"
     assert client.get("/sign-in/")["Referrer-Policy"] == "same-origin"
     token = path.split("/")[-2]

@@ -6,6 +6,7 @@ import time
 from urllib.parse import urlsplit
 
 from judging.people.members import invite
+from judging.people.options import Invitation
 from tests.servers import Visitor
 
 _stamps = itertools.count(1)
@@ -13,7 +14,7 @@ _stamps = itertools.count(1)
 
 def visitor(server, study, name, role="assessor"):
     """Someone newly invited to a study in the test database."""
-    [(_, path)] = invite(study=study, names=[name], role=role)
+    [(_, path)] = invite(study=study, invitation=Invitation(names=[name], role=role))
     return Visitor(server.url + path)
 
 

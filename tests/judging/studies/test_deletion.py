@@ -6,13 +6,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from judging.jobs.lifecycle import start_job
 from judging.models import Account, Study
 from judging.people.members import admit_admin
 from judging.quality.adjudication import adjudicate
 from judging.studies.deletion import delete_study
 from scoring.core.grades import Grade
-from tests.cast import join, judge_all, signed_in
+from tests.cast import join, judge_all, signed_in, start
 
 
 def everything(settings):
@@ -27,9 +26,9 @@ def in_use(study):
     admin = join(study, "admin-9", "admin")
     judge_all(join(study, "assessor-9"))
     adjudicate(member=admin, photo=study.photos.first(), tag="sea", grade=Grade.NOT_GOOD)
-    start_job(
-        member=admin,
-        kind="import_runs",
+    start(
+        admin,
+        "import_runs",
         files=[SimpleUploadedFile("a.csv", b"photo_id,tag\np1,x\n")],
     )
     return admin

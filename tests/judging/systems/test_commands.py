@@ -8,8 +8,10 @@ from collections import Counter
 
 import pytest
 
+from judging.jobs.operations import Work
 from judging.models import Ranking
 from judging.photos.importing import import_photos
+from judging.systems.options import RecommendOptions
 from judging.systems.recommending import recommend_runs
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
@@ -132,7 +134,7 @@ def test_runs_made_from_photos_that_changed_meanwhile_are_not_stored(tagged):
             command("sample", "--study", "tagged", "--hold-out", 0.5, "--replace")
 
     with pytest.raises(InputError, match="changed the study meanwhile"):
-        recommend_runs(study=tagged, progress=meddle)
+        recommend_runs(Work(tagged, RecommendOptions(), [], progress=meddle))
     assert not tagged.runs.exists()
 
 

@@ -16,7 +16,7 @@ TUNE = {
     "measures": "mrr, P@5",
     "hide": 50,
     "seed": 0,
-    "name_prefix": "tuned-",
+    "prefix": "tuned-",
     "m": "1-2",
 }
 

@@ -14,9 +14,10 @@ from scoring.core.records import JudgmentRecord
 from scoring.core.study import StudyRun
 from scoring.core.votes import Vote
 from scoring.errors import InputError
-from scoring.export.files import Exporter, file_stems, zipped
+from scoring.export.files import Exporter, zipped
 from scoring.export.publication import Credit, publication
 from scoring.report.study import study_report
+from scoring.support.filenames import file_stems
 from tests.studies import AWKWARD_NAMES, photo, pooled_study, random_study, trec_eval
 
 

@@ -1,0 +1,59 @@
+"""The options of importing photos and of drawing a sample."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from judging.jobs.operations import TableOptions
+from scoring.support.options import option
+from scoring.systems.sampling import SIZE, TRAIN, check_design
+
+MAX_SAMPLE = 1_000_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportOptions(TableOptions):
+    skip_broken: bool = option(False, "Go on without broken or missing images.")
+    replace_images: bool = option(False, "Allow new images for judged photos.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SampleOptions(ImportOptions):
+    size: int = option(
+        SIZE,
+        "How many photos to draw.",
+        label="Number of photos",
+        flags=("-n", "--size"),
+        least=1,
+        most=MAX_SAMPLE,
+    )
+    train: int | None = option(
+        None,
+        "How many are for training, and not for testing. "
+        f"By default {TRAIN} in {SIZE}, as in the Flickr study.",
+        label="Of those, for training",
+        least=0,
+        most=MAX_SAMPLE,
+    )
+    topics: Sequence[str] = option(
+        (), "Draw only from these topics. By default from all.", flags=("--topic",), metavar="NAME"
+    )
+    hold_out: float = option(
+        0,
+        "The share of each photo’s tags that become gold tags, which neither assessors nor "
+        "baselines see. The study then gives exact-match scores beside the human ones.",
+        label="Tags to hold out",
+        share=True,
+        least=0,
+        most=1,
+    )
+    seed: int = option(0, "The same photos and seed give the same sample.")
+    remove_others: bool = option(
+        False,
+        "Remove the study’s photos that are not drawn, except any with grades.",
+        label="Remove the other photos",
+    )
+    replace: bool = option(False, "Allow photos’ present splits to change.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_design(self.size, self.train, self.hold_out)
