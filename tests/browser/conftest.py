@@ -120,28 +120,34 @@ def page(open_page):
     return open_page()
 
 
+def violations(page):
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    # Without `preload`, axe does not fetch the style sheets again, which a page's policy may
+    # forbid.
+    found = page.evaluate(
+        "axe.run({resultTypes: ['violations'], preload: false}).then(all => all.violations)"
+    )
+    return [
+        f"{rule['id']}: {node['html']}\n{node['failureSummary']}"
+        for rule in found
+        for node in rule["nodes"]
+    ]
+
+
 @pytest.fixture
-def assert_accessible():
-    """Asserts that axe finds no violation on a page as it is now, and that the page does not scroll
-    sideways.
+def assert_accessible(pytestconfig):
+    """Asserts that a page as it is now does not scroll sideways, and that axe finds no violation.
+
+    axe is slow, and a page has the same markup on either database, so it looks on the first only.
     """
 
     def check(page):
-        if not page.evaluate("'axe' in window"):
-            page.evaluate(Axe().axe_script)
-        # Without `preload`, axe does not fetch the style sheets again, which a page's policy may
-        # forbid.
-        found = page.evaluate(
-            "axe.run({resultTypes: ['violations'], preload: false}).then(all => all.violations)"
-        )
-        nodes = [
-            f"{rule['id']}: {node['html']}\n{node['failureSummary']}"
-            for rule in found
-            for node in rule["nodes"]
-        ]
-        assert not nodes, f"{page.url}\n" + "\n".join(nodes)
-        assert (
-            page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-        ), page.url
+        page.wait_for_load_state()
+        width = page.evaluate("document.documentElement.scrollWidth")
+        assert width <= page.viewport_size["width"], page.url
+        if not pytestconfig.getoption("--second-database"):
+            found = violations(page)
+            assert not found, "\n".join([page.url, *found])
 
     return check
