@@ -23,6 +23,7 @@ class SampleOptions(ImportOptions):
         "How many photos to draw.",
         label="Number of photos",
         flags=("-n", "--size"),
+        filled=True,
         least=1,
         most=MAX_SAMPLE,
     )

@@ -95,7 +95,7 @@ class BaselineOptions(TableOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class RecommendOptions(BaselineOptions):
-    m: float | None = _parameter("m")
+    m: int | None = _parameter("m")
     ks: float | None = _parameter("ks")
     kd: float | None = _parameter("kd")
     kr: float | None = _parameter("kr")
@@ -136,7 +136,7 @@ class TuneOptions(BaselineOptions):
         most=1,
     )
     seed: int = option(0, "Decides which tags are hidden.")
-    m: Sequence[float] | None = _values("m")
+    m: Sequence[int] | None = _values("m")
     ks: Sequence[float] | None = _values("ks")
     kd: Sequence[float] | None = _values("kd")
     kr: Sequence[float] | None = _values("kr")

@@ -5,7 +5,8 @@ They are the fields of a frozen dataclass that derives from `Options`, such as
     depth: int = option(10, "How many tags are pooled.", least=1, most=100)
 """
 
-from argparse import ArgumentParser
+import re
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from types import UnionType
@@ -46,10 +47,8 @@ class Option:
         if self.filled and value in ("", (), []):
             raise InputError(f"{self.key} cannot be empty. Give a value.")
         if self.longest and len(value) > self.longest:
-            unit = "items" if self.many else "characters"
-            raise InputError(
-                f"{self.key} has {len(value):,} {unit}. Give at most {self.longest:,} at a time."
-            )
+            size = f"{len(value):,} {'items' if self.many else 'characters'}"
+            raise InputError(f"{self.key} has {size}. Give at most {self.longest:,}.")
         for item in value if self.many else [value]:
             if remedy := self._remedy(item):
                 raise InputError(f"{self.key} cannot be {quoted(str(item))}. {remedy}")
@@ -127,7 +126,8 @@ def _flag_details(each: Option) -> dict[str, Any]:
     if each.choices:
         details["choices"] = [choice for choice in each.choices if choice]
     if each.type is not str and not each.split:
-        details.update(type=each.type, metavar="SHARE" if each.share else each.metavar or "N")
+        details["type"] = _whole_number if each.type is int else float
+        details["metavar"] = "SHARE" if each.share else each.metavar or "N"
     return details | ({"action": "append"} if each.many else {"default": each.default})
 
 
@@ -138,3 +138,11 @@ def _flag_help(each: Option) -> str:
     if each.type is not bool and each.default not in (MISSING, None, "", ()):
         text += f" Default: {', '.join(each.default) if each.many else each.default}."
     return text.replace("%", "%%")
+
+
+def _whole_number(text: str) -> int:
+    """Scripts also write 10 as `10.0`."""
+    try:
+        return int(re.sub(r"\.0*$", "", text))
+    except ValueError:
+        raise ArgumentTypeError(f"{quoted(text)} is not a whole number") from None

@@ -16,7 +16,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from judging.models import Account
 from judging.people.accounts import reset_path, setup_path
 from judging.people.api_tokens import create_token
-from judging.people.members import invite
+from judging.people.members import choose_topics, invite
 from judging.people.options import Invitation
 from tests.cast import join, judge_all, signed_in, start
 
@@ -122,6 +122,7 @@ def site(make_study, outsider):
             visitor.token = create_token(account=member.account, label="test")
             visitor.token_number = member.account.tokens.get().pk
         if role in JUDGE:
+            choose_topics(member=member, topics=[])
             visitor.assignment = judge_all(member)[0].handle
     *_, reset_user, reset_token, _ = reset_path(
         Account.objects.create_user("owner1", password="x")

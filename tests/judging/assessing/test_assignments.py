@@ -158,6 +158,7 @@ def test_photos_come_from_the_assessors_topics_also_after_a_change(make_study):
     assert claim_photo(member=a).photo.topic == "city"
     choose_topics(member=a, topics=["coast"])
     assert sorted(assignment.photo.key for assignment in judge_all(a)) == ["p1", "p3", "p5"]
+    a.refresh_from_db()
     assert status(a) == "left_for_others"
 
 

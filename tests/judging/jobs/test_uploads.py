@@ -125,7 +125,7 @@ def test_a_list_page_makes_as_many_queries_for_many_rows_as_for_one(make_study, 
         study.assignments.filter(member=people[0]).update(state=Assignment.State.BROKEN)
         admin = join(study, "boss", "admin")
         for _ in range(size):
-            study.jobs.create(member=admin, kind="pool", state="done")
+            study.jobs.create(member=admin, kind="pool", finished=True)
         client = signed_in(admin)
         with CaptureQueriesContext(connection) as captured:
             response = client.get(reverse(page, args=[study.slug]))

@@ -146,7 +146,7 @@ def test_the_judgments_export_imports_back_without_loss(tied, make_study, tmp_pa
 
 def test_an_adjudication_wins_can_be_withdrawn_and_leaves_a_history(tied):
     boss, photo = join(tied, "boss", "admin"), tied.photos.get(key="p1")
-    [dispute] = disputes_of([photo])
+    [dispute] = disputes_of([photo])["p1"]
     assert (dispute.tag, dispute.votes) == ("car", [("a", "very_good"), ("b", "not_good")])
     for value in (Grade.NOT_GOOD, Grade.VERY_GOOD, Grade.VERY_GOOD):
         adjudicate(member=boss, photo=photo, tag="car", grade=value)

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.django_db
         ({"slug": "x", "depth": 0}, "depth"),
         ({"slug": "x", "overlap": 21}, "overlap"),
         ({"slug": "x", "normalize": "stem"}, "normalize"),
-        ({"slug": "x", "shown_fields": ["gold_tags"]}, "cannot be shown"),
+        ({"slug": "x", "shown_fields": ["gold_tags"]}, 'cannot be "gold_tags"'),
     ],
 )
 def test_a_bad_study_is_refused(study, arguments, message):

@@ -133,7 +133,7 @@ def test_sample_then_tune(study, admin):
         ("recommend", {"strategies": ["sum"], "m": 0}, "whole number from 1"),
         ("tune", {**TUNE, "m": "many"}, "is not a value of m"),
         ("tune", {**TUNE, "measures": "nDCG"}, "is not a measure"),
-        ("sample", {"size": 3, "train": 4, "seed": 0}, "more than the 3 photos"),
+        ("sample", {"size": 3, "train": 4, "seed": 0}, "do not fit a sample of 3"),
     ],
 )
 def test_mistakes_are_shown_in_the_form(study, admin, page, data, message):
