@@ -13,6 +13,7 @@ from scoring.core.records import JudgmentRecord, Reading
 from scoring.core.taglists import TagLists
 from scoring.core.votes import PhotoVotes, Vote
 from scoring.errors import InputError, counted, quoted, some
+from scoring.read.hints import Hints
 from scoring.read.tables import PHOTO_ID, TAG, Row, Table, find_table
 from scoring.read.tables.opening import no_header
 from scoring.read.text.entries import Listing, Values, duplicates
@@ -57,7 +58,13 @@ _LABELS: dict[Outcome | None, float] = {Outcome.VERY_GOOD: 2.0, Outcome.GOOD: 1.
 _UNSAID = ("", "NA")
 
 
-def read_judgments(path: FilePath, *, name: str | None = None) -> Reading[JudgmentRecord]:
+def read_judgments(
+    path: FilePath,
+    *,
+    name: str | None = None,
+    hints: Hints | None = None,
+    min_grade: float | None = None,
+) -> Reading[JudgmentRecord]:
     """The grades in a table or in qrels. `name` is what messages call the file."""
     source = Source(path, name)
     return Reading(_read(source), source.notes, source.warnings)

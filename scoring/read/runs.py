@@ -2,6 +2,7 @@
 
 from scoring.core.runs import Run
 from scoring.errors import InputError, some
+from scoring.read.hints import Hints
 from scoring.read.ids import GivenIds, as_ids
 from scoring.read.shapes import read_listings
 from scoring.read.text.source import FilePath, Source
@@ -17,6 +18,8 @@ def read_runs(
     system: str | None = None,
     ids: GivenIds = None,
     tag_separator: str | None = None,
+    hints: Hints | None = None,
+    depth: int | None = None,
 ) -> list[Run]:
     """The run of each system in a file. `name` is what messages call the file.
 
@@ -24,6 +27,8 @@ def read_runs(
     file's notes and warnings.
     """
     source = Source(path, name)
+    if hints:
+        ids, tag_separator = hints.ids or hints.photos, hints.options.tag_separator or None
     listings = read_listings(source, gold=False, ids=as_ids(ids), tag_separator=tag_separator)
     if system is not None and len(listings) > 1:
         names = [str(listing.system) for listing in listings]

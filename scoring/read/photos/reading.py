@@ -6,6 +6,7 @@ from pathlib import Path
 
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted
+from scoring.read.hints import Hints
 from scoring.read.photos.folders import File, gather, is_file
 from scoring.read.photos.pairing import Images, bare_photos, pair_by_path
 from scoring.read.photos.remarks import Remarks
@@ -35,6 +36,7 @@ def read_photos(
     *,
     root: Path | None = None,
     tag_separator: str | None = None,
+    hints: Hints | None = None,
     progress: Progress = silent,
 ) -> Reading[PhotoRecord]:
     """One record for each photo in the given files, folders and zips.
@@ -52,6 +54,8 @@ def read_photos(
     images = Images(file for file in files if file.is_image)
     listed: list[_Listed] = []
     count = 0
+    if hints:
+        tag_separator = hints.options.tag_separator or None
     for found in find_sources(files, remarks, tag_separator):
         listed.append((found, []))
         for photo in found.photos:
@@ -81,6 +85,7 @@ def iter_photos(
     name: str | None = None,
     root: Path | None = None,
     tag_separator: str | None = None,
+    hints: Hints | None = None,
     into: Reading[PhotoRecord] | None = None,
 ) -> Iterator[PhotoRecord]:
     """The photos that a file, folder or zip lists, as a stream. Notes and warnings go to `into`.
@@ -92,6 +97,8 @@ def iter_photos(
     from_flickr: set[str] = set()
     empty = True
     files = list(gather(Path(path), name, root, remarks, silent))
+    if hints:
+        tag_separator = hints.options.tag_separator or None
     for found in find_sources(files, remarks, tag_separator):
         for photo in found.photos:
             if found.kind is Kind.FLICKR:
