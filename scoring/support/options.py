@@ -6,7 +6,7 @@ They are the fields of a frozen dataclass that derives from `Options`, such as
 """
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from types import UnionType
@@ -56,12 +56,14 @@ class Option:
     def _remedy(self, item: Any) -> str | None:
         if self.choices is not None and item not in self.choices:
             return f"Use one of {', '.join(filter(None, self.choices))}."
+        if self.type is int and isinstance(item, float):
+            return "Give a whole number."
         # Put this way round, NaN is refused too.
         if (self.least is None or item >= self.least) and (self.most is None or item <= self.most):
             return None
-        number = "a whole number" if self.type is int else "a number"
+        kind = "a whole number" if self.type is int else "a number"
         end = "up" if self.most is None else f"to {self.most:,}"
-        return f"Give {number} from {self.least:,} {end}."
+        return f"Give {kind} from {self.least:,} {end}."
 
 
 def option(default: Any, help: str, **details: Any) -> Any:
@@ -126,7 +128,7 @@ def _flag_details(each: Option) -> dict[str, Any]:
     if each.choices:
         details["choices"] = [choice for choice in each.choices if choice]
     if each.type is not str and not each.split:
-        details["type"] = _whole_number if each.type is int else float
+        details["type"] = number if each.type is int else float
         details["metavar"] = "SHARE" if each.share else each.metavar or "N"
     return details | ({"action": "append"} if each.many else {"default": each.default})
 
@@ -140,9 +142,7 @@ def _flag_help(each: Option) -> str:
     return text.replace("%", "%%")
 
 
-def _whole_number(text: str) -> int:
-    """Scripts also write 10 as `10.0`."""
-    try:
-        return int(re.sub(r"\.0*$", "", text))
-    except ValueError:
-        raise ArgumentTypeError(f"{quoted(text)} is not a whole number") from None
+def number(text: str) -> float:
+    """An int where it is whole, since scripts also write 10 as `10.0`."""
+    whole = re.fullmatch(r"([-+]?\d+)(\.0*)?", text)
+    return int(whole[1]) if whole else float(text)

@@ -19,7 +19,7 @@ UNTOUCHED = {
         "measures": "MRR, P@5",
         "prefix": "tuned-",
     },
-    "sample": {},
+    "sample": {"size": 331},
 }
 
 

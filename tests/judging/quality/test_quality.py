@@ -147,7 +147,8 @@ def test_the_judgments_export_imports_back_without_loss(tied, make_study, tmp_pa
 def test_an_adjudication_wins_can_be_withdrawn_and_leaves_a_history(tied):
     boss, photo = join(tied, "boss", "admin"), tied.photos.get(key="p1")
     [dispute] = disputes_of([photo])["p1"]
-    assert (dispute.tag, dispute.votes) == ("car", [("a", "very_good"), ("b", "not_good")])
+    votes = [(vote.assessor, vote.grade) for vote in dispute.votes]
+    assert (dispute.tag, votes) == ("car", [("a", "very_good"), ("b", "not_good")])
     for value in (Grade.NOT_GOOD, Grade.VERY_GOOD, Grade.VERY_GOOD):
         adjudicate(member=boss, photo=photo, tag="car", grade=value)
     assert (outcome(tied, "car"), disputed_photos(tied).count()) == ("very_good", 2)

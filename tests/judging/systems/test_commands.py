@@ -7,7 +7,6 @@ import sys
 from collections import Counter
 
 import pytest
-from django.core.management import CommandError
 
 from judging.jobs.operations import Work
 from judging.models import Ranking
@@ -172,6 +171,7 @@ def test_tuning_scores_are_the_reports(tagged):
         (["recommend", "tagged", "--corpus", "missing.csv"], "missing.csv"),
         (["recommend", "tagged", "--strategy", "sum", "--ks", 3], "not a parameter of sum"),
         (["recommend", "tagged", "--m", "0"], "whole number from 1"),
+        (["recommend", "tagged", "--m", "nan"], "whole number"),
         (["recommend", "tagged", "--ks", "nan"], "a number from 0"),
         (["recommend", "tagged", "--prefix", "x" * 200], "prefix has 200 characters"),
         (["recommend", "tagged", "--prefix", "x" * 99], "name"),
@@ -277,5 +277,5 @@ def test_a_second_draw_cannot_show_held_out_tags(make_study, tmp_path):
 def test_a_whole_number_may_have_a_decimal_point(tagged):
     command("recommend", "tagged", "--strategy", "sum", "--m", "3.0")
     assert tagged.runs.get().provenance["parameters"] == {"m": 3}
-    with pytest.raises(CommandError, match="not a whole number"):
+    with pytest.raises(InputError, match="Give a whole number"):
         command("recommend", "tagged", "--m", "3.5")
