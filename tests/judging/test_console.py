@@ -45,3 +45,11 @@ def test_a_closed_pipe_ends_quietly(tagpool, command):
         done = tagpool(*command, stdout=closed)
     assert done.returncode == 1
     assert b"Error" not in done.stderr
+
+
+def test_the_imports_expand_patterns_themselves(tagpool, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text(f"photo_id,title\n{name},A title\n")
+        (tmp_path / f"{name}.run").write_text(f"a Q0 sea 1 1 {name}\nb Q0 sky 1 1 {name}\n")
+    assert b"2 photos imported" in tagpool("import_photos", "s", tmp_path / "*.csv").stdout
+    assert b"2 runs imported" in tagpool("import_runs", "s", tmp_path / "?.run").stdout
