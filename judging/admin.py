@@ -34,9 +34,7 @@ class StudiesSite(admin.AdminSite):
         raise PermissionDenied("This page is for the admins of a study.")
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
-        """Without Django's own sign-in and password pages, which would be a second, unthrottled way
-        in.
-        """
+        """Without Django's own sign-in and password pages: they would be an unthrottled way in."""
         studies = self.get_model_admin(Study)
         return [
             path("", self.admin_view(self.to_studies), name="index"),

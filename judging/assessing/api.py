@@ -1,4 +1,4 @@
-"""The routes that the judging page uses. What they answer is put together in `services.desk`."""
+"""The routes that the judging page uses. What they answer is put together in `desk`."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -57,9 +57,8 @@ class NextPhoto(APIView):
         A claim lapses after 30 idle minutes.
         """
         member = _assessor(request, slug)
-        return Response(
-            desk.offer(member, claim_photo(member=member, **shapes.JudgingClaim.read(request.data)))
-        )
+        claim = shapes.JudgingClaim.read(request.data)
+        return Response(desk.offer(member, claim_photo(member=member, **claim)))
 
 
 class Grades(APIView):
@@ -87,14 +86,10 @@ class Grades(APIView):
 class PastAssignments(APIView):
     @_operation("list_own_assignments", shapes.JudgingCursor, responses=shapes.JudgingPage)
     def get(self, request: Request, slug: str) -> Response:
-        """Page through the photos that you have finished, passed on or left half done, from the
-        newest back.
-        """
+        """Page through your finished, passed and half-done photos, from the newest back."""
         member = _assessor(request, slug)
-        cursor, rows = (
-            shapes.JudgingCursor.read(request.query_params),
-            desk.past_assignments(member),
-        )
+        cursor = shapes.JudgingCursor.read(request.query_params)
+        rows = desk.past_assignments(member)
         if "before" in cursor:
             rows = rows.filter(pk__lt=_own(member, cursor["before"]).pk)
         if "after" in cursor:

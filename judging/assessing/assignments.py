@@ -31,8 +31,7 @@ State = Assignment.State
 def claim_photo(
     *, member: Member, skip: Collection[str] = (), ahead: bool = False, showing: str | None = None
 ) -> Assignment | None:
-    """The member's unfinished assignment, apart from the handles in `skip`; else a new one; None if
-    there is none.
+    """The member's unfinished assignment that is not in `skip`, or else a new one, or None.
 
     With `ahead` it is wanted for later. `showing` names the assignment that the member is now
     looking at.
@@ -83,8 +82,8 @@ def find_assignment(member: Member, handle: str) -> Assignment | None:
 def held_handles(member: Member) -> list[str]:
     """The member's claims, in the order in which to judge them."""
     query = (
-        "SELECT handle FROM judging_assignment WHERE member_id = %s AND state = "
-        "'held' ORDER BY ahead, id"
+        "SELECT handle FROM judging_assignment"
+        " WHERE member_id = %s AND state = 'held' ORDER BY ahead, id"
     )
     return [handle for (handle,) in select(query, [member.pk])]
 
@@ -105,10 +104,7 @@ def _resume(study: Study, assignment: Assignment, now: datetime, *, ahead: bool)
     """
     if assignment.state not in (State.HELD, State.LAPSED):
         return False
-    work, before = (
-        workload.load_one(study, assignment.photo_id),
-        assignment.state,
-    )
+    work, before = workload.load_one(study, assignment.photo_id), assignment.state
     ungraded = work.ungraded(assignment.tags, assignment.member_id)
     if not ungraded:
         # The grades came by another way: an import, or an earlier assignment of the same photo.

@@ -22,6 +22,7 @@ from judging.queue.claims import in_topics
 from judging.web.descriptions import safe_description
 
 State = Assignment.State
+ENDED = (State.DONE, State.PASSED, State.BROKEN)
 #: In a study of more photos than this, one photo hardly moves the percentage, and it is counted
 #: only now and then.
 COUNTED_EVERY_TIME = 500
@@ -87,20 +88,17 @@ def shown(study: Study, assignment: Assignment) -> dict[str, Any]:
 def past_assignments(member: Member) -> QuerySet[Assignment]:
     """What the member has finished, passed on, or left half done, newest first."""
     graded = Exists(Judgment.objects.filter(photo=OuterRef("photo"), member=member))
-    ended = Q(state__in=[State.DONE, State.PASSED, State.BROKEN]) | Q(
-        graded, state=State.LAPSED, ahead=False
-    )
-    return member.assignments.filter(ended).order_by("-pk")
+    half_done = Q(graded, state=State.LAPSED, ahead=False)
+    return member.assignments.filter(Q(state__in=ENDED) | half_done).order_by("-pk")
 
 
 def _photo(study: Study, photo_id: int) -> dict[str, Any]:
-    [(handle, image, image_url, title, owner, licence, description, page_url, tags, shown_tags)] = (
-        select(
-            "SELECT handle, image, image_url, title, owner, licence, description, page_url, tags, "
-            "shown_tags FROM judging_photo WHERE id = %s",
-            [photo_id],
-        )
+    [row] = select(
+        "SELECT handle, image, image_url, title, owner, licence, description, page_url,"
+        " tags, shown_tags FROM judging_photo WHERE id = %s",
+        [photo_id],
     )
+    handle, image, image_url, title, owner, licence, description, page_url, tags, shown_tags = row
     context = {
         "title": title,
         "tags": json.loads(shown_tags) or json.loads(tags),
@@ -133,8 +131,8 @@ def _percent_judged(study: Study) -> int:
     percent: int | None = cache.get(key)
     if percent is None:
         [(photos, needed, missing)] = select(
-            "SELECT COUNT(*), SUM(asked * overlap), "
-            "SUM(votes_missing) FROM judging_photopool WHERE study_id = %s",
+            "SELECT COUNT(*), SUM(asked * overlap), SUM(votes_missing)"
+            " FROM judging_photopool WHERE study_id = %s",
             [study.pk],
         )
         percent = max(0, 100 * (needed - missing) // needed) if needed else 0
@@ -150,9 +148,7 @@ def _why_nothing(member: Member) -> Status:
     if must_choose_topics(member):
         return Status.CHOOSE_TOPICS
     others = study.assignments.filter(state=State.HELD).exclude(member=member)
-    seen = member.assignments.filter(
-        photo=OuterRef("photo"), state__in=[State.DONE, State.PASSED, State.BROKEN]
-    )
+    seen = member.assignments.filter(photo=OuterRef("photo"), state__in=ENDED)
     if member.may_hold_claims and others.filter(~Exists(seen), in_topics(member.topics)).exists():
         return Status.HELD_BY_OTHERS
     if others.exists() or study.pools.filter(wanted=True).exists():

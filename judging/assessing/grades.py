@@ -62,8 +62,8 @@ def record_judgments(*, assignment: Assignment, grades: Sequence[GivenGrade]) ->
 def latest_stamps(assignment: Assignment) -> dict[str, int]:
     """By tag, the stamp that a new grade from this person must exceed."""
     query = (
-        "SELECT tag, MAX(stamp) FROM judging_gradechange WHERE photo_id = %s AND "
-        "member_id = %s GROUP BY tag"
+        "SELECT tag, MAX(stamp) FROM judging_gradechange"
+        " WHERE photo_id = %s AND member_id = %s GROUP BY tag"
     )
     return dict(select(query, [assignment.photo_id, assignment.member_id]))
 
@@ -119,9 +119,7 @@ def _store(
 
 
 def _update_claim(study: Study, assignment: Assignment, work: Workload, now: datetime) -> None:
-    """Finish the claim, or hold it again after an undo or a lapse if nobody else has been given its
-    tags.
-    """
+    """Finish the claim. After an undo or a lapse, hold it again if nobody else has its tags."""
     member_id, before = assignment.member_id, assignment.state
     ungraded = work.ungraded(assignment.tags, member_id)
     if not ungraded:
@@ -137,8 +135,8 @@ def _update_claim(study: Study, assignment: Assignment, work: Workload, now: dat
     if assignment.state != before:
         if assignment.state == State.DONE:
             execute(
-                "UPDATE judging_assignment SET expires_at = %s WHERE member_id = %s AND "
-                "state = 'held' AND ahead",
+                "UPDATE judging_assignment SET expires_at = %s"
+                " WHERE member_id = %s AND state = 'held' AND ahead",
                 [as_time(now + CLAIM_LIFETIME), member_id],
             )
         workload.load_claims({work.photo_id: work})

@@ -24,9 +24,7 @@ from scoring.support.progress import Progress, silent
 
 
 def restore(*, path: Path, replace: bool = False, progress: Progress = silent) -> Summary:
-    """Check the whole archive, then make this installation what the archive holds, all
-    or nothing.
-    """
+    """Check the whole archive, then replace this installation's data with it, all or nothing."""
     with reading_archive(path) as archive:
         archive.verify(progress)
         with up_to_date(archive, progress) as tables:
@@ -53,16 +51,12 @@ def restore(*, path: Path, replace: bool = False, progress: Progress = silent) -
 
 
 def _is_in_use(*, refuse: bool) -> bool:
-    studies, accounts = (
-        list(Study.objects.order_by("slug").values_list("slug", flat=True)),
-        Account.objects.count(),
-    )
+    studies = list(Study.objects.order_by("slug").values_list("slug", flat=True))
+    accounts = Account.objects.count()
     if (studies or accounts) and refuse:
-        held = (
-            f"{counted(len(studies), 'study', 'studies')} ({some(studies)})"
-            if studies
-            else "no study"
-        )
+        held = "no study"
+        if studies:
+            held = f"{counted(len(studies), 'study', 'studies')} ({some(studies)})"
         raise InputError(
             f"This installation has {counted(accounts, 'account')} and {held}, which a restore "
             "would replace. Nothing was changed. Restore into an empty one, or stop the server and "

@@ -76,9 +76,7 @@ def dump_tables(writer: Writer, progress: Progress) -> None:
 
 
 def _rows(model: type[Model]) -> Iterator[tuple[Any, ...]]:
-    """JSON columns come as text, and times in UTC: with the zone from PostgreSQL, and without it
-    from SQLite.
-    """
+    """JSON columns come as text. Times come in UTC, and only PostgreSQL names the zone."""
     columns = ", ".join(f'"{column}"' for column in _fields(model))
     with connection.chunked_cursor() as cursor:
         cursor.execute(
@@ -176,9 +174,7 @@ def _migrate(migration: str) -> None:
 
 @contextmanager
 def _scratch_database(path: Path) -> Iterator[None]:
-    """Stand in for the real database in this thread, so that no migration can touch that by
-    mistake.
-    """
+    """Stand in for the real database in this thread, so that no migration can touch it."""
     real = connections["default"]
     config = {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": {}}
     connections["default"] = scratch = DatabaseWrapper({**real.settings_dict, **config})

@@ -10,9 +10,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 
 
 class DurableStorage(FileSystemStorage):
-    """A saved file is on the disk before the database names it, and a failed one leaves nothing
-    behind.
-    """
+    """A saved file is on the disk before the database names it. A failed one leaves nothing."""
 
     def _save(self, name: str, content: Any) -> str:
         try:

@@ -39,8 +39,7 @@ def writing(study: Study | int) -> Iterator[Study]:
 
 @contextmanager
 def revising(study: Study) -> Iterator[Study]:
-    """`writing`, for a change that was prepared outside the transaction from `study` as it was
-    then.
+    """`writing`, for a change that was prepared earlier, from `study` as it was then.
 
     Fields set on the yielded study are saved.
     """

@@ -5,14 +5,8 @@ from random import Random
 
 from judging.demo.pen import Pen, curve, mix
 
-RED, WHITE, DARK, WOOD, LAMP, GLASS = (
-    "#d8433b",
-    "#fbf8f1",
-    "#2b2f3a",
-    "#7a5236",
-    "#ffd873",
-    "#bfe4f2",
-)
+RED, WHITE, DARK = "#d8433b", "#fbf8f1", "#2b2f3a"
+WOOD, LAMP, GLASS = "#7a5236", "#ffd873", "#bfe4f2"
 BRIGHT = ("#e8503f", "#f5a623", "#2a9d8f", "#3b7dd8", "#d9569b")
 
 

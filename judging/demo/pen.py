@@ -1,6 +1,4 @@
-"""Flat shapes in coordinates that can be moved, scaled and mirrored, under the light of a time of
-day.
-"""
+"""Flat shapes that can be moved, scaled and mirrored, under the light of a time of day."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

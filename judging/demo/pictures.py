@@ -1,6 +1,4 @@
-"""Draws a scene: the sky, the setting, the things in it, and a label saying that it is
-simulated.
-"""
+"""Draws a scene: sky, setting, things, and a label saying that it is simulated."""
 
 from collections.abc import Callable
 from dataclasses import replace

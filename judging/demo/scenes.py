@@ -1,6 +1,4 @@
-"""What a simulated photo shows, how its owner tags it, and how an assessor would grade a tag for
-it.
-"""
+"""What a simulated photo shows, how its owner tags it, and how an assessor would grade a tag."""
 
 from dataclasses import dataclass
 from random import Random
@@ -170,9 +168,7 @@ def make_scene(rng: Random, setting: str | None = None) -> Scene:
 
 
 def owner_tags(scene: Scene, count: int, rng: Random) -> list[str]:
-    """`count` tags as an owner might give them: first one for the subject, then a mix of apt ones
-    and habits.
-    """
+    """`count` tags as an owner might give them: one for the subject, then apt ones and habits."""
     weights = (
         dict.fromkeys(scene.fitting_tags, 1.0)
         | dict.fromkeys(scene.main_tags, 3.0)

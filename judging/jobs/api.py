@@ -1,6 +1,4 @@
-"""Background jobs: what the routes that start one share, and following, confirming and discarding
-them.
-"""
+"""Background jobs: starting, following, confirming and discarding them."""
 
 from collections.abc import Callable
 from typing import Any

@@ -100,9 +100,7 @@ def _reporter(running: QuerySet[Job]) -> Progress:
 
 @contextmanager
 def _heartbeat(running: QuerySet[Job]) -> Iterator[None]:
-    """Show life during steps that report no progress, so that no other server takes the job for
-    dead.
-    """
+    """Show life even without progress, so that no other server takes the job for dead."""
     finished = threading.Event()
 
     def beat() -> None:

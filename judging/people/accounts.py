@@ -125,12 +125,9 @@ def find_account(username: str) -> Account:
     accounts = Account.objects.exclude(password__startswith="!").order_by("username")
     if account := accounts.filter(username=username).first():
         return account
-    known = some(accounts.values_list("username", flat=True), 10)
-    hint = (
-        f"Those with a password are {known}."
-        if known
-        else "`tagpool serve` prints a link for creating the first."
-    )
+    hint = "`tagpool serve` prints a link for creating the first."
+    if known := some(accounts.values_list("username", flat=True), 10):
+        hint = f"Those with a password are {known}."
     raise InputError(f"There is no account {quoted(username)}. {hint}")
 
 

@@ -45,10 +45,8 @@ def revoke_token(*, token: ApiToken) -> None:
 def use_token(*, token: str) -> Account | None:
     """The account that the token signs in to, if any."""
     tokens = ApiToken.objects.filter(token_hash=hash_token(token))
-    found, now = (
-        tokens.filter(account__is_active=True).select_related("account").first(),
-        timezone.now(),
-    )
+    found = tokens.filter(account__is_active=True).select_related("account").first()
+    now = timezone.now()
     if found is None:
         return None
     if found.used_at is None or found.used_at < now - USE_PRECISION:

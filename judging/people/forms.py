@@ -27,11 +27,9 @@ class NewPasswordForm(forms.Form):
     )
 
     def clean(self) -> dict[str, Any]:
-        if "password" in self.cleaned_data and self.cleaned_data[
-            "password"
-        ] != self.cleaned_data.get("again"):
+        again = self.cleaned_data.pop("again", None)
+        if self.cleaned_data.get("password", again) != again:
             self.add_error("again", "The two passwords differ.")
-        self.cleaned_data.pop("again", None)
         return self.cleaned_data
 
 

@@ -25,11 +25,8 @@ def member_list(request: HttpRequest, slug: str) -> HttpResponse:
     form = InviteForm(request.POST or None, topics=study_topics(study))
     if form.is_valid():
         with refusal_shown(form):
-            return _links(
-                request,
-                member,
-                members.invite(study=study, invitation=form.options(), only_new=True),
-            )
+            links = members.invite(study=study, invitation=form.options(), only_new=True)
+            return _links(request, member, links)
     page = paged(request, study.members.select_related("account").order_by("removed", "name"))
     return study_page(request, member, "people/list", form=form, page=page, gaps=topic_gaps(study))
 
@@ -55,11 +52,8 @@ def person(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
             return _links(request, member, [(person, reset_path(person.account))], reset=True)
         if done := _change(person, action, form):
             messages.success(request, done)
-            return (
-                redirect("home")
-                if person == member and action != "save"
-                else redirect("people", slug)
-            )
+            may_have_left = person == member and action != "save"
+            return redirect("home") if may_have_left else redirect("people", slug)
     context = {
         "form": form,
         "link_form": link_form,

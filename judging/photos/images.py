@@ -1,6 +1,4 @@
-"""Checks an image file and makes the copy that assessors see: upright, sRGB, and
-without metadata.
-"""
+"""Checks an image file, and makes the copy that assessors see: upright, sRGB, with no metadata."""
 
 import io
 import threading
@@ -123,11 +121,8 @@ def _decode(file: BinaryIO) -> Image.Image:
                 'HEIC images need the optional extra "heic". '
                 'Install "tagpool[heic]", or save the image as JPEG.'
             ) from None
-        cause = (
-            "this is not a JPEG, PNG, WebP, GIF, AVIF, HEIC, TIFF or BMP image"
-            if start
-            else "the file is empty"
-        )
+        other = "this is not a JPEG, PNG, WebP, GIF, AVIF, HEIC, TIFF or BMP image"
+        cause = other if start else "the file is empty"
         raise InputError(f"{cause}. Save the picture again as JPEG or PNG.") from None
     except Exception as error:  # Pillow's decoders raise many types on damaged data.
         raise InputError("the image is damaged or cut off. Copy or download it again.") from error
@@ -183,11 +178,8 @@ def _eight_bit_grey(image: Image.Image) -> Image.Image:
     grey = values.point(lambda value: value * (255 / white) + 0.5).convert("L")
     if (clear := image.info.get("transparency")) is not None:
         grey.info.clear()
-        grey.putalpha(
-            ImageMath.lambda_eval(lambda a: (a["values"] != clear) * 255, values=values).convert(
-                "L"
-            )
-        )
+        opaque = ImageMath.lambda_eval(lambda a: (a["values"] != clear) * 255, values=values)
+        grey.putalpha(opaque.convert("L"))
     return grey
 
 

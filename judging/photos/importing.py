@@ -1,4 +1,4 @@
-"""Adding, updating and removing a study's photos."""
+"""Adding and updating a study's photos."""
 
 import hashlib
 import os
@@ -26,6 +26,7 @@ LISTS = ("tags", "shown_tags", "gold_tags")
 IMAGE = ("image", "image_digest", "image_url")
 COLUMNS = ("key", "handle", *TEXTS, *LISTS, *IMAGE)
 Row = dict[str, Any]
+BLANK: Row = {**dict.fromkeys(TEXTS + IMAGE, ""), **{name: [] for name in LISTS}}
 
 
 @dataclass
@@ -168,11 +169,7 @@ def _read_images(
 
 def _merged(record: PhotoRecord, old: Row | None, image: Row | None) -> Row:
     """The photo after the import: what the file says, and otherwise what was there."""
-    row: Row = (
-        dict(old)
-        if old
-        else {"key": record.id, **dict.fromkeys(TEXTS + IMAGE, ""), **{c: [] for c in LISTS}}
-    )
+    row = dict(old or {"key": record.id, **BLANK})
     if record.tags is not None and record.tags != row["tags"]:
         row["shown_tags"] = []
     row.update(

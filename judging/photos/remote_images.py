@@ -30,9 +30,7 @@ def copy_remote_images(
     allow_private: bool = False,
     progress: Progress = silent,
 ) -> Summary:
-    """Each copy is stored as it arrives, so that another run goes on with the photos that still
-    lack one.
-    """
+    """Each copy is stored as it arrives, so that another run goes on where this one stopped."""
     remote = study.photos.exclude(image_url="")
     earlier = remote.exclude(image="").count()
     waiting: defaultdict[str, dict[int, str]] = defaultdict(dict)

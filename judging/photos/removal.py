@@ -16,9 +16,8 @@ def remove_photos(*, study: Study, photos: QuerySet[Photo]) -> Summary:
     """Remove those of `photos` that nobody has graded or holds, with their rankings."""
     with writing(study) as current:
         photos = photos.filter(study=study)
-        in_use = Q(pk__in=GradeChange.objects.values("photo")) | Q(
-            pk__in=current.assignments.filter(state=Assignment.State.HELD).values("photo")
-        )
+        held = current.assignments.filter(state=Assignment.State.HELD).values("photo")
+        in_use = Q(pk__in=GradeChange.objects.values("photo")) | Q(pk__in=held)
         kept = photos.filter(in_use).count()
         doomed = dict(photos.exclude(in_use).values_list("pk", "image"))
         for batch in batches(doomed, 900):
@@ -30,13 +29,9 @@ def remove_photos(*, study: Study, photos: QuerySet[Photo]) -> Summary:
         current.save()
     delete_unused_images(study, [name for name in doomed.values() if name])
     workload.settle(study)
-    warnings = (
-        [f"{counted(kept, 'photo')} stayed, having grades or being judged right now."]
-        if kept
-        else []
-    )
-    return Summary(
-        f"{counted(len(doomed), 'photo')} removed.",
-        warnings=warnings,
-        data={"removed": len(doomed)},
-    )
+    summary = Summary(f"{counted(len(doomed), 'photo')} removed.", data={"removed": len(doomed)})
+    if kept:
+        summary.warnings.append(
+            f"{counted(kept, 'photo')} stayed, having grades or being judged right now."
+        )
+    return summary

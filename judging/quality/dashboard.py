@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from django.db.models import Count, F, Max, Min, Q, QuerySet
+from django.db.models import Aggregate, Count, F, Max, Min, Q, QuerySet
 from django.utils import timezone
 
 from judging.models import Judgment, Member, Role, Study
@@ -51,16 +51,11 @@ def current_pace(study: Study, grades_left: int) -> Pace | None:
     """
     now = timezone.now()
     given = Judgment.objects.filter(member__study=study, imported=False)
-    found = given.aggregate(
-        **{
-            f"{name}_count": Count("pk", filter=Q(judged_at__gte=now - span))
-            for name, span in PACE_PERIODS.items()
-        },
-        **{
-            f"{name}_first": Min("judged_at", filter=Q(judged_at__gte=now - span))
-            for name, span in PACE_PERIODS.items()
-        },
-    )
+    figures: dict[str, Aggregate] = {}
+    for name, span in PACE_PERIODS.items():
+        figures[f"{name}_count"] = Count("pk", filter=Q(judged_at__gte=now - span))
+        figures[f"{name}_first"] = Min("judged_at", filter=Q(judged_at__gte=now - span))
+    found = given.aggregate(**figures)
     for name in PACE_PERIODS:
         if (count := found[f"{name}_count"]) >= PACE_GRADES:
             elapsed = max(now - found[f"{name}_first"], timedelta(minutes=1))

@@ -59,9 +59,8 @@ def import_judgments(
         if key not in stored or (key in differing and key not in protected)
     }
     _describe(study, summary, records, fresh, differing, protected, dry_run)
-    if not replace and (
-        unnamed := sum(key[2] == DEFAULT_ASSESSOR for key in differing - protected)
-    ):
+    unnamed = sum(voter == DEFAULT_ASSESSOR for _, _, voter in differing - protected)
+    if unnamed and not replace:
         summary.problems.append(
             f"{source} names no assessor, and differs from an earlier import without one. "
             "If these are another person’s grades, give that person’s name (--assessor)."
@@ -158,8 +157,8 @@ def _describe(
         "added": added,
         "changed": changed,
         "unchanged": unchanged,
+        "unpooled": unpooled,
     }
-    summary.data["unpooled"] = unpooled
     mix = Counter((record.assessor or "", record.grade) for record in records.values())
     summary.table = [["Assessor", *(grade.label.capitalize() for grade in Grade)]] + [
         [name, *(f"{mix[name, grade]:,}" for grade in Grade)]
@@ -185,31 +184,28 @@ def _describe(
 def _reconcile_people(
     study: Study, records: Collection[JudgmentRecord], summary: Summary
 ) -> set[str]:
-    """Warn of names that the study knows already, and return the names to leave out of
-    the results.
-    """
-    names, marked = (
-        {r.assessor or "" for r in records},
-        {r.assessor or "" for r in records if r.excluded},
-    )
+    """Warn of names that the study knows already. Returns the names to leave out of the results."""
+    names = {r.assessor or "" for r in records}
+    marked = {r.assessor or "" for r in records if r.excluded}
     known = [member for member in study.members.order_by("name") if member.name in names]
     # A file does not overrule the admin on someone whose grades count in this study.
     counting = {
         m.name for m in known if m.name in marked and not m.excluded and m.judgment_set.exists()
     }
-    cautions = {
-        "These grades become those of {}, invited to this study. "
-        "If they are someone else’s, use another name.": [
-            member.name for member in known if member.has_access
-        ],
-        "The file leaves {} out of the results, but here their grades count. "
-        "To leave them out, see People.": counting,
-        "The grades of {} are stored, but left out of the results.": (marked - counting)
-        | {member.name for member in known if member.excluded},
-    }
-    summary.warnings += [
-        text.format(some(sorted(people), 10)) for text, people in cautions.items() if people
-    ]
+    if invited := [member.name for member in known if member.has_access]:
+        summary.warnings.append(
+            f"These grades become those of {some(invited, 10)}, invited to this study. "
+            "If they are someone else’s, use another name."
+        )
+    if counting:
+        summary.warnings.append(
+            f"The file leaves {some(sorted(counting), 10)} out of the results, but here their "
+            "grades count. To leave them out, see People."
+        )
+    if left_out := (marked - counting).union(m.name for m in known if m.excluded):
+        summary.warnings.append(
+            f"The grades of {some(sorted(left_out), 10)} are stored, but left out of the results."
+        )
     return marked - counting
 
 

@@ -1,6 +1,6 @@
 """Everyone's grades: listing and importing them, their history, and adjudication.
 
-Assessors use `judging`.
+Assessors use `judging.assessing`.
 """
 
 from typing import Any
@@ -141,10 +141,6 @@ class Adjudicate(APIView):
     @route("adjudicate", SUBJECT, ADMINS, body=Adjudication)
     def post(self, call: StudyCall) -> None:
         """Set the grade that wins over all votes on a pooled tag."""
-        photo, grade = (
-            get_object_or_404(call.study.photos, key=call.body["photo_id"]),
-            call.body["grade"],
-        )
-        adjudication.adjudicate(
-            member=call.member, photo=photo, tag=call.body["tag"], grade=grade and Grade(grade)
-        )
+        photo = get_object_or_404(call.study.photos, key=call.body["photo_id"])
+        grade = Grade(call.body["grade"]) if call.body["grade"] else None
+        adjudication.adjudicate(member=call.member, photo=photo, tag=call.body["tag"], grade=grade)

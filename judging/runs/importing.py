@@ -86,9 +86,7 @@ def import_runs(
 
 
 def remove_run(*, run: Run) -> None:
-    """Its tags stay in the pool until the study is pooled again, and their judgments
-    stay for good.
-    """
+    """Its tags stay in the pool until the next pooling. Their judgments stay for good."""
     run.study.refresh_from_db()
     with revising(run.study) as current:
         current.pool_outdated = True

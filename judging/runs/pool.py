@@ -158,10 +158,9 @@ def _summary(study: Study, systems: dict[int, str], cost: _Cost, dry_run: bool) 
         summary.table.append([system, f"{tags:,}", *parts])
         summary.data["systems"][system] = {"tags": tags, "unique": unique, "own_tags": own}
     if study.overlap > 1 and to_judge:
-        share = (
-            "each photo" if study.overlap_share == 100 else f"{study.overlap_share}% of the photos"
-        )
-        grades = round(to_judge * (1 + (study.overlap - 1) * study.overlap_share / 100))
+        percent = study.overlap_share
+        share = "each photo" if percent == 100 else f"{percent}% of the photos"
+        grades = round(to_judge * (1 + (study.overlap - 1) * percent / 100))
         summary.notes.append(
             f"With {study.overlap} assessors for {share}, the unjudged tags take {grades:,} grades."
         )

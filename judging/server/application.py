@@ -48,8 +48,9 @@ class Application:
         return content
 
     def _answer(self, environ: WSGIEnvironment) -> tuple[list[Any], Iterable[bytes]]:
-        """The arguments for `start_response`, which some servers tie to their own thread, and the
-        content.
+        """The arguments for `start_response`, and the content.
+
+        Some servers allow that call only from their own thread.
         """
         head: list[Any] = []
         response: Any = self.django(environ, lambda *given: head.extend(given))  # type: ignore[arg-type]

@@ -66,9 +66,7 @@ def secret_key(folder: Path) -> str:
 
 
 def _create_secret(path: Path) -> None:
-    """The file appears whole and private, and of two processes that start together, both get the
-    first one's.
-    """
+    """The file appears whole and private. Two processes that start together get the same."""
     draft = path.with_suffix(".partial")
     with FileLock(path.with_suffix(".lock")):
         if path.exists():

@@ -27,9 +27,7 @@ SLOW_SECONDS = 5
 
 
 def public_address(get_response: Handler) -> Handler:
-    """Treat a proxied request as made to TAGPOOL_PUBLIC_URL, whichever headers the
-    proxy passes on.
-    """
+    """Treat a proxied request as made to TAGPOOL_PUBLIC_URL, whatever headers it has."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         public = settings.PUBLIC
@@ -48,9 +46,7 @@ def public_address(get_response: Handler) -> Handler:
 
 
 def static_files(get_response: Handler) -> Handler:
-    """WhiteNoise, which lists all static files when it is made, and so is made when one is first
-    asked for.
-    """
+    """WhiteNoise, made only when a static file is first asked for, since it lists them all."""
     whitenoise: Callable[[], Handler] = cache(lambda: WhiteNoiseMiddleware(get_response))
 
     def middleware(request: HttpRequest) -> HttpResponseBase:

@@ -69,11 +69,9 @@ def roughly(span: timedelta) -> str:
     minutes = span / timedelta(minutes=1)
     if minutes < 90:
         return counted(max(1, round(minutes)), "minute")
-    return (
-        counted(round(minutes / 60), "hour")
-        if minutes < 48 * 60
-        else counted(round(minutes / 60 / 24), "day")
-    )
+    if minutes < 48 * 60:
+        return counted(round(minutes / 60), "hour")
+    return counted(round(minutes / 60 / 24), "day")
 
 
 @register.filter

@@ -44,9 +44,7 @@ def posted_form(form_class: type[Form], request: HttpRequest) -> Form:
 
 @contextmanager
 def refusal_shown(where: BaseForm | HttpRequest) -> Iterator[None]:
-    """Leave the block if a service refuses, and show why: in the form, or as a message on the next
-    page.
-    """
+    """Leave the block if a service refuses, and show why: in the form, or on the next page."""
     try:
         yield
     except InputError as error:

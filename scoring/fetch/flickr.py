@@ -72,9 +72,7 @@ def fetch_flickr(
     api_url: str = API_URL,
     progress: Progress = silent,
 ) -> Collected:
-    """Up to `per_topic` photos for each topic, which is searched for in tags or, with `in_text`, in
-    all text.
-    """
+    """Up to `per_topic` photos for each topic, found by tag or, with `in_text`, by any text."""
     topics = list(dict.fromkeys(" ".join(topic.split()) for topic in topics))
     if not all(topic and topic.isprintable() for topic in topics):
         raise InputError(

@@ -26,9 +26,7 @@ def fetch_images(
     seconds: float = SECONDS,
     allow_private: bool = False,
 ) -> Iterator[tuple[str, Copy | FetchError]]:
-    """For each address, as soon as it is done: what `convert` makes of the downloaded file, or why
-    that failed.
-    """
+    """For each address, once it is done: what `convert` makes of its file, or why that failed."""
     client = Client(max_bytes=int(megabytes * 1e6), seconds=seconds, allow_private=allow_private)
 
     def read(body: bytes, final_url: str) -> Copy:

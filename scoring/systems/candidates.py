@@ -131,8 +131,7 @@ def batches(
     m: int,
     progress: Progress = silent,
 ) -> Iterator[tuple[list[int], Candidates]]:
-    """The candidates of photos with the distinct tags `own_tags`, each batch with its photos'
-    positions.
+    """The candidates for each photo's distinct `own_tags`, in batches, with the photos' places.
 
     `rows` says where the photos themselves stand in the corpus, if they do: each is then counted
     out of its own candidates. Its row holds its own tags, and may hold more.
@@ -182,8 +181,9 @@ def _closeness(logs: Floats, k: float, base: float) -> Floats:
 
 
 def _distinct(keys: Ints) -> tuple[Ints, Ints]:
-    """`np.unique(keys, return_inverse=True)`, three times as fast: the positions ride in the keys'
-    spare bits.
+    """`np.unique(keys, return_inverse=True)`, three times as fast.
+
+    The positions ride in the keys' spare bits.
     """
     bits = len(keys).bit_length()
     marked = np.sort(keys << bits | np.arange(len(keys)))

@@ -128,8 +128,9 @@ class Corpus:
         return Neighbours(tags, starts, np.concatenate([*lists, np.zeros(1, np.int64)]))
 
     def shares(self, photos: Ints, first: Ints, second: Ints) -> Ints:
-        """How much n(first, second) falls without a photo that has both tags; n(first) where they
-        are the same.
+        """How much n(first, second) falls without a photo that has both tags.
+
+        Where the two are the same tag, this is about n(first).
         """
         if self.owners is None or not len(photos):
             return np.ones(len(photos), np.int64)
@@ -146,9 +147,7 @@ class Corpus:
 
     @cached_property
     def _uses(self) -> tuple[Ints, csr_array[np.int32]]:
-        """Each (tag, owner) that occurs, as a sorted key, and the matrix of the photos on which it
-        does.
-        """
+        """Each (tag, owner) that occurs, as a sorted key, and the matrix of its photos."""
         assert self.owners is not None
         photos = self._by_tag.indices
         keys = (

@@ -44,9 +44,7 @@ def read_inputs(
     normalize: str | None,
     progress: Progress,
 ) -> Inputs:
-    """Of `photos`, only ids, owners and own tags are read: their gold tags never reach a
-    recommender.
-    """
+    """Only the photos' ids, owners and own tags are read. No gold tag reaches a recommender."""
     form = normalizer(normalize)
     own: dict[str, tuple[str, ...]] = {}
     for photo in photos:

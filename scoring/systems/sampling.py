@@ -1,6 +1,4 @@
-"""Choosing a study's photos: evenly over tag classes and topics, split into train and test, with
-tags held out.
-"""
+"""Choosing a study's photos: an even draw, a split into train and test, and held-out tags."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -48,8 +46,7 @@ def sample(
     seed: int = 0,
     normalize: str | None = None,
 ) -> Sample:
-    """Draw `size` photos: as evenly over the four tag classes as they allow, then as evenly over
-    topics as that allows.
+    """Draw `size` photos: first as evenly as can be over the tag classes, then over topics.
 
     `train` of them go to the training split, in the same share from every class; by default 131 in
     331. `hold_out` is the share of each photo's tags that becomes its gold tags, and the class is
@@ -85,9 +82,8 @@ def sample(
         )
         start = int.from_bytes(lot(seed, "split", name))
         for step, photo in enumerate(chosen, start):
-            splits[photo.id] = (
-                "train" if step * training[name] % quotas[name] < training[name] else "test"
-            )
+            is_turn = step * training[name] % quotas[name] < training[name]
+            splits[photo.id] = "train" if is_turn else "test"
 
     per_topic = {topic: taken[topic].total() for topic in sorted(cells)}
     return Sample(

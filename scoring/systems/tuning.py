@@ -70,9 +70,7 @@ class Tuning:
 
 
 class _Task(NamedTuple):
-    """Per training photo: its place among all photos, the tags that a strategy sees, and the
-    answers.
-    """
+    """Per training photo: its place among all, the tags that a strategy sees, and the answers."""
 
     positions: list[int]
     seen: list[Sequence[str]]
@@ -268,8 +266,9 @@ def _sweep(
 def _among(
     inputs: Inputs, candidates: Candidates, sets: Sequence[Collection[str]]
 ) -> NDArray[np.bool_]:
-    """For each cell of `candidates`, whether its tag is in its photo's set; then False, for the
-    padding's -1.
+    """For each cell of `candidates`, whether its tag is in its photo's set.
+
+    One more False follows, which the padding's index of -1 finds.
     """
     words = inputs.corpus.vocabulary
     hits = find_hits(

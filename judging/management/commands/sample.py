@@ -16,6 +16,7 @@ from scoring.support.console import expand_wildcards
 from scoring.support.output import write_files
 
 STUDY_ONLY = ("remove_others", "replace", "skip_broken", "replace_images")
+OTHER_TABLES = (".tsv", ".xlsx", ".json", ".jsonl")
 
 
 class Command(OperationCommand):
@@ -78,12 +79,7 @@ def _check_without_study(flags: dict[str, Any], paths: list[Path]) -> None:
             "the sample would overwrite the set that it is drawn from. Name another file.",
             file=str(output),
         )
-    if output and Path(output.name.lower().removesuffix(".gz")).suffix in (
-        ".tsv",
-        ".xlsx",
-        ".json",
-        ".jsonl",
-    ):
+    if output and Path(output.name.lower().removesuffix(".gz")).suffix in OTHER_TABLES:
         raise InputError(
             "the sample is written as CSV. End its name in .csv or .csv.gz.", file=str(output)
         )

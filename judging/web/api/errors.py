@@ -16,9 +16,7 @@ MAX_DETAIL = 2000
 
 
 def refusal(error: Exception, context: dict[str, Any]) -> Response | None:
-    """None leaves the error to Django and its middleware, which answer 503 for the database and the
-    disk.
-    """
+    """None leaves the error to the middleware, which answers 503 for the database and the disk."""
     response = exception_handler(_as_api_error(error), context)
     if response is not None and isinstance(error, exceptions.ValidationError):
         response.data = {"detail": " ".join(_sentences(error.detail))[:MAX_DETAIL]}

@@ -1,6 +1,4 @@
-"""One declaration for each route, from which come its access check, its parsing and its place in
-the schema.
-"""
+"""One declaration for each route gives its access check, its parsing and its schema."""
 
 import inspect
 from collections.abc import Callable

@@ -50,9 +50,9 @@ class Schema(AutoSchema):
         schema = super()._map_basic_serializer(serializer, direction)  # type: ignore[no-untyped-call]
         if schema.get("description") == Input.__doc__:
             del schema["description"]
-        return (
-            {**schema, "additionalProperties": False} if isinstance(serializer, Input) else schema
-        )
+        if isinstance(serializer, Input):
+            return {**schema, "additionalProperties": False}
+        return schema
 
 
 class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
