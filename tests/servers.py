@@ -52,6 +52,8 @@ class Server:
 
     #: A command that runs the ones given after it, as `nice` does.
     wrapper = ()
+    #: Another checkout's, to run that code.
+    manage = MANAGE
 
     def __init__(self, folder, *, env=None, postgres=None):
         self.folder, self.port, self.process = Path(folder), free_port(), None
@@ -91,7 +93,7 @@ class Server:
 
     def run(self, *arguments, check=True, timeout=600):
         """Run a `tagpool` command on this installation, and return the finished process."""
-        command = [*self.wrapper, sys.executable, MANAGE, *map(str, arguments)]
+        command = [*self.wrapper, sys.executable, self.manage, *map(str, arguments)]
         done = subprocess.run(
             command, env=self.env, capture_output=True, encoding="utf-8", timeout=timeout
         )
@@ -120,7 +122,7 @@ class Server:
             line = [
                 *self.wrapper,
                 sys.executable,
-                MANAGE,
+                self.manage,
                 command,
                 "--port",
                 str(self.port),
