@@ -1,17 +1,13 @@
-"""Comparing runs against ranx's `compare`, and how the time of a study's report grows with its
-photos.
+"""Comparing runs against ranx's `compare`.
 
-Both use simulated data: a vocabulary of 997 tags, 5 gold tags a photo, and four runs of 10 tags
-that differ in quality.
+The data are simulated: a vocabulary of 997 tags, 5 gold tags a photo, and four runs of 10 tags that
+differ in quality.
 
-1. All six pairs of runs are tested on MRR with 1,000 randomization draws (`--all-measures` adds
-S@1, S@5 and P@5, and
-   takes ranx several minutes). Each side starts from data in memory, in a process that has already
-   made a tiny comparison, so neither imports nor ranx's compiling count. Tagpool's time includes
-   coding the plain lists of tags; ranx's excludes building its Run objects. The means must agree.
-2. A whole study's report, rendered as JSON, is timed for a tenth of the photos and for all. Every
-pooled tag has two
-   simulated votes. Linear growth is taken to be at most 12 times the processor time.
+All six pairs of runs are tested on MRR with 1,000 randomization draws (`--all-measures` adds S@1,
+S@5 and P@5, and takes ranx several minutes). Each side starts from data in memory, in a process
+that has already made a tiny comparison, so neither imports nor ranx's compiling count. Tagpool's
+time includes coding the plain lists of tags; ranx's excludes building its Run objects. The means
+must agree.
 
 ranx is no dependency: install it anywhere and name that Python with --ranx-python.
 """
@@ -26,15 +22,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from scoring.core.grades import Grade
 from scoring.core.measures import FLICKR, find_hits, parse_measures
-from scoring.core.pooling import pool_tags
-from scoring.core.study import StudyData, StudyPhoto, StudyRun
-from scoring.core.votes import Vote
 from scoring.report.compare import compare_runs
-from scoring.report.formats import render
 from scoring.report.options import ComparisonOptions
-from scoring.report.study import study_report
 
 DRAWS = 1000
 RANX = """
@@ -102,48 +92,6 @@ def against_ranx(gold, runs, measures, python):
     )
 
 
-def study(gold, runs, size):
-    rng = random.Random(0)
-    votes = [
-        {grade: Vote(f"assessor-{n}", grade, simulated=True) for grade in Grade} for n in range(6)
-    ]
-    scales = {
-        True: [Grade.VERY_GOOD, Grade.GOOD] * 8 + list(Grade),
-        False: [Grade.NOT_GOOD] * 16 + list(Grade),
-    }
-    photos = []
-    for number, good in enumerate(gold[:size]):
-        pool, people = pool_tags(run[number] for run in runs.values()), rng.sample(votes, 2)
-        given = {
-            tag: [person[rng.choice(scales[tag in good])] for person in people] for tag in pool
-        }
-        photos.append(
-            StudyPhoto(
-                str(number), good[: 1 + number % 5], (), f"topic{number % 50}", "", 2, pool, given
-            )
-        )
-    rankings = {
-        name: {str(number): tags for number, tags in enumerate(run[:size])}
-        for name, run in runs.items()
-    }
-    return StudyData("simulated", photos, [StudyRun(*run) for run in rankings.items()], overlap=2)
-
-
-def growth(gold, runs):
-    print("A study's report")
-    seconds = []
-    for size in (len(gold) // 10, len(gold)):
-        data, times = study(gold, runs, size), []
-        for _ in range(2):
-            start = time.process_time()
-            render(study_report(data), "json")
-            times.append(time.process_time() - start)
-        seconds.append(min(times))
-        print(f"  {size:>7,} photos {seconds[-1]:6.2f} s", flush=True)
-    ratio = seconds[1] / seconds[0]
-    print(f"  {ratio:.1f}x the time for 10x the photos; target 12x {verdict(ratio <= 12)}")
-
-
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -154,7 +102,6 @@ def main():
     options = parser.parse_args()
     gold, runs = simulate(options.photos)
     against_ranx(gold, runs, FLICKR if options.all_measures else FLICKR[:1], options.ranx_python)
-    growth(gold, runs)
 
 
 if __name__ == "__main__":

@@ -31,12 +31,12 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-ROOT = Path(__file__).parent.parent
-sys.path.insert(0, str(ROOT))
+sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from tests.assessors import GRADES, Assessor
 from tests.servers import Server, Visitor
 
+ROOT = Path(__file__).resolve().parent.parent
 OLD = "bef7b17"
 STUDY, UNJUDGED = "bench", 100
 REPORT = f"/studies/{STUDY}/report/"

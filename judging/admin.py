@@ -9,7 +9,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, URLResolver, path, re_path, reverse
 from django.utils.html import format_html
@@ -60,7 +60,7 @@ site.disable_action("delete_selected")
 def _action(kind: str, description: str, *, graded: bool = False) -> Any:
     def export(
         studies: "StudyAdmin", request: HttpRequest, chosen: QuerySet[Study]
-    ) -> HttpResponse | None:
+    ) -> HttpResponseBase | None:
         downloads = []
         for study in chosen:
             try:
@@ -73,7 +73,7 @@ def _action(kind: str, description: str, *, graded: bool = False) -> Any:
         if len(downloads) < 2:
             return attachment(downloads[0]) if downloads else None
         return attachment(
-            Download(f"{kind}.zip", zipped({file.name: file.content for file in downloads}))
+            Download(f"{kind}.zip", zipped({file.name: file.read() for file in downloads}))
         )
 
     export.__name__ = f"export_graded_{kind}" if graded else f"export_{kind}"

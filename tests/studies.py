@@ -1,15 +1,21 @@
 """Studies as plain data, with simulated grades, for the tests of reports and exports."""
 
 import random
+from dataclasses import dataclass, field, replace
 from functools import cache
 
+import numpy as np
 import pytrec_eval
 
+from scoring.core import selection
+from scoring.core.assembly import Assembly
 from scoring.core.grades import Grade
 from scoring.core.pooling import cut_ranking, pool_tags
-from scoring.core.study import StudyData, StudyPhoto, StudyRun
-from scoring.core.votes import Vote
+from scoring.core.tally import GRADES, Assessor, Grades
+from scoring.core.votes import PhotoVotes, Vote
+from scoring.export import files
 from scoring.read.runs import read_runs
+from scoring.report import study
 
 #: Our names for trec_eval's measures.
 TREC = {"MRR": "recip_rank", "S@1": "success_1", "S@5": "success_5", "P@5": "P_5"}
@@ -29,6 +35,89 @@ AWKWARD_TAGS = [
     "Q0",
 ]
 AWKWARD_NAMES = ["=1+1", "<b>", "50%_a&b"]
+
+
+@dataclass
+class StudyPhoto(PhotoVotes):
+    id: str
+    tags: list = ()
+    gold_tags: list = ()
+    topic: str = ""
+    split: str = ""
+    #: In the queue. By default the photos are queued in their order.
+    position: int | None = None
+
+
+@dataclass
+class StudyRun:
+    system: str
+    #: By photo id, and already cut.
+    rankings: dict
+    pooled: bool = True
+    provenance: dict = field(default_factory=dict)
+
+
+@dataclass
+class Draft:
+    """A study that a test can change. `data()` gives its arrays."""
+
+    photos: list
+    runs: list = ()
+    settings: dict = field(default_factory=dict)
+    unblinded: list = ()
+    #: Each of these has one more vote, so that the study knows them.
+    excluded: list = ()
+
+    def data(self):
+        assembly = Assembly()
+        for number, each in enumerate(self.photos):
+            assembly.add_photo(
+                each.id,
+                tags=each.tags,
+                gold_tags=each.gold_tags,
+                topic=each.topic,
+                split=each.split,
+                overlap=each.overlap,
+                position=number if each.position is None else each.position,
+                pool=each.pool,
+                retired=[*each.retired, *each.votes, *each.adjudications],
+                pool_rankings=each.pool_rankings or (),
+            )
+        numbers = {each.id: number for number, each in enumerate(self.photos)}
+        for run in self.runs:
+            rankings = [(numbers[id], tags) for id, tags in run.rankings.items() if id in numbers]
+            assembly.add_run(run.system, rankings, pooled=run.pooled, provenance=run.provenance)
+        data, places = assembly.finish(name="shore", **self.settings)
+
+        given = [(0, "", Vote(name, Grade.GOOD), False) for name in self.excluded]
+        for place, each in zip(places, self.photos, strict=True):
+            given += [(place, tag, v, False) for tag, votes in each.votes.items() for v in votes]
+            given += [(place, tag, vote, True) for tag, vote in each.adjudications.items()]
+        if not given:
+            return data
+        photos, tags, votes, rulings = zip(*given, strict=True)
+        names = list(dict.fromkeys(vote.assessor for vote in votes))
+        grades = Grades(
+            np.array(photos),
+            data.pairs.find(np.array(photos), data.pairs.codes(tags)),
+            np.array([names.index(vote.assessor) for vote in votes]),
+            np.array([GRADES.index(vote.grade) for vote in votes]),
+            np.array(rulings),
+            np.array([vote.imported for vote in votes]),
+            np.array([vote.simulated for vote in votes]),
+        )
+        people = [Assessor(name, name in self.excluded, name in self.unblinded) for name in names]
+        return replace(data, grades=grades, assessors=people)
+
+
+def on_drafts(function):
+    """`function`, for a `Draft` in place of a study's arrays."""
+    return lambda draft, *more, **named: function(draft.data(), *more, **named)
+
+
+select, study_report, Exporter = map(
+    on_drafts, (selection.select, study.study_report, files.Exporter)
+)
 
 
 def photo(id, grades="", **fields):
@@ -56,7 +145,8 @@ def pooled_study(photos, runs, **settings):
         each.pool = pool_tags(rankings)
         each.pool_rankings = rankings if settings.get("economy") else None
         each.overlap = settings.get("overlap", 1)
-    return StudyData("shore", photos, runs, **settings)
+    people = {name: settings.pop(name, ()) for name in ("unblinded", "excluded")}
+    return Draft(photos, runs, settings, **people)
 
 
 def random_study(seed=0, *, photos=30, systems=("a", "b", "c"), judged=1.0, **settings):

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from judging.db.bulk import as_json, as_time, execute, insert, marks, select
 from judging.db.rows import find
-from judging.db.transactions import writing
+from judging.db.transactions import grading
 from judging.models import Assignment, Member, Study
 from judging.models.handles import new_handle
 from judging.people.topics import must_choose_topics
@@ -36,7 +36,7 @@ def claim_photo(
     With `ahead` it is wanted for later. `showing` names the assignment that the member is now
     looking at.
     """
-    with writing(member.study_id) as study:
+    with grading(member.study_id) as study:
         member = present_member(study, member.pk)
         if study.state != Study.State.OPEN or not member.may_hold_claims:
             return None
@@ -69,7 +69,7 @@ def release_photo(*, assignment: Assignment, broken: bool = False) -> None:
 
     Grades stay.
     """
-    with writing(assignment.study_id) as study:
+    with grading(assignment.study_id) as study:
         unfinished = study.assignments.filter(pk=assignment.pk).exclude(state=State.DONE)
         unfinished.update(state=State.BROKEN if broken else State.PASSED, ahead=False)
         workload.refresh(study, [assignment.photo_id])

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from judging.assessing.assignments import CLAIM_LIFETIME, present_member, touch
 from judging.db.bulk import as_time, execute, insert, select
-from judging.db.transactions import writing
+from judging.db.transactions import grading
 from judging.models import Assignment, GradeChange, Judgment, Study
 from judging.queue import workload
 from judging.queue.workload import Workload
@@ -36,7 +36,7 @@ def record_judgments(*, assignment: Assignment, grades: Sequence[GivenGrade]) ->
     A grade whose stamp is not newer than the stored one is a repeat or was overtaken. It is
     accepted and changes nothing.
     """
-    with writing(assignment.study_id) as study:
+    with grading(assignment.study_id) as study:
         found = select("SELECT state FROM judging_assignment WHERE id = %s", [assignment.pk])
         if not found:
             return [NOT_ASSIGNED for _ in grades]

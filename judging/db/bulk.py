@@ -47,6 +47,25 @@ def select(sql: str, parameters: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
         return list(cursor.fetchall())
 
 
+def select_columns(columns: Sequence[str], source: str, parameters: Sequence[Any]) -> list[Any]:
+    """A list of values for each of the SQL expressions in `columns`, from the rows of `source`.
+
+    The database gathers each as JSON. That takes half the time of a tuple for each row, and other
+    threads run meanwhile.
+    """
+    gather = "json_group_array({})" if connection.vendor == "sqlite" else "json_agg({})::text"
+    [row] = select(f"SELECT {', '.join(map(gather.format, columns))} FROM {source}", parameters)
+    return [json.loads(column or "[]") for column in row]
+
+
+def stream(sql: str, parameters: Sequence[Any]) -> Iterator[list[tuple[Any, ...]]]:
+    """The rows of a query, some hundreds at a time."""
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(sql, parameters)
+        while rows := cursor.fetchmany(500):
+            yield rows
+
+
 def execute(sql: str, parameters: Sequence[Any] = ()) -> None:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)

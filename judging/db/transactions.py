@@ -7,8 +7,10 @@ from typing import Any
 
 from django.db import connection, transaction
 
+from judging.db.bulk import execute
 from judging.db.rows import find
 from judging.models import Study
+from judging.models.handles import new_handle
 from scoring.errors import InputError
 
 # SQLite's own waiting sleeps in steps of up to 100 ms. Threads that queue here start the moment
@@ -27,7 +29,26 @@ def atomic_write() -> Iterator[None]:
 def writing(study: Study | int) -> Iterator[Study]:
     """A transaction that no other write to this study overlaps, on either database.
 
-    Yields the study as it now is.
+    Yields the study as it now is. Afterwards no process reuses anything that it had read of it.
+    """
+    with grading(study) as current:
+        # What is read halfway through belongs to no edition.
+        _set_edition(current, "")
+        yield current
+        _set_edition(current, new_handle())
+
+
+def _set_edition(study: Study, edition: str) -> None:
+    study.edition = edition
+    execute("UPDATE judging_study SET edition = %s WHERE id = %s", [edition, study.pk])
+
+
+@contextmanager
+def grading(study: Study | int) -> Iterator[Study]:
+    """`writing`, for the frequent writes: claims, the queue's columns, and grades.
+
+    Nothing else may change inside, and each change of a grade needs its `GradeChange`. Readers then
+    read again only the photos that those name.
     """
     with atomic_write():
         lock = "" if connection.vendor == "sqlite" else " FOR NO KEY UPDATE"

@@ -69,6 +69,8 @@ class Study(models.Model):
     #: Counts changes of photos, runs, pool and rules, so that long work can tell that its input is
     #: out of date.
     revision = models.PositiveIntegerField(default=0)
+    #: Random, and new after every write but a claim or a grade. See `judging.queue.reuse`.
+    edition = models.CharField(max_length=24, default=new_handle, blank=True, editable=False)
     pool_outdated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from judging.db.transactions import writing
+from judging.db.transactions import grading
 from judging.models import Adjudication, GradeChange, Member, Photo, Study
 from judging.queue import workload
 from judging.queue.votes import counted_votes
@@ -44,7 +44,7 @@ def disputes_of(photos: Sequence[Photo]) -> dict[str, list[Dispute]]:
 
 def adjudicate(*, member: Member, photo: Photo, tag: str, grade: Grade | None) -> None:
     """Set the grade that wins over all votes on a pooled tag, or withdraw it with None."""
-    with writing(member.study_id) as study:
+    with grading(member.study_id) as study:
         work = workload.load(study, [photo.pk]).get(photo.pk)
         if work is None or not work.was_pooled(tag):
             raise InputError(f"{quoted(tag)} is not in the pool of photo {quoted(photo.key)}.")

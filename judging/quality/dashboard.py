@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from django.db.models import Aggregate, Count, F, Max, Min, Q, QuerySet
+from django.db.models import Aggregate, Count, Max, Min, Q, QuerySet
 from django.utils import timezone
 
 from judging.models import Judgment, Member, Role, Study
-from judging.queue.snapshot import study_data
+from judging.queue.reuse import reused
 from scoring.core.grades import Grade
 from scoring.stats.agreement import Agreement, study_agreement
 
@@ -92,10 +92,4 @@ def assessor_work(members: Sequence[Member]) -> list[AssessorWork]:
 
 def agreement(study: Study) -> Agreement:
     """Among the assessors who count."""
-    by_photo = Judgment.objects.filter(photo__study=study).values("photo")
-    shared = (
-        by_photo.alias(first=Min("member"), last=Max("member"))
-        .filter(first__lt=F("last"))
-        .values("photo")
-    )
-    return study_agreement(study_data(study, with_runs=False, only=shared).photos)
+    return reused(study, Agreement, study_agreement)

@@ -1,8 +1,8 @@
 """What each photo still needs, and from whom.
 
 The derived columns of `PhotoPool` are the answers of `Workload`,
-kept so that they can be searched. Every function that writes needs the study's `writing`
-transaction, except `settle`.
+kept so that they can be searched. Every function that writes needs the study's `writing` or
+`grading` transaction, except `settle`.
 """
 
 import hashlib
@@ -18,7 +18,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from judging.db.bulk import batches, execute, marks, select
-from judging.db.transactions import writing
+from judging.db.transactions import grading
 from judging.models import Assignment, PhotoPool, Study
 from judging.models.studies import has_image
 from judging.queue.votes import load_votes
@@ -204,7 +204,7 @@ def settle(study: Study, progress: Progress = silent) -> None:
     done, total = 0, study.pools.filter(stale=True).count()
     while done < total:
         started = time.monotonic()
-        with writing(study) as current:
+        with grading(study) as current:
             count = refresh_stale(current)
         if count < BATCH:
             return

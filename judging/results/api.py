@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as s
@@ -11,17 +11,15 @@ from rest_framework.views import APIView
 
 from judging.models import Role
 from judging.people.access import RESEARCHERS, gate
-from judging.queue.snapshot import study_data
 from judging.results.downloads import Download, attachment
 from judging.results.exports import EXPORTS, export_download
 from judging.results.options import ExportOptions, ReportOptions, Scope
-from judging.results.reports import build_report, figure_download, report_download
+from judging.results.reports import build_report, figure_download, report_download, study_selection
 from judging.web.api.option_fields import OptionsInput
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.parsing import text
 from judging.web.api.routes import Output, StudyCall, route
 from scoring.core.grades import Outcome
-from scoring.core.selection import select
 from scoring.report.browse import browse
 from scoring.report.formats import CSV_TABLES, FORMATS
 from scoring.report.model import Report as ComputedReport
@@ -99,7 +97,7 @@ class RankedTag(Output):
 
 
 class PhotoScores(Output):
-    photo_id = s.CharField(source="judged.photo.id")
+    photo_id = s.CharField(source="id")
     scores = s.DictField(
         child=s.FloatField(allow_null=True), help_text="By system. Null until the photo is judged."
     )
@@ -114,7 +112,7 @@ def _report(call: StudyCall) -> ComputedReport:
     return build_report(call.study, ReportOptions.of(call.query))
 
 
-def _send(download: Download) -> HttpResponse:
+def _send(download: Download) -> HttpResponseBase:
     response, shown = attachment(download), list(download.warnings)
     kept = len(shown)
     while len(json.dumps(shown)) > MAX_WARNING_BYTES:
@@ -167,7 +165,7 @@ class ReportPhotos(APIView):
     )
     def get(self, call: StudyCall) -> Any:
         """List each photo’s score and graded ranking for each system, the judged photos first."""
-        selection = select(study_data(call.study), **Scope.of(call.query).scope)
+        selection = study_selection(call.study, Scope.of(call.query))
         return paged(call, browse(selection, measure=call.query["measure"]))
 
 

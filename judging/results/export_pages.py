@@ -3,43 +3,34 @@
 from dataclasses import replace
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from judging.models import Member, Role
 from judging.people.access import member_for
-from judging.queue.snapshot import study_data
 from judging.results.downloads import Download, send
-from judging.results.exports import EXPORTS, export_download
+from judging.results.exports import EXPORTS, export_download, export_offers
 from judging.results.forms import ExportForm
 from judging.web.pages import refusal_shown, study_page
 from scoring.errors import InputError
-from scoring.export.files import Exporter
 
 
 def _offers(member: Member, form: ExportForm) -> dict[str, Any]:
-    options = form.options()
-    exporter = Exporter(study_data(member.study), **options.scope, unjudged=options.unjudged)
+    found = export_offers(member.study, form.options())
     offers: dict[str, dict[str, Any]] = {
         kind: {"url": reverse("export_file", args=[member.study.slug, kind]) + form.query()}
         for kind, role in EXPORTS.items()
         if member.may(role)
     }
     warnings = []
-    for kind, make in {
-        "qrels": exporter.qrels,
-        "runs": exporter.runs,
-        "pool": exporter.pool,
-    }.items():
-        # This tells what the export would hold, or why there is none. Its files are not made.
-        try:
-            offers[kind]["export"] = export = make()
+    for kind in ("qrels", "runs", "pool"):
+        if isinstance(export := found[kind], InputError):
+            offers[kind]["refusal"] = str(export)
+        else:
+            offers[kind]["export"] = export
             warnings += export.warnings
-        except InputError as error:
-            offers[kind]["refusal"] = str(error)
-    averaged = exporter.selection.averaged(options.unjudged or "skip")
-    publishable = "export" in offers["qrels"] and bool(averaged)
+    publishable = not isinstance(found["publication"], InputError)
     return {**offers, "warnings": list(dict.fromkeys(warnings)), "publishable": publishable}
 
 
@@ -57,7 +48,7 @@ def exports(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 @require_safe
-def export_file(request: HttpRequest, slug: str, kind: str) -> HttpResponse:
+def export_file(request: HttpRequest, slug: str, kind: str) -> HttpResponseBase:
     member = member_for(request.user, slug, EXPORTS.get(kind, Role.RESEARCHER))
     form = ExportForm(member.study, request.GET)
     graded = request.GET.get("graded", "") not in ("", "0", "false")

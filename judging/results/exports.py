@@ -3,13 +3,20 @@
 Pages, admin actions, commands and the API all call here, and so give the same bytes.
 """
 
+import io
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
 from judging.db.transactions import reading
 from judging.models import Role, Study
-from judging.queue.snapshot import judgment_records, study_data
-from judging.results.downloads import Download
+from judging.queue.reuse import reused, study_data
+from judging.queue.snapshot import judgment_records
+from judging.results.downloads import IN_MEMORY, Download, scratch_file, written
 from judging.results.options import ExportOptions
+from scoring.core.study import StudyData
 from scoring.errors import InputError, quoted
-from scoring.export.files import Export, Exporter, encoded, zipped
+from scoring.export.files import Export, Exporter, encoded, write_zip
 from scoring.export.publication import Credit, publication
 
 #: Each kind of export, with the role that it needs.
@@ -25,29 +32,73 @@ EXPORTS = {
 def build_export(study: Study, kind: str, options: ExportOptions) -> Export:
     if kind not in EXPORTS:
         raise InputError(f"{quoted(kind)} is not an export. Use one of {', '.join(EXPORTS)}.")
-    with reading():
-        data = study_data(study)
-        records = list(judgment_records(study)) if kind in ("judgments", "publication") else []
-        if kind == "publication":
+    if kind == "publication":
+        with reading():
+            data, records = study_data(study), list(judgment_records(study))
             rows = study.photos.values_list("key", *Credit._fields[1:])
             credits = [Credit(*row) for row in rows]
-    if kind == "publication":
         unjudged = options.unjudged or "skip"
         return publication(data, records, credits, **options.scope, unjudged=unjudged)
-    exporter = Exporter(data, **options.scope, unjudged=options.unjudged)
-    if kind == "judgments":
-        return exporter.judgments(records)
+    with reading():
+        exporter = Exporter(study_data(study), **options.scope, unjudged=options.unjudged)
+        if kind == "judgments":
+            export = exporter.judgments(judgment_records(study))
+            export.files = {name: _set_aside(pieces) for name, pieces in export.files.items()}
+            return export
     if kind == "qrels":
         return exporter.qrels(graded=options.graded)
     return exporter.runs() if kind == "runs" else exporter.pool()
 
 
+def _set_aside(pieces: Iterable[str]) -> Iterator[str]:
+    """Make a file now, while the database stands still, to be read at any pace."""
+    file = io.TextIOWrapper(scratch_file(), "utf-8", newline="")
+    file.writelines(pieces)
+    file.seek(0)
+
+    def blocks() -> Iterator[str]:
+        with file:
+            yield from iter(partial(file.read, IN_MEMORY), "")
+
+    return blocks()
+
+
+def export_offers(study: Study, options: ExportOptions) -> dict[str, Export | InputError]:
+    """For each kind: what it would hold, without its files, or why there is none."""
+
+    def offers(data: StudyData) -> dict[str, Export | InputError]:
+        exporter = Exporter(data, **options.scope, unjudged=options.unjudged)
+        makers: dict[str, Callable[[], Export]] = {
+            "qrels": exporter.qrels,
+            "runs": exporter.runs,
+            "judgments": partial(exporter.judgments, ()),
+            "pool": exporter.pool,
+            # A publication is built around these qrels.
+            "publication": Exporter(
+                data, **options.scope, unjudged=options.unjudged or "skip"
+            ).qrels,
+        }
+        return {kind: _offer(make) for kind, make in makers.items()}
+
+    return reused(study, (Export, repr(options)), offers)
+
+
+def _offer(make: Callable[[], Export]) -> Export | InputError:
+    try:
+        return replace(make(), files={})
+    except InputError as error:
+        return error.with_traceback(None)
+
+
 def export_download(study: Study, kind: str, options: ExportOptions) -> Download:
     """As one file: runs and the publication come as a zip."""
-    export = build_export(study, kind, options)
+    export, file = build_export(study, kind, options), scratch_file()
     if kind in ("runs", "publication"):
-        return Download(f"{study.slug}-{kind}.zip", zipped(export.files), export.warnings)
-    [(name, pieces)] = export.files.items()
+        name = f"{kind}.zip"
+        write_zip(export.files, file)
+    else:
+        [(name, pieces)] = export.files.items()
+        file.writelines(encoded(pieces))
     if kind == "qrels" and options.graded:
         name = f"graded-{name}"
-    return Download(f"{study.slug}-{name}", encoded(pieces), export.warnings)
+    return Download(f"{study.slug}-{name}", written(file), export.warnings)

@@ -19,6 +19,9 @@ class Scope(Options):
     split: str | None = option(
         None, "Only the photos of one split. By default all.", label="Photos", metavar="S"
     )
+    topic: str | None = option(
+        None, "Only the photos of one topic. By default all.", label="Topic", metavar="T"
+    )
     systems: Sequence[str] = option(
         (),
         "Only these systems. By default all pooled ones.",
@@ -29,7 +32,7 @@ class Scope(Options):
 
     @property
     def scope(self) -> dict[str, Any]:
-        return {"split": self.split, "systems": self.systems}
+        return {"split": self.split, "topic": self.topic, "systems": self.systems}
 
 
 @dataclass(frozen=True, kw_only=True)

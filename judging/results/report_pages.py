@@ -2,19 +2,17 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from judging.models import Role, Study
 from judging.people.access import member_for
-from judging.queue.snapshot import study_data
 from judging.results.downloads import send
 from judging.results.forms import BrowseForm, ReportForm
-from judging.results.reports import build_report, figure_download, report_download
+from judging.results.reports import build_report, figure_download, report_download, study_selection
 from judging.web.pages import paged, refusal_shown, study_page
-from scoring.core.selection import select
 from scoring.report.browse import browse
 from scoring.report.formats.html import TEMPLATES, render_body
 from scoring.report.formats.study_sections import STATES
@@ -88,7 +86,7 @@ def _files(slug: str, found: Report, form: ReportForm) -> dict[str, str]:
 
 
 @require_safe
-def report_file(request: HttpRequest, slug: str, format: str) -> HttpResponse:
+def report_file(request: HttpRequest, slug: str, format: str) -> HttpResponseBase:
     member = member_for(request.user, slug, Role.RESEARCHER)
     study, form, table = (
         member.study,
@@ -104,7 +102,7 @@ def report_file(request: HttpRequest, slug: str, format: str) -> HttpResponse:
 
 
 @require_safe
-def report_figure(request: HttpRequest, slug: str, figure: str, format: str) -> HttpResponse:
+def report_figure(request: HttpRequest, slug: str, figure: str, format: str) -> HttpResponseBase:
     member = member_for(request.user, slug, Role.RESEARCHER)
     study, form = member.study, ReportForm(member.study, request.GET)
     return send(
@@ -137,19 +135,19 @@ def report_photos(request: HttpRequest, slug: str) -> HttpResponse:
 def _browsed(request: HttpRequest, study: Study, form: BrowseForm) -> dict[str, Any]:
     a, b = form.cleaned_data["a"], form.cleaned_data["b"]
     measure = form.cleaned_data["measure"] or "MRR"
-    selection = select(study_data(study), **form.options().scope)
+    selection = study_selection(study, form.options())
     page = paged(request, browse(selection, measure=measure, a=a, b=b), BROWSED_PHOTOS)
-    stored = study.photos.filter(key__in=[row.judged.photo.id for row in page])
+    stored = study.photos.filter(key__in=[row.id for row in page])
     photos = {photo.key: photo for photo in stored}
     marks = {state: (mark, STATES.get(state, "repeated")) for state, mark in MARKS.items()}
     cards = []
     for row in page:
         systems = [
             (system, row.scores[system], [(tag, *marks[tag.state]) for tag in tags])
-            for system, tags in row.ranked().items()
+            for system, tags in row.ranked.items()
         ]
-        cards.append({"photo": photos.get(row.judged.photo.id), "row": row, "systems": systems})
-    simulated = any(row.judged.photo.has_simulated_votes() for row in page)
+        cards.append({"photo": photos.get(row.id), "row": row, "systems": systems})
+    simulated = any(row.simulated for row in page)
     return {
         "page": page,
         "cards": cards,

@@ -1,9 +1,13 @@
 """A study's report, and the files made from it. Pages, commands and the API all call here."""
 
+from functools import partial
+
 from judging.models import Study
-from judging.queue.snapshot import study_data
+from judging.queue.reuse import reused
 from judging.results.downloads import Download
-from judging.results.options import ReportOptions
+from judging.results.options import ReportOptions, Scope
+from scoring.core.selection import Selection, select
+from scoring.core.study import StudyData
 from scoring.report.formats import render
 from scoring.report.model import Report
 from scoring.report.options import ComparisonOptions
@@ -13,13 +17,22 @@ _EXTENSIONS = {"table": "txt", "methods": "txt", "latex": "tex"}
 
 
 def build_report(study: Study, options: ReportOptions) -> Report:
-    return study_report(
-        study_data(study),
-        **options.scope,
-        unjudged=options.unjudged,
-        measures=options.measures,
-        options=ComparisonOptions.of(vars(options)),
-    )
+    """It is shared with other requests, so it must not be changed."""
+
+    def compute(data: StudyData) -> Report:
+        return study_report(
+            data,
+            **options.scope,
+            unjudged=options.unjudged,
+            measures=options.measures,
+            options=ComparisonOptions.of(vars(options)),
+        )
+
+    return reused(study, (Report, repr(options)), compute)
+
+
+def study_selection(study: Study, scope: Scope) -> Selection:
+    return reused(study, (Selection, repr(scope.scope)), partial(select, **scope.scope))
 
 
 def report_download(

@@ -3,73 +3,83 @@
 Exports use the same choice, so their numbers agree.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from itertools import compress
 
-from scoring.core.grades import GOOD, Grade, Outcome
-from scoring.core.study import StudyData, StudyPhoto, StudyRun
+import numpy as np
+
+from scoring.core.grades import Outcome
+from scoring.core.measures import Hits
+from scoring.core.study import Labels, StudyData, StudyRun
+from scoring.core.taglists import Flags
 from scoring.errors import InputError, counted, quoted, some
 
 UNJUDGED = ("skip", "not-good")
 
 
-@dataclass(slots=True)
-class JudgedPhoto:
-    """A photo with the chosen systems' rankings, in their order, and its resolved grades."""
-
-    photo: StudyPhoto
-    rankings: list[Sequence[str]]
-    outcomes: dict[str, Outcome]
-    good: set[str]
-    #: Whether every tag that the study asks for has one vote, and whether it has all its votes.
-    judged: bool
-    complete: bool
-
-    @property
-    def tags(self) -> set[str]:
-        return set[str]().union(*self.rankings)
-
-    def resolved_as(self, outcome: Outcome) -> set[str]:
-        return {tag for tag, found in self.outcomes.items() if found is outcome}
-
-    def open_tags(self) -> set[str]:
-        """The ranked tags that votes still to come could make good or not good."""
-        return {
-            tag
-            for tag in self.tags
-            if not self.photo.is_complete(tag) and not self._is_decided(tag)
-        }
-
-    def _is_decided(self, tag: str) -> bool:
-        grades = [vote.grade for vote in self.photo.votes.get(tag, ())]
-        lead = sum(grade in GOOD for grade in grades) - grades.count(Grade.NOT_GOOD)
-        return abs(lead) > self.photo.votes_missing(tag)
+def size(flags: Flags) -> int:
+    """The number of photos, pairs or grades in a set of them."""
+    return int(np.count_nonzero(flags))
 
 
-@dataclass(slots=True)
 class Selection:
-    data: StudyData
-    split: str | None
-    runs: list[StudyRun]
-    #: Sorted by id, so that no number depends on the order of storage.
-    photos: list[JudgedPhoto]
+    """Its sets run over all of the study's photos or pairs, and hold none that was not chosen."""
+
+    def __init__(
+        self, data: StudyData, split: str | None, topic: str | None, runs: list[StudyRun]
+    ) -> None:
+        self.data, self.split, self.topic, self.runs = data, split, topic, runs
+        self.systems = [run.system for run in runs]
+        self.photos = _choose_photos(data, split, topic)
+        self.size = size(self.photos)
+        pairs, tally, rankings = data.pairs, data.tally, [run.rankings for run in runs]
+
+        def photos_without(flagged: Flags) -> Flags:
+            return self.photos & ~pairs.on_photos(flagged)
+
+        #: The chosen systems' tags, and those of them that the study wants judged by now.
+        self.proposed = pairs.flags(*(each.pairs for each in rankings)) & pairs.within(self.photos)
+        self.asked = data.asked(rankings) & self.proposed
+        #: The photos on which every asked tag has one vote, and those on which it has all.
+        self.judged = photos_without(self.asked & ~tally.judged)
+        self.complete = photos_without(self.asked & ~tally.complete)
+        #: No chosen system has a tag, so the photo is complete from the start.
+        self.empty = photos_without(self.proposed)
+        #: Some asked tag has an imported grade.
+        self.imported = pairs.on_photos(self.asked & tally.imported)
 
     @property
-    def systems(self) -> list[str]:
-        return [run.system for run in self.runs]
+    def provisional(self) -> bool:
+        return size(self.complete) < self.size
 
-    def averaged(self, unjudged: str) -> list[JudgedPhoto]:
+    def ids(self, photos: Flags) -> Iterator[str]:
+        return compress(self.data.photos.ids, photos.tolist())
+
+    def tags_of(self, run: StudyRun) -> Flags:
+        """The pairs that one system proposed."""
+        return self.data.pairs.flags(run.rankings.pairs) & self.proposed
+
+    def skipped(self) -> Flags:
+        """The pairs that economy judging has passed over, on the photos that it has finished."""
+        return self.proposed & ~self.data.tally.judged & self.data.pairs.within(self.judged)
+
+    def hits(self, photos: Flags, good: "Flags | None" = None) -> dict[str, Hits]:
+        """By system, on the flagged photos: against `good`, or else the tags judged good."""
+        good = self.data.tally.good if good is None else good
+        sizes = self.data.pairs.by_photo(good)
+        return {run.system: run.rankings.hits(photos, good, sizes) for run in self.runs}
+
+    def averaged(self, unjudged: str) -> Flags:
         """The photos behind the means: all for `not-good`, the judged ones for `skip`."""
         if unjudged not in UNJUDGED:
             raise InputError(
                 f"{quoted(unjudged)} is not a way to treat unjudged tags. Use skip or not-good."
             )
-        judged = [photo for photo in self.photos if photo.judged]
-        if unjudged == "not-good" or len(judged) == len(self.photos):
+        if unjudged == "not-good" or size(self.judged) == self.size:
             return self.photos
         # A photo without tags is done from the start. Such photos alone would give every system a
         # score of 0.
-        return judged if any(any(photo.rankings) for photo in judged) else []
+        return self.judged if (self.judged & ~self.empty).any() else np.zeros_like(self.photos)
 
     def warnings(self) -> list[str]:
         """What both reports and exports must say about this choice."""
@@ -86,9 +96,9 @@ class Selection:
         ]:
             found.append(
                 f"Left out, since not pooled yet: {some(waiting, 10)}. "
-                "Update the pool, or use --system."
+                "Update the pool, or choose the systems by name."
             )
-        if disputed := self.disputed():
+        if disputed := size(self.proposed & self.data.tally.resolved_as(Outcome.DISPUTED)):
             found.append(
                 f"Assessors are tied on {counted(disputed, 'tag')}. A disputed tag counts as not "
                 "good until it is adjudicated, which lowers the scores of photos with several "
@@ -96,39 +106,37 @@ class Selection:
             )
         return found
 
-    def disputed(self) -> int:
-        return sum(
-            len(tied & photo.tags)
-            for photo in self.photos
-            if (tied := photo.resolved_as(Outcome.DISPUTED))
+
+def _choose_photos(data: StudyData, split: str | None, topic: str | None) -> Flags:
+    chosen = _labelled(data.photos.splits, "split", split)
+    chosen &= _labelled(data.photos.topics, "topic", topic)
+    if split and topic and not chosen.any():
+        raise InputError(
+            f"The split {quoted(split)} has no photo of the topic {quoted(topic)}. "
+            "Choose another topic, or leave the split out."
         )
+    return chosen
 
 
-def splits(data: StudyData) -> list[str]:
-    return sorted({photo.split for photo in data.photos} - {""})
-
-
-def choose_photos(data: StudyData, split: str | None) -> list[StudyPhoto]:
-    if not data.photos:
-        raise InputError(f"The study {quoted(data.name)} has no photos yet. Import some first.")
-    if split and split not in (known := splits(data)):
+def _labelled(labels: Labels, kind: str, name: str | None) -> Flags:
+    """The photos of one split or topic; all without a `name`."""
+    if not name:
+        return np.ones(len(labels.codes), bool)
+    if name not in (known := list(filter(None, labels.names))):
         remedy = (
-            f"Its splits are {some(known, 10)}."
+            f"Its {kind}s are {some(known, 10)}."
             if known
-            else "Its photos have no splits: leave the split out."
+            else f"Its photos have no {kind}s: leave the {kind} out."
         )
-        raise InputError(f"The study has no split {quoted(split)}. {remedy}")
-    return sorted(
-        (photo for photo in data.photos if not split or photo.split == split),
-        key=lambda photo: photo.id,
-    )
+        raise InputError(f"The study has no {kind} {quoted(name)}. {remedy}")
+    return labels.mask(name)
 
 
 def choose_runs(data: StudyData, systems: Sequence[str]) -> list[StudyRun]:
     """The named systems; else the pooled ones; else, before the first pooling, all."""
     if not data.runs:
         raise InputError(f"The study {quoted(data.name)} has no runs yet. Import some first.")
-    runs = {run.system: run for run in sorted(data.runs, key=lambda run: run.system)}
+    runs = {run.system: run for run in data.runs}
     for name in systems:
         if name not in runs:
             raise InputError(
@@ -142,20 +150,11 @@ def select(
     data: StudyData,
     *,
     split: str | None = None,
+    topic: str | None = None,
     systems: Sequence[str] = (),
     need_runs: bool = True,
 ) -> Selection:
-    photos = choose_photos(data, split)
+    if not len(data.photos):
+        raise InputError(f"The study {quoted(data.name)} has no photos yet. Import some first.")
     runs = choose_runs(data, systems) if need_runs or systems or data.runs else []
-    return Selection(
-        data, split or None, runs, [_judge(photo, runs, data.economy) for photo in photos]
-    )
-
-
-def _judge(photo: StudyPhoto, runs: Sequence[StudyRun], economy: bool) -> JudgedPhoto:
-    rankings = [run.rankings.get(photo.id, ()) for run in runs]
-    outcomes = photo.outcomes()
-    good = {tag for tag, outcome in outcomes.items() if outcome in GOOD}
-    asked = photo.asked_tags(rankings, economy=economy)
-    judged, complete = asked <= outcomes.keys(), all(map(photo.is_complete, asked))
-    return JudgedPhoto(photo, rankings, outcomes, good, judged, complete)
+    return Selection(data, split or None, topic or None, runs)

@@ -26,6 +26,14 @@ class Vote(NamedTuple):
     member_id: int = 0
 
 
+def counts(was_pooled: bool, excluded: bool, adjudication: bool) -> bool:
+    """Which votes count: those on tags that are or once were pooled, by people not left out.
+
+    An adjudication is the study's decision, so it counts whoever made it.
+    """
+    return was_pooled and (adjudication or not excluded)
+
+
 @dataclass(slots=True, kw_only=True)
 class PhotoVotes:
     """A photo's pool, and the votes and adjudications that count."""
@@ -46,11 +54,7 @@ class PhotoVotes:
         return tag in self.pool or tag in self.retired
 
     def count(self, tag: str, vote: Vote, *, adjudication: bool = False) -> None:
-        """Which votes count: those on tags that are or once were pooled, by people not left out.
-
-        An adjudication is the study's decision, so it counts whoever made it.
-        """
-        if not self.was_pooled(tag) or (vote.excluded and not adjudication):
+        if not counts(self.was_pooled(tag), vote.excluded, adjudication):
             self.uncounted.append((tag, vote))
         elif adjudication:
             self.adjudications[tag] = vote
@@ -77,6 +81,12 @@ class PhotoVotes:
 
     def is_complete(self, tag: str) -> bool:
         return not self.votes_missing(tag)
+
+    def is_undecided(self, tag: str) -> bool:
+        """Whether the votes still to come could make the tag good or not good."""
+        grades = [vote.grade for vote in self.votes.get(tag, ())]
+        lead = sum(grade in GOOD for grade in grades) - grades.count(Grade.NOT_GOOD)
+        return not self.is_complete(tag) and abs(lead) <= self.votes_missing(tag)
 
     def has_simulated_votes(self) -> bool:
         return any(vote.simulated for votes in self.votes.values() for vote in votes)

@@ -6,11 +6,17 @@ import io
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import IO
 
-from scoring.core.grades import GOOD, Outcome
+import numpy as np
+
+from scoring.core.grades import Outcome
 from scoring.core.records import JudgmentRecord
-from scoring.core.selection import JudgedPhoto, choose_runs, select
-from scoring.core.study import StudyData
+from scoring.core.selection import choose_runs, select, size
+from scoring.core.study import StudyData, StudyRun
+from scoring.core.taglists import Flags
+from scoring.core.tally import OUTCOME_NAMES
 from scoring.errors import InputError, counted, quoted, some
 from scoring.read.judgments import write_judgments
 from scoring.read.text.spreadsheet import csv_line
@@ -25,26 +31,30 @@ class Export:
     #: What the files hold, and what they leave out or might mislead about.
     summary: str
     warnings: list[str] = field(default_factory=list)
+    #: The same in numbers. `lines` are those of all files, headers aside.
+    photos: int = 0
+    systems: Sequence[str] = ()
+    lines: int = 0
 
 
-def encoded(pieces: Iterable[str]) -> bytes:
-    buffer = io.BytesIO()
-    buffer.writelines(piece.encode() for piece in pieces)
-    return buffer.getvalue()
+def encoded(pieces: Iterable[str]) -> Iterator[bytes]:
+    return map(str.encode, pieces)
 
 
-def zipped(files: Mapping[str, Iterable[str] | bytes]) -> bytes:
+def write_zip(files: Mapping[str, Iterable[str] | bytes], target: IO[bytes]) -> None:
     """Without dates, so that the same files give the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
+    with zipfile.ZipFile(target, "w") as archive:
         for name, pieces in files.items():
             entry = zipfile.ZipInfo(name)
             entry.create_system, entry.external_attr = 3, 0o100644 << 16
-            archive.writestr(
-                entry,
-                pieces if isinstance(pieces, bytes) else encoded(pieces),
-                zipfile.ZIP_DEFLATED,
-            )
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            with archive.open(entry, "w") as file:
+                file.writelines([pieces] if isinstance(pieces, bytes) else encoded(pieces))
+
+
+def zipped(files: Mapping[str, Iterable[str] | bytes]) -> bytes:
+    buffer = io.BytesIO()
+    write_zip(files, buffer)
     return buffer.getvalue()
 
 
@@ -60,17 +70,17 @@ class Exporter:
         data: StudyData,
         *,
         split: str | None = None,
+        topic: str | None = None,
         systems: Sequence[str] = (),
         unjudged: str | None = None,
     ) -> None:
         self.data, self.unjudged, self.named = data, unjudged or None, bool(systems)
-        self.selection = select(data, split=split, systems=systems, need_runs=False)
-        #: What the pool and the judgments cover.
+        self.selection = select(data, split=split, topic=topic, systems=systems, need_runs=False)
+        graded = self.selection.photos & data.pairs.on_photos(data.tally.judged)
+        #: What the pool and the judgments cover, and what qrels and runs do.
         self.covered = self.selection.averaged(unjudged) if unjudged else self.selection.photos
-        self.photos = [
-            photo for photo in self.covered if unjudged or photo.outcomes or not any(photo.rankings)
-        ]
-        self.has_grades = any(photo.outcomes for photo in self.selection.photos)
+        self.photos = self.covered if unjudged else graded | self.selection.empty
+        self.has_grades = bool(graded.any())
 
     def qrels(self, *, graded: bool = False) -> Export:
         if not self.has_grades and self.unjudged != "not-good":
@@ -79,162 +89,180 @@ class Exporter:
                 "Judge some first."
             )
         self._require_photos()
+        data, pairs, tally = self.data, self.data.pairs, self.data.tally
+        labelled = tally.judged | data.pool if self.unjudged == "not-good" else tally.judged
+        labelled = labelled & pairs.within(self.photos)
 
         def lines() -> Iterator[str]:
-            for photo in self.photos:
-                name, outcomes = encode_photo(photo.photo.id), photo.outcomes
-                labels = {
-                    encode_tag(tag): (outcomes.get(tag) in GOOD)
-                    + (graded and outcomes.get(tag) is Outcome.VERY_GOOD)
-                    for tag in sorted(self._labelled(photo))
-                }
-                yield "".join(
-                    f"{name} 0 {tag} {label}\n"
-                    for tag, label in (labels or {NOTHING_POOLED: 0}).items()
-                )
+            labels = tally.good.astype(np.int8)
+            if graded:
+                labels[tally.resolved_as(Outcome.VERY_GOOD)] = 2
+            texts = list(map(encode_tag, pairs.vocabulary))
+            for photo, photo_id in self._each(self.photos):
+                name, found = encode_photo(photo_id), pairs.of(photo, labelled)
+                rows = zip(pairs.tags[found].tolist(), labels[found].tolist(), strict=True)
+                text = "".join([f"{name} 0 {texts[tag]} {label}\n" for tag, label in rows])
+                yield text or f"{name} 0 {NOTHING_POOLED} 0\n"
 
-        tags = sum(len(self._labelled(photo)) for photo in self.photos)
         summary = (
-            f"Labels for {counted(tags, 'tag')} of {self._extent(self.photos)}, "
-            f"pooled to depth {self.data.depth}."
+            f"Labels for {counted(size(labelled), 'tag')} of {self._extent(self.photos)}, "
+            f"pooled to depth {data.depth}."
         )
-        return Export({"qrels.txt": lines()}, summary, self._warnings())
+        total = size(labelled) + size(self.photos & ~pairs.on_photos(labelled))
+        return self._export({"qrels.txt": lines()}, summary, self._warnings(), self.photos, total)
 
     def runs(self) -> Export:
         choose_runs(self.data, ())
-        photos, warnings = self.photos, self._warnings()
+        photos, warnings, runs = self.photos, self._warnings(), self.selection.runs
         if not self.has_grades and not self.unjudged:
             photos = self.selection.photos
             warnings = [
                 "Nothing is judged yet, so the runs hold all photos, "
                 "and there are no qrels to go with them."
             ]
-        elif not photos:
+        else:
             self._require_photos()
 
-        def lines(index: int, system: str) -> Iterator[str]:
-            for photo in photos:
-                name, tags = encode_photo(photo.photo.id), encode_ranking(photo.rankings[index])
+        def lines(run: StudyRun) -> Iterator[str]:
+            system = encode_tag(run.system)
+            for photo, photo_id in self._each(photos):
+                name = encode_photo(photo_id)
+                tags = encode_ranking(self.data.pairs.texts(run.rankings.of(photo)))
                 yield "".join(
                     f"{name} Q0 {tag} {rank} {len(tags) + 1 - rank} {system}\n"
                     for rank, tag in enumerate(tags, 1)
                 )
 
         stems = file_stems(self.selection.systems)
-        files: dict[str, Iterable[str]] = {
-            f"{stem}.run": lines(index, encode_tag(system))
-            for index, (system, stem) in enumerate(stems.items())
-        }
+        files: dict[str, Iterable[str]] = {f"{stems[run.system]}.run": lines(run) for run in runs}
         summary = (
             f"{counted(len(files), 'run')} for {self._extent(photos)}, "
             f"cut at depth {self.data.depth}."
         )
-        return Export(files, summary, warnings)
+        total = sum(int(np.maximum(run.rankings.lengths[photos], 1).sum()) for run in runs)
+        return self._export(files, summary, warnings, photos, total)
 
     def pool(self) -> Export:
         """Without systems or ranks, so that it can be judged blind elsewhere."""
-
-        def tags(photo: JudgedPhoto) -> Sequence[str]:
-            return sorted(
-                photo.tags.intersection(photo.photo.pool) if self.named else photo.photo.pool
-            )
+        data, pairs, tally = self.data, self.data.pairs, self.data.tally
+        if not (data.pool & pairs.within(self.selection.photos)).any():
+            raise InputError("Nothing is pooled for these photos yet. Pool the runs first.")
+        listed = data.pool & pairs.within(self.covered)
+        if self.named:
+            listed &= self.selection.proposed
 
         def lines() -> Iterator[str]:
             yield csv_line(["photo_id", "tag", "outcome", "votes", "asked"])
-            for judged in self.covered:
-                photo = judged.photo
-                asked = photo.asked_of_pool()
-                for tag in tags(judged):
-                    outcome, votes = (
-                        judged.outcomes.get(tag, "unjudged"),
-                        len(photo.votes.get(tag, ())),
-                    )
-                    yield csv_line([photo.id, tag, str(outcome), votes, str(tag in asked).lower()])
+            columns = (tally.outcomes, tally.votes, data.asked_of_pool())
+            for photo, photo_id in self._each(self.covered):
+                found = pairs.of(photo, listed)
+                cells = (column[found].tolist() for column in columns)
+                yield "".join(
+                    csv_line([photo_id, tag, OUTCOME_NAMES[outcome], votes, str(asked).lower()])
+                    for tag, outcome, votes, asked in zip(pairs.texts(found), *cells, strict=True)
+                )
 
-        if not any(photo.photo.pool for photo in self.selection.photos):
-            raise InputError("Nothing is pooled for these photos yet. Pool the runs first.")
-        total = sum(len(tags(photo)) for photo in self.covered)
         summary = (
-            f"{counted(total, 'pooled tag')} of {self._extent(self.covered)}, "
-            f"to depth {self.data.depth}."
+            f"{counted(size(listed), 'pooled tag')} of {self._extent(self.covered)}, "
+            f"to depth {data.depth}."
         )
-        return Export({"pool.csv": lines()}, summary, self._left_out(self.covered))
+        left_out = self._left_out(self.covered)
+        return self._export({"pool.csv": lines()}, summary, left_out, self.covered, size(listed))
 
     def judgments(self, records: Iterable[JudgmentRecord]) -> Export:
-        """Every vote and adjudication, counted or not. Named systems narrow it to their tags."""
-        photos = {photo.photo.id: photo for photo in self.covered}
-        kept = [
-            record
-            for record in records
-            if (photo := photos.get(record.photo_id))
-            and (not self.named or any(record.tag in ranking for ranking in photo.rankings))
-        ]
-        people = counted(len({record.assessor for record in kept}), "person", "people")
-        summary = (
-            f"{counted(len(kept), 'grade')} by {people}, "
-            f"on {counted(len({r.photo_id for r in kept}), 'photo')}."
-        )
-        return Export(
-            {"judgments.csv": write_judgments(kept)}, summary, self._left_out(self.covered)
-        )
+        """Every vote and adjudication, counted or not. Named systems narrow it to their tags.
 
-    def _labelled(self, photo: JudgedPhoto) -> set[str]:
-        return {*photo.outcomes, *(photo.photo.pool if self.unjudged == "not-good" else ())}
+        `records` are all of the study's, photo by photo. They are read only as the file is.
+        """
+        data, pairs, proposed = self.data, self.data.pairs, self.selection.proposed
+        kept = self.covered[data.grades.photos]
+        if self.named:
+            kept &= data.grades.on(proposed)
+
+        @lru_cache(maxsize=1)
+        def tags_of(photo: int) -> set[str]:
+            return set(pairs.texts(pairs.of(photo, proposed)))
+
+        def chosen() -> Iterator[JudgmentRecord]:
+            photos = {photo_id: photo for photo, photo_id in self._each(self.covered)}
+            for record in records:
+                photo = photos.get(record.photo_id)
+                if photo is not None and (not self.named or record.tag in tags_of(photo)):
+                    yield record
+
+        graded = np.zeros_like(self.covered)
+        graded[data.grades.photos[kept]] = True
+        people = counted(len(data.assessors_of(kept)), "person", "people")
+        summary = (
+            f"{counted(size(kept), 'grade')} by {people}, on {counted(size(graded), 'photo')}."
+        )
+        files: dict[str, Iterable[str]] = {"judgments.csv": write_judgments(chosen())}
+        return self._export(files, summary, self._left_out(self.covered), graded, size(kept))
+
+    def _export(
+        self,
+        files: dict[str, Iterable[str]],
+        summary: str,
+        warnings: list[str],
+        photos: Flags,
+        lines: int,
+    ) -> Export:
+        return Export(files, summary, warnings, size(photos), self.selection.systems, lines)
+
+    def _each(self, photos: Flags) -> Iterator[tuple[int, str]]:
+        """The number and the id of each."""
+        return zip(np.flatnonzero(photos).tolist(), self.selection.ids(photos), strict=True)
 
     def _require_photos(self) -> None:
-        if not self.photos:
+        if not self.photos.any():
             raise InputError(
-                "No photo is fully judged yet. Leave --unjudged out to export the judgments so far."
+                "No photo is fully judged yet. "
+                "To export the judgments so far, choose no rule for unjudged tags."
             )
 
-    def _extent(self, photos: Sequence[JudgedPhoto]) -> str:
-        split = self.selection.split
-        return counted(len(photos), "photo") + (f" in the split {quoted(split)}" if split else "")
+    def _extent(self, photos: Flags) -> str:
+        text = counted(size(photos), "photo")
+        if topic := self.selection.topic:
+            text += f" on the topic {quoted(topic)}"
+        if split := self.selection.split:
+            text += f" in the split {quoted(split)}"
+        return text
 
-    def _left_out(self, photos: Sequence[JudgedPhoto]) -> list[str]:
-        kept = {photo.photo.id for photo in photos}
-        missing = [photo.photo.id for photo in self.selection.photos if photo.photo.id not in kept]
-        if not missing:
+    def _left_out(self, photos: Flags) -> list[str]:
+        missing = self.selection.photos & ~photos
+        if not missing.any():
             return []
-        total, why = (
-            counted(len(self.selection.photos), "photo"),
-            "fully judged" if self.unjudged else "judged at all",
-        )
-        return [f"Left out {len(missing):,} of {total}, not yet {why}: {some(missing)}."]
+        total = counted(self.selection.size, "photo")
+        why = "fully judged" if self.unjudged else "judged at all"
+        ids = some(self.selection.ids(missing))
+        return [f"Left out {size(missing):,} of {total}, not yet {why}: {ids}."]
 
     def _warnings(self) -> list[str]:
+        data, selection, tally = self.data, self.selection, self.data.tally
         found = self._left_out(self.photos)
-        unjudged = sum(
-            len(photo.tags - photo.outcomes.keys()) for photo in self.photos if not photo.judged
-        )
+        unfinished = data.pairs.within(self.photos & ~selection.judged)
+        unjudged = size(selection.proposed & unfinished & ~tally.judged)
         if unjudged and self.unjudged:
             found.append(f"Counted as not good: {counted(unjudged, 'unjudged tag')}.")
         elif unjudged:
             found.append(
                 f"Left out {counted(unjudged, 'unjudged tag')} of partly judged photos. Other "
-                "scorers count them as not good. To get the report's numbers, use --unjudged skip."
+                "scorers count them as not good. To get the report's numbers, skip those photos."
             )
-        if not all(photo.complete for photo in self.selection.photos):
+        if selection.provisional:
             found.append("Provisional: judging is not complete.")
-        if self.data.economy and any(
-            photo.judged and photo.tags - photo.outcomes.keys() for photo in self.photos
-        ):
+        if data.economy and (selection.skipped() & data.pairs.within(self.photos)).any():
             found.append(
                 "Economy judging skipped tags below rank 5. These qrels are exact for these "
                 "systems' MRR, S@1, S@5 and P@5, but understate deeper measures and other systems."
             )
-        votes = (
-            vote for photo in self.photos for votes in photo.photo.votes.values() for vote in votes
-        )
-        if simulated := sum(vote.simulated for vote in votes):
+        votes = tally.counted_votes & self.photos[data.grades.photos]
+        if simulated := size(votes & data.grades.simulated):
             found.append(f"Simulated, not given by people: {counted(simulated, 'grade')}.")
-        if self.data.excluded:
+        if data.excluded:
+            found.append(f"The grades of {some(data.excluded, 10)} are left out of the results.")
+        if tally.unpooled:
             found.append(
-                f"The grades of {some(self.data.excluded, 10)} are left out of the results."
+                f"Left out, since their tags are not pooled: {counted(tally.unpooled, 'grade')}."
             )
-        if self.data.unpooled_votes:
-            found.append(
-                "Left out, since their tags are not pooled: "
-                f"{counted(self.data.unpooled_votes, 'grade')}."
-            )
-        return found + self.selection.warnings()
+        return found + selection.warnings()

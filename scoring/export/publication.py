@@ -1,14 +1,11 @@
 """A study packed for publishing: all that reproduces its report, and no assessor's name."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 from scoring.core.records import JudgmentRecord
-from scoring.core.selection import splits
 from scoring.core.study import StudyData
-from scoring.core.votes import Vote
 from scoring.errors import counted, printable, some
 from scoring.export.files import Export, Exporter
 from scoring.read.text.spreadsheet import csv_lines
@@ -54,11 +51,12 @@ def publication(
     credits: Iterable[Credit],
     *,
     split: str | None = None,
+    topic: str | None = None,
     systems: Sequence[str] = (),
     unjudged: str = "skip",
 ) -> Export:
     names = _pseudonyms(records)
-    data = _renamed(data, names)
+    data = data.renamed(names)
     # Times of day would tell colleagues who is who, and so would rows in the order of the real
     # names.
     records = sorted(
@@ -68,18 +66,19 @@ def publication(
         ),
         key=lambda record: (record.photo_id, record.tag, record.adjudication, record.assessor),
     )
-    exporter = Exporter(data, split=split, systems=systems, unjudged=unjudged)
-    everything = Exporter(data, split=split)
+    exporter = Exporter(data, split=split, topic=topic, systems=systems, unjudged=unjudged)
+    everything = Exporter(data, split=split, topic=topic)
     qrels = exporter.qrels()
-    report = study_report(data, split=split, systems=systems, unjudged=unjudged)
+    report = study_report(data, split=split, topic=topic, systems=systems, unjudged=unjudged)
 
     by_split = {}
-    for name, stem in file_stems([] if split else splits(data)).items():
-        part = Exporter(data, split=name, systems=systems, unjudged=unjudged)
-        if part.photos and (part.has_grades or unjudged == "not-good"):
+    present = data.photos.splits.present(exporter.selection.photos)
+    for name, stem in file_stems([] if split else present).items():
+        part = Exporter(data, split=name, topic=topic, systems=systems, unjudged=unjudged)
+        if part.photos.any() and (part.has_grades or unjudged == "not-good"):
             by_split[f"splits/{stem}.qrels"] = part.qrels().files["qrels.txt"]
 
-    ids = {photo.photo.id for photo in exporter.selection.photos}
+    ids = set(exporter.selection.ids(exporter.selection.photos))
     credited = sorted(credit for credit in credits if credit.photo_id in ids)
     files = {
         "README.txt": [_readme(data.name, report, bool(by_split))],
@@ -114,21 +113,3 @@ def _pseudonyms(records: Sequence[JudgmentRecord]) -> dict[str, str]:
     )
     names = dict.fromkeys(record.assessor or "" for record in ordered)
     return {name: f"assessor-{number}" for number, name in enumerate(names, 1)}
-
-
-def _renamed(data: StudyData, names: Mapping[str, str]) -> StudyData:
-    @cache
-    def rename(vote: Vote) -> Vote:
-        return vote._replace(assessor=names[vote.assessor])
-
-    photos = [
-        replace(
-            photo,
-            votes={tag: list(map(rename, votes)) for tag, votes in photo.votes.items()},
-            adjudications={tag: rename(ruling) for tag, ruling in photo.adjudications.items()},
-        )
-        for photo in data.photos
-    ]
-    unblinded = sorted(names[name] for name in data.unblinded)
-    excluded = sorted(names[name] for name in data.excluded)
-    return replace(data, photos=photos, unblinded=unblinded, excluded=excluded)

@@ -1,17 +1,19 @@
 """What a study's report warns about."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from scoring.core.selection import JudgedPhoto, Selection
-from scoring.core.tags import normalizer, spelling_warning
+import numpy as np
+
+from scoring.core.selection import Selection, size
+from scoring.core.taglists import Flags
 from scoring.errors import counted, quoted, some
 from scoring.report.details import StudyDetails
 from scoring.report.model import Report
+from scoring.report.spellings import near_duplicates
 
 
 def study_warnings(
-    report: Report, study: StudyDetails, selection: Selection, averaged: Sequence[JudgedPhoto]
+    report: Report, study: StudyDetails, selection: Selection, averaged: Flags
 ) -> list[str]:
     return [
         *_unjudged(report, study),
@@ -19,7 +21,7 @@ def study_warnings(
         *selection.warnings(),
         *_tuning(selection, averaged),
         *_rankings(report, study, selection),
-        *_near_duplicates(selection),
+        *near_duplicates(selection),
     ]
 
 
@@ -57,18 +59,18 @@ def _sources(study: StudyDetails, selection: Selection) -> Iterator[str]:
         yield f"Not blind: the role of {some(sources.unblinded, 10)} let them see the systems."
     if sources.excluded:
         yield f"The grades of {some(sources.excluded, 10)} are left out of the results."
-    if unpooled := selection.data.unpooled_votes:
+    if unpooled := selection.data.tally.unpooled:
         yield (
             f"Not counted, since their tags are not pooled: {counted(unpooled, 'imported grade')}."
         )
 
 
-def _tuning(selection: Selection, averaged: Sequence[JudgedPhoto]) -> Iterator[str]:
+def _tuning(selection: Selection, averaged: Flags) -> Iterator[str]:
     for run in selection.runs:
         if (split := run.provenance.get("tuned_on")) is None:
             continue
-        photos = averaged or selection.photos
-        if seen := sum(not split or photo.photo.split == split for photo in photos):
+        photos = averaged if averaged.any() else selection.photos
+        if seen := size(photos & selection.data.photos.splits.mask(split) if split else photos):
             where = f"the {quoted(split)} split" if split else "all photos"
             yield (
                 f"{quoted(run.system)} was tuned on {where} and is scored here on "
@@ -78,24 +80,24 @@ def _tuning(selection: Selection, averaged: Sequence[JudgedPhoto]) -> Iterator[s
 
 
 def _rankings(report: Report, study: StudyDetails, selection: Selection) -> Iterator[str]:
-    ids = [photo.photo.id for photo in selection.photos]
-    for index, run in enumerate(selection.runs):
-        if missing := [photo for photo in ids if photo not in run.rankings]:
+    def named(photos: Flags) -> tuple[str, str]:
+        return counted(size(photos), "photo"), some(selection.ids(photos))
+
+    for run in selection.runs:
+        if (missing := run.lacks & selection.photos).any():
+            number, ids = named(missing)
+            yield f"{quoted(run.system)} scores 0 on {number} that it lacks: {ids}."
+        repeating = np.zeros_like(selection.photos)
+        repeating[run.rankings.photos[run.rankings.repeats]] = True
+        if (repeating := repeating & selection.photos).any():
+            number, ids = named(repeating)
             yield (
-                f"{quoted(run.system)} scores 0 on {counted(len(missing), 'photo')} that it lacks: "
-                f"{some(missing)}."
+                f"{quoted(run.system)} repeats a tag on {number}: {ids}. "
+                "A repeat keeps its slot and earns nothing."
             )
-        rankings = zip(ids, (photo.rankings[index] for photo in selection.photos), strict=True)
-        if repeating := [photo for photo, tags in rankings if len(set(tags)) < len(tags)]:
-            yield (
-                f"{quoted(run.system)} repeats a tag on {counted(len(repeating), 'photo')}: "
-                f"{some(repeating)}. A repeat keeps its slot and earns nothing."
-            )
-    if empty := [photo.photo.id for photo in selection.photos if not any(photo.rankings)]:
-        yield (
-            f"No system proposed a tag for {counted(len(empty), 'photo')}, where all score 0: "
-            f"{some(empty)}."
-        )
+    if selection.empty.any():
+        number, ids = named(selection.empty)
+        yield f"No system proposed a tag for {number}, where all score 0: {ids}."
     if any(row.own_share for row in study.coverage.values()):
         shares = ", ".join(
             f"{quoted(system)} {row.own_share or 0:.1%}" for system, row in study.coverage.items()
@@ -110,26 +112,3 @@ def _rankings(report: Report, study: StudyDetails, selection: Selection) -> Iter
             f"Rankings are cut at the pool depth of {depth}, "
             f"which is less than the k of {', '.join(beyond)}."
         )
-
-
-def _near_duplicates(selection: Selection) -> Iterator[str]:
-    if selection.data.normalize:
-        return
-    hashtag, flickr = normalizer("hashtag"), normalizer("flickr")
-    tags = [
-        photo.tags.union(photo.photo.gold_tags or photo.photo.tags) for photo in selection.photos
-    ]
-    key = {tag: flickr(hashtag(tag)) for tag in set[str]().union(*tags)}
-    if len(set(key.values())) == len(key):
-        return
-    # Two spellings matter only where they meet on one photo.
-    alike = []
-    for photo, present in zip(selection.photos, tags, strict=True):
-        forms = defaultdict(list)
-        for tag in present:
-            forms[key[tag]].append(tag)
-        for same in forms.values():
-            if len(same) > 1 and not photo.tags.isdisjoint(same):
-                alike += same
-    if warning := spelling_warning(alike):
-        yield warning

@@ -1,35 +1,105 @@
-"""What a report holds only when it comes from a study."""
+"""What a report holds only when it comes from a study. Each part is computed when first read."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, make_dataclass
+from functools import cached_property
+from typing import Any
 
-from scoring.report import trust
-from scoring.report.breakdown import Group, WrongTag
-from scoring.report.exact_match import ExactMatch
-from scoring.report.scores import Curves, Scores
-from scoring.stats.agreement import Agreement
+from scoring.core.measures import Measure
+from scoring.core.selection import Selection, size
+from scoring.report import breakdown, trust
+from scoring.report.exact_match import ExactMatch, exact_match
+from scoring.report.scores import Curves, PerPhoto, Scores, curves
+from scoring.stats.agreement import Agreement, study_agreement
+
+#: The parts that a report's JSON holds. The tables by tag and by photo are too long for it.
+_IN_JSON = (
+    *("study", "split", "topic", "unjudged", "economy", "total_photos", "judged_photos"),
+    *("grades", "votes", "coverage", "sources", "agreement", "by_class", "by_topic"),
+    *("curves_highest", "wrong_tags", "exact_match", "sensitivity", "reusability"),
+)
+_Parts = make_dataclass("_Parts", _IN_JSON)
 
 
-@dataclass(frozen=True, slots=True)
 class StudyDetails:
-    """Counts cover the compared systems' tags on the split's photos."""
+    """Counts cover the compared systems' tags on the chosen photos.
 
-    study: str
-    split: str | None
-    unjudged: str
-    economy: bool
-    total_photos: int
-    judged_photos: int
-    #: Distinct tags by resolved grade, and single votes by grade.
-    grades: dict[str, int]
-    votes: dict[str, int]
-    coverage: dict[str, trust.Coverage]
-    sources: trust.Sources
-    agreement: Agreement
-    by_class: list[Group]
-    by_topic: list[Group]
-    #: Under economy judging: the curves if every tag that nobody was asked for is good.
-    curves_highest: Curves
-    wrong_tags: dict[str, list[WrongTag]]
-    exact_match: ExactMatch | None
-    sensitivity: dict[str, trust.Variant]
-    reusability: Scores
+    `values` are the measures on the photos that the report averages over.
+    """
+
+    def __init__(
+        self, selection: Selection, unjudged: str, measures: Sequence[Measure], values: PerPhoto
+    ) -> None:
+        self._selection, self._measures, self._values = selection, measures, values
+        self._data, self._averaged = selection.data, selection.averaged(unjudged)
+        self.study, self.economy = self._data.name, self._data.economy
+        self.split, self.topic, self.unjudged = selection.split, selection.topic, unjudged
+        self.total_photos, self.judged_photos = selection.size, size(selection.judged)
+
+    def as_dict(self) -> dict[str, Any]:
+        parts: dict[str, Any] = asdict(_Parts(*(getattr(self, name) for name in _IN_JSON)))
+        return parts
+
+    @cached_property
+    def grades(self) -> dict[str, int]:
+        """Distinct tags by resolved grade."""
+        return self._data.tally.outcome_counts(self._selection.proposed)
+
+    @cached_property
+    def votes(self) -> dict[str, int]:
+        """Single votes by grade."""
+        return trust.vote_counts(self._selection)
+
+    @cached_property
+    def coverage(self) -> dict[str, trust.Coverage]:
+        return trust.coverage(self._selection)
+
+    @cached_property
+    def sources(self) -> trust.Sources:
+        return trust.sources(self._selection)
+
+    @cached_property
+    def agreement(self) -> Agreement:
+        return study_agreement(self._data, self._selection.photos)
+
+    @cached_property
+    def by_class(self) -> list[breakdown.Group]:
+        classes = breakdown.tag_classes(self._data.photos)
+        return breakdown.groups(self._selection, self._averaged, self._values, classes)
+
+    @cached_property
+    def by_topic(self) -> list[breakdown.Group]:
+        topics = self._data.photos.topics
+        return breakdown.groups(self._selection, self._averaged, self._values, topics)
+
+    @cached_property
+    def by_tag(self) -> list[breakdown.TagRow]:
+        return breakdown.by_tag(self._selection, self._averaged)
+
+    @property
+    def per_photo(self) -> Iterator[breakdown.PhotoValues]:
+        return breakdown.photo_values(self._data.photos, self._averaged, self._values)
+
+    @cached_property
+    def curves_highest(self) -> Curves:
+        """Under economy judging: the curves if every tag that nobody was asked for is good."""
+        if not self.economy or not self._averaged.any():
+            return {}
+        generous = self._data.tally.good | self._selection.skipped()
+        return curves(self._selection.hits(self._averaged, generous), self._data.depth)
+
+    @cached_property
+    def wrong_tags(self) -> dict[str, list[breakdown.WrongTag]]:
+        return breakdown.wrong_tags(self._selection)
+
+    @cached_property
+    def exact_match(self) -> ExactMatch | None:
+        return exact_match(self._selection, self._averaged, self._measures)
+
+    @cached_property
+    def sensitivity(self) -> dict[str, trust.Variant]:
+        return trust.sensitivity(self._selection, self._averaged, self._measures)
+
+    @cached_property
+    def reusability(self) -> Scores:
+        return trust.reusability(self._selection, self._averaged, self._measures)

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from scoring.core.grades import Outcome
 from scoring.core.measures import HARRISON, Measure, parse_measure
-from scoring.core.selection import JudgedPhoto, Selection
-from scoring.report.judged import scores_against
-from scoring.report.scores import Scores
+from scoring.core.selection import Selection, size
+from scoring.core.taglists import Flags, TagLists
+from scoring.report.scores import Scores, means, per_photo
 from scoring.stats.statistics import kendall_tau
 
 EXAMPLES = 10
@@ -50,53 +52,47 @@ class ExactMatch:
 
 
 def exact_match(
-    selection: Selection, averaged: Sequence[JudgedPhoto], measures: Sequence[Measure]
+    selection: Selection, averaged: Flags, measures: Sequence[Measure]
 ) -> ExactMatch | None:
     """None where no photo has tags to match."""
-    has_gold = any(photo.gold_tags for photo in selection.data.photos)
-    gold = {
-        photo.photo.id: set(tags)
-        for photo in selection.photos
-        if (tags := photo.photo.gold_tags if has_gold else photo.photo.tags)
-    }
-    if not gold:
+    data = selection.data
+    has_gold = bool(data.photos.gold.lengths.any())
+    lists, gold = (data.photos.gold, data.gold) if has_gold else (data.photos.own, data.own)
+    photos = selection.photos & (lists.lengths > 0)
+    if not photos.any():
         return None
-    systems, harrison = selection.systems, [parse_measure(name) for name in HARRISON]
-    photos = [photo for photo in selection.photos if photo.photo.id in gold]
-    judged = [photo for photo in averaged if photo.photo.id in gold]
+    judged, harrison = photos & averaged, [parse_measure(name) for name in HARRISON]
+    good = selection.proposed & data.tally.good & data.pairs.within(photos)
+    tags = {run.system: selection.tags_of(run) for run in selection.runs}
 
-    def matched(subset: Sequence[JudgedPhoto]) -> Scores:
-        return scores_against(systems, subset, [gold[photo.photo.id] for photo in subset], harrison)
+    def matched(subset: Flags) -> Scores:
+        hits = {
+            run.system: run.rankings.hits(subset, gold, lists.lengths) for run in selection.runs
+        }
+        return means(per_photo(hits, harrison))
 
-    def missed(index: int | None) -> Missed:
-        good = wrong = 0
-        for photo in photos:
-            tags = photo.good.intersection(photo.tags if index is None else photo.rankings[index])
-            good += len(tags)
-            wrong += len(tags - gold[photo.photo.id])
-        return Missed(good, wrong, wrong / good if good else None)
-
-    def never_matches(index: int) -> bool:
-        return all(gold[photo.photo.id].isdisjoint(photo.rankings[index]) for photo in photos)
+    def missed(among: Flags) -> Missed:
+        total, wrong = size(among), size(among & ~gold)
+        return Missed(total, wrong, wrong / total if total else None)
 
     def taus(name: str) -> dict[str, float | None]:
         return {m.name: kendall_tau(_column(exact, name), _column(human, m.name)) for m in measures}
 
     overall = matched(photos)
-    exact = overall if len(judged) == len(photos) else matched(judged)
-    human = scores_against(systems, judged, [photo.good for photo in judged], measures)
+    exact = overall if size(judged) == size(photos) else matched(judged)
+    human = means(per_photo(selection.hits(judged), measures))
     return ExactMatch(
         against="gold_tags" if has_gold else "tags",
-        photos=len(photos),
+        photos=size(photos),
         systems=overall,
-        judged_photos=len(judged),
-        judged_systems={system: human[system] | exact[system] for system in systems},
-        missed=missed(None),
-        missed_by_system={system: missed(index) for index, system in enumerate(systems)},
-        examples=_examples(photos, gold),
+        judged_photos=size(judged),
+        judged_systems={system: human[system] | exact[system] for system in tags},
+        missed=missed(good),
+        missed_by_system={system: missed(good & each) for system, each in tags.items()},
+        examples=_examples(selection, good & ~gold, lists),
         kendall_tau={name: taus(name) for name in HARRISON},
         zero_by_design=[
-            system for index, system in enumerate(systems) if not has_gold and never_matches(index)
+            system for system, each in tags.items() if not has_gold and not (each & gold).any()
         ],
     )
 
@@ -105,22 +101,21 @@ def _column(scores: Scores, measure: str) -> list[float]:
     return [row[measure] or 0.0 for row in scores.values()]
 
 
-def _examples(photos: Sequence[JudgedPhoto], gold: dict[str, set[str]]) -> list[Example]:
+def _examples(selection: Selection, missed: Flags, gold: TagLists) -> list[Example]:
     """Very good before good, high ranks before low, and no photo or tag twice."""
-    candidates = []
-    for photo in photos:
-        tags = gold[photo.photo.id]
-        candidates += [
-            (photo.outcomes[tag] is not Outcome.VERY_GOOD, rank, photo.photo.id, tag)
-            for ranking in photo.rankings
-            for rank, tag in enumerate(ranking)
-            if tag in photo.good and tag not in tags
-        ]
+    data, pairs = selection.data, selection.data.pairs
+    very_good = data.tally.resolved_as(Outcome.VERY_GOOD)
+    rankings = [(run.rankings, missed[run.rankings.pairs]) for run in selection.runs]
+    found = np.concatenate([each.pairs[entries] for each, entries in rankings])
+    ranks = np.concatenate([each.ranks[entries] for each, entries in rankings])
+    candidates = found[np.lexsort([found, ranks, ~very_good[found]])]
     examples: list[Example] = []
-    for only_good, _, photo_id, tag in sorted(candidates):
-        if not any(photo_id == example.photo_id or tag == example.tag for example in examples):
-            grade = Outcome.GOOD if only_good else Outcome.VERY_GOOD
-            examples.append(Example(photo_id, tag, grade, sorted(gold[photo_id])))
-            if len(examples) == EXAMPLES:
-                break
+    while len(candidates) and len(examples) < EXAMPLES:
+        first = candidates[0]
+        photo, tag = int(pairs.photos[first]), pairs.tags[first]
+        grade = Outcome.VERY_GOOD if very_good[first] else Outcome.GOOD
+        photo_id = data.photos.ids[photo]
+        examples.append(Example(photo_id, pairs.vocabulary[tag], grade, sorted(gold[photo])))
+        others = (pairs.photos[candidates] != photo) & (pairs.tags[candidates] != tag)
+        candidates = candidates[others]
     return examples

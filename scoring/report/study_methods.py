@@ -30,7 +30,7 @@ def study_method(report: Report, study: StudyDetails, selection: Selection) -> s
 def _material(study: StudyDetails, selection: Selection) -> list[str]:
     data = selection.data
     photos = counted(study.total_photos, "simulated photo" if data.simulated_photos else "photo")
-    topics = len({photo.photo.topic for photo in selection.photos} - {""})
+    topics = len(data.photos.topics.present(selection.photos))
     if topics:
         photos += f" from {counted(topics, 'topic')}"
     if study.split:

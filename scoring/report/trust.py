@@ -2,17 +2,18 @@
 move them.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from scoring.core.grades import Grade, Outcome
-from scoring.core.measures import Measure, find_hits
-from scoring.core.selection import JudgedPhoto, Selection
-from scoring.report.judged import scores_against
-from scoring.report.scores import Ranges, Scores, means, per_photo
+import numpy as np
 
-UNJUDGED = "unjudged"
+from scoring.core.grades import Outcome
+from scoring.core.measures import Measure
+from scoring.core.pairs import Rankings
+from scoring.core.selection import Selection, size
+from scoring.core.taglists import Flags
+from scoring.core.tally import GRADES, UNJUDGED
+from scoring.report.scores import Ranges, Scores, means, per_photo
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,49 +50,44 @@ class Variant:
     highest: Scores | None = None
 
 
-def _grade_counts(outcomes: Iterable[Outcome | None]) -> dict[str, int]:
-    counts = Counter(outcomes)
-    return {outcome.value: counts[outcome] for outcome in Outcome} | {UNJUDGED: counts[None]}
-
-
-def pool_grades(selection: Selection) -> dict[str, int]:
-    return _grade_counts(
-        photo.outcomes.get(tag) for photo in selection.photos for tag in photo.tags
-    )
+def scores_against(
+    selection: Selection, photos: Flags, good: Flags, measures: Sequence[Measure]
+) -> Scores:
+    return means(per_photo(selection.hits(photos, good), measures))
 
 
 def coverage(selection: Selection) -> dict[str, Coverage]:
     found = {}
-    for index, system in enumerate(selection.systems):
-        outcomes: list[Outcome | None] = []
-        own = 0
-        for photo in selection.photos:
-            tags = set(photo.rankings[index])
-            outcomes += map(photo.outcomes.get, tags)
-            own += len(tags.intersection(photo.photo.tags))
-        total, grades = len(outcomes), _grade_counts(outcomes)
-        judged = total - grades[UNJUDGED]
-        found[system] = Coverage(
+    for run in selection.runs:
+        tags = selection.tags_of(run)
+        total, grades = size(tags), selection.data.tally.outcome_counts(tags)
+        judged, own = total - grades[UNJUDGED], size(tags & selection.data.own)
+        found[run.system] = Coverage(
             total, judged / total if total else None, grades, own / total if total else None
         )
     return found
 
 
-def votes_and_sources(selection: Selection) -> tuple[dict[str, int], Sources]:
-    votes, rulings = [], []
-    for photo in selection.photos:
-        tags = photo.tags
-        votes += [vote for tag in tags for vote in photo.photo.votes.get(tag, ())]
-        rulings += [ruling for tag, ruling in photo.photo.adjudications.items() if tag in tags]
-    counts, assessors = Counter(vote.grade for vote in votes), {vote.assessor for vote in votes}
-    return {grade.value: counts[grade] for grade in Grade}, Sources(
+def _votes(selection: Selection) -> Flags:
+    return selection.data.tally.counted_votes & selection.data.grades.on(selection.proposed)
+
+
+def vote_counts(selection: Selection) -> dict[str, int]:
+    counts = np.bincount(selection.data.grades.grades[_votes(selection)], minlength=len(GRADES))
+    return {grade.value: count for grade, count in zip(GRADES, counts.tolist(), strict=True)}
+
+
+def sources(selection: Selection) -> Sources:
+    data, votes = selection.data, _votes(selection)
+    assessors = data.assessors_of(votes)
+    return Sources(
         assessors=len(assessors),
-        imported=sum(vote.imported for vote in votes),
-        simulated=sum(vote.simulated for vote in votes),
-        adjudicated=len(rulings),
-        unblinded=sorted(assessors.intersection(selection.data.unblinded)),
-        excluded=sorted(selection.data.excluded),
-        simulated_photos=selection.data.simulated_photos,
+        imported=size(votes & data.grades.imported),
+        simulated=size(votes & data.grades.simulated),
+        adjudicated=size(data.tally.counted_rulings & data.grades.on(selection.proposed)),
+        unblinded=[assessor.name for assessor in assessors if assessor.unblinded],
+        excluded=data.excluded,
+        simulated_photos=data.simulated_photos,
     )
 
 
@@ -99,77 +95,48 @@ def bounds(selection: Selection, measures: Sequence[Measure]) -> Ranges:
     """Over all photos: every tag that votes to come can still decide is counted as not good, then
     as good.
     """
-    systems, photos = selection.systems, selection.photos
-    undecided = [(photo.good, photo.open_tags()) for photo in photos]
-    lowest = scores_against(
-        systems, photos, [good - tags if tags else good for good, tags in undecided], measures
-    )
-    highest = lowest
-    if any(tags for _, tags in undecided):
-        highest = scores_against(
-            systems, photos, [good | tags for good, tags in undecided], measures
-        )
+    tally, photos = selection.data.tally, selection.photos
+    undecided = selection.proposed & tally.undecided
+    lowest = highest = scores_against(selection, photos, tally.good & ~undecided, measures)
+    if undecided.any():
+        highest = scores_against(selection, photos, tally.good | undecided, measures)
     return {
         system: {name: (low or 0.0, highest[system][name] or 0.0) for name, low in row.items()}
         for system, row in lowest.items()
     }
 
 
-def unasked_tags(photo: JudgedPhoto) -> set[str]:
-    """The tags that economy judging has skipped on a photo that it has finished."""
-    return photo.tags - photo.outcomes.keys() if photo.judged else set()
-
-
 def sensitivity(
-    selection: Selection, photos: Sequence[JudgedPhoto], measures: Sequence[Measure]
+    selection: Selection, photos: Flags, measures: Sequence[Measure]
 ) -> dict[str, Variant]:
-    def variant(
-        good: Callable[[JudgedPhoto], set[str]], subset: Sequence[JudgedPhoto] = photos
-    ) -> Variant:
-        scores = scores_against(
-            selection.systems, subset, [good(photo) for photo in subset], measures
-        )
-        if not selection.data.economy:
-            return Variant(scores)
-        generous = [good(photo) | unasked_tags(photo) for photo in subset]
-        return Variant(scores, scores_against(selection.systems, subset, generous, measures))
+    data, tally = selection.data, selection.data.tally
 
+    def variant(good: Flags, rankings: Mapping[str, Rankings]) -> Variant:
+        def scores(good: Flags) -> Scores:
+            sizes = data.pairs.by_photo(good)
+            hits = {system: each.hits(photos, good, sizes) for system, each in rankings.items()}
+            return means(per_photo(hits, measures))
+
+        return Variant(scores(good), scores(good | selection.skipped()) if data.economy else None)
+
+    ranked = {run.system: run.rankings for run in selection.runs}
+    unknown = tally.resolved_as(Outcome.DONT_KNOW)
     return {
-        "very_good_only": variant(lambda photo: photo.resolved_as(Outcome.VERY_GOOD)),
+        "very_good_only": variant(tally.resolved_as(Outcome.VERY_GOOD), ranked),
         "dont_know_left_out": variant(
-            lambda photo: photo.good, [_without_dont_knows(photo) for photo in photos]
+            tally.good, {system: each.without(unknown) for system, each in ranked.items()}
         ),
-        "disputed_as_good": variant(lambda photo: photo.good | photo.resolved_as(Outcome.DISPUTED)),
+        "disputed_as_good": variant(tally.good | tally.resolved_as(Outcome.DISPUTED), ranked),
     }
 
 
-def _without_dont_knows(photo: JudgedPhoto) -> JudgedPhoto:
-    """Lower tags move up into the places of those that nobody could grade."""
-    if not (unknown := photo.resolved_as(Outcome.DONT_KNOW)):
-        return photo
-    rankings: list[Sequence[str]] = [
-        [tag for tag in ranking if tag not in unknown] for ranking in photo.rankings
-    ]
-    return JudgedPhoto(
-        photo.photo, rankings, photo.outcomes, photo.good, photo.judged, photo.complete
-    )
-
-
-def reusability(
-    selection: Selection, photos: Sequence[JudgedPhoto], measures: Sequence[Measure]
-) -> Scores:
+def reusability(selection: Selection, photos: Flags, measures: Sequence[Measure]) -> Scores:
     """Each system's scores from the tags that the other pooled systems would have had judged
     without it.
     """
-    hits = {}
-    for index, system in enumerate(selection.systems):
-        others = [
-            run.rankings for run in selection.data.runs if run.pooled and run.system != system
-        ]
-        gold = []
-        for photo in photos:
-            rankings = [run.get(photo.photo.id, ()) for run in others]
-            asked = photo.photo.asked_tags(rankings, economy=selection.data.economy)
-            gold.append(photo.good & asked)
-        hits[system] = find_hits([photo.rankings[index] for photo in photos], gold)
+    data, hits = selection.data, {}
+    for run in selection.runs:
+        others = [other.rankings for other in data.runs if other.pooled and other is not run]
+        good = data.tally.good & data.asked(others)
+        hits[run.system] = run.rankings.hits(photos, good, data.pairs.by_photo(good))
     return means(per_photo(hits, measures))

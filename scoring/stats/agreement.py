@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from scoring.core.grades import Grade
-from scoring.core.study import StudyPhoto
+from scoring.core.patterns import pattern_counts
+from scoring.core.study import StudyData
+from scoring.core.taglists import Flags
+from scoring.core.tally import GRADES, Grades
 
 NO_OVERLAP = (
     "No tag has grades from two assessors (don’t know aside), so agreement cannot be measured."
@@ -69,7 +71,11 @@ def krippendorff_alpha(units: Iterable[Sequence[int]], *, ordinal: bool = False)
 
     None without overlap or without variation.
     """
-    patterns = Counter(tuple(unit) for unit in units if len(unit) > 1)
+    return _alpha(Counter(tuple(unit) for unit in units if len(unit) > 1), ordinal=ordinal)
+
+
+def _alpha(patterns: Mapping[tuple[int, ...], int], *, ordinal: bool) -> float | None:
+    """`patterns` says how many units were given each list of two or more values."""
     values = sorted({value for pattern in patterns for value in pattern})
     if len(values) < 2:
         return None
@@ -102,26 +108,33 @@ def _same(confusion: Confusion) -> int:
     return sum(times for (first, second), times in confusion.items() if first == second)
 
 
-def study_agreement(photos: Iterable[StudyPhoto]) -> Agreement:
+def study_agreement(data: StudyData, photos: "Flags | None" = None) -> Agreement:
     """Agreement over all, for each pair of assessors, and for each assessor with the others."""
-    ballots = Counter(
-        tuple(votes) for photo in photos for votes in photo.votes.values() if len(votes) > 1
-    )
-    units: list[tuple[int, ...]] = []
-    binarized: list[tuple[int, ...]] = []
+    stored = data.grades
+    known = data.tally.counted_votes & (stored.grades != GRADES.index(Grade.DONT_KNOW))
+    if photos is not None:
+        known &= photos[stored.photos]
+    several = np.bincount(stored.pairs[known], minlength=len(data.pairs)) > 1
+    votes = stored.only(known & stored.on(several))
+    levels = np.array([_LEVELS.get(grade, 0) for grade in GRADES], np.int8)[votes.grades]
+    by_level = [
+        np.bincount(votes.pairs[levels == level], minlength=len(several))[several]
+        for level in _LEVELS.values()
+    ]
+    units = {
+        tuple(level for level, n in enumerate(counts) for _ in range(n)): times
+        for counts, times in pattern_counts(*by_level).items()
+    }
+    binarized: Counter[tuple[int, ...]] = Counter()
+    for unit, times in units.items():
+        binarized[tuple(level > 0 for level in unit)] += times
+
+    names = [assessor.name for assessor in data.assessors]
+    shared = dict(zip(names, np.bincount(votes.assessors).tolist(), strict=False))
     pairs: defaultdict[tuple[str, str], Counter[tuple[int, int]]] = defaultdict(Counter)
-    shared: Counter[str] = Counter()
-    for votes, times in ballots.items():
-        levels = sorted(
-            (vote.assessor, _LEVELS[vote.grade]) for vote in votes if vote.grade in _LEVELS
-        )
-        if len(levels) < 2:
-            continue
-        units += [tuple(level for _, level in levels)] * times
-        binarized += [tuple(level > 0 for _, level in levels)] * times
-        shared.update({assessor: times for assessor, _ in levels})
-        for (a, first), (b, second) in combinations(levels, 2):
-            pairs[a, b][first > 0, second > 0] += times
+    for (one, other, *said), times in _meetings(votes, levels > 0).items():
+        (a, first), (b, second) = sorted(zip((names[one], names[other]), said, strict=True))
+        pairs[a, b][first, second] += times
 
     with_others: defaultdict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
     for (a, b), confusion in pairs.items():
@@ -130,12 +143,12 @@ def study_agreement(photos: Iterable[StudyPhoto]) -> Agreement:
             {(second, first): times for (first, second), times in confusion.items()}
         )
 
-    binary = krippendorff_alpha(binarized)
+    binary = _alpha(binarized, ordinal=False)
     note = NO_VARIATION if units else NO_OVERLAP
     return Agreement(
         alpha_binary=binary,
-        alpha_ordinal=krippendorff_alpha(units, ordinal=True),
-        tags=len(units),
+        alpha_ordinal=_alpha(units, ordinal=True),
+        tags=sum(units.values()),
         note=note if binary is None else "",
         pairs=[
             PairAgreement(a, b, table.total(), _same(table) / table.total(), cohen_kappa(table))
@@ -146,3 +159,18 @@ def study_agreement(photos: Iterable[StudyPhoto]) -> Agreement:
             for name, table in sorted(with_others.items())
         ],
     )
+
+
+def _meetings(votes: Grades, good: Flags) -> Counter[tuple[int, ...]]:
+    """Over every two votes on one tag: the two assessors, and whether each said good."""
+    order = votes.pairs.argsort(kind="stable")
+    pairs, assessors, good = votes.pairs[order], votes.assessors[order], good[order]
+    meetings: Counter[tuple[int, ...]] = Counter()
+    # A tag's votes now stand together. Each meets the next one, then the one after that, and so on.
+    is_followed = np.append(pairs[:-1] == pairs[1:], False)
+    one, distance = np.flatnonzero(is_followed), 1
+    while len(one):
+        other = one + distance
+        meetings.update(pattern_counts(assessors[one], assessors[other], good[one], good[other]))
+        one, distance = one[is_followed[other]], distance + 1
+    return meetings

@@ -1,14 +1,14 @@
 """Writing result files."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from scoring.errors import InputError
 
 
-def write_files(files: Mapping[Path, bytes]) -> None:
+def write_files(files: Mapping[Path, bytes | Iterable[bytes]]) -> None:
     """Write all or none, so that a full disk leaves no cut-off file and spoils no earlier one."""
     drafts: dict[Path, Path] = {}
     try:
@@ -17,7 +17,7 @@ def write_files(files: Mapping[Path, bytes]) -> None:
                 raise InputError("this is a folder. Give the name of a file.", file=str(path))
             if path.is_symlink() or (path.exists() and not path.is_file()):
                 # Such as /dev/stdout, which must not be replaced.
-                path.write_bytes(content)
+                _write(path, content)
                 continue
             if path.parent.is_file():
                 raise InputError(
@@ -26,7 +26,7 @@ def write_files(files: Mapping[Path, bytes]) -> None:
                 )
             path.parent.mkdir(parents=True, exist_ok=True)
             drafts[path] = path.with_name(f".{secrets.token_hex(8)}.part")
-            drafts[path].write_bytes(content)
+            _write(drafts[path], content)
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
@@ -37,3 +37,8 @@ def write_files(files: Mapping[Path, bytes]) -> None:
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
+
+
+def _write(path: Path, content: bytes | Iterable[bytes]) -> None:
+    with path.open("wb") as file:
+        file.writelines([content] if isinstance(content, bytes) else content)

@@ -8,9 +8,7 @@ import pytest
 
 from scoring.cli import main
 from scoring.core.measures import FLICKR, HARRISON
-from scoring.export.files import Exporter
-from scoring.report.study import study_report
-from tests.studies import random_study
+from tests.studies import Exporter, random_study, study_report
 
 
 @pytest.fixture(autouse=True)

@@ -37,7 +37,8 @@ class Command(TagpoolCommand):
                 "This export has several files. Give a path with -o, or one --system for one run."
             )
         if piped:
-            self.stdout.write("".join(first), ending="")
+            for piece in first:
+                self.stdout.write(piece, ending="")
         elif kind == "runs":
             write_files({path / name: encoded(pieces) for name, pieces in export.files.items()})
             if older := sorted({file.name for file in path.glob("*.run")} - export.files.keys()):

@@ -1,5 +1,6 @@
 """Lists, a page at a time."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import QuerySet
@@ -26,10 +27,10 @@ def page_of(row: type[Output]) -> type[Output]:
     return type(f"{row.__name__.removesuffix('Serializer')}Page", (serializers.Serializer,), fields)
 
 
-def paged(call: Call, rows: QuerySet[Any, Any] | list[Any]) -> dict[str, Any]:
+def paged(call: Call, rows: QuerySet[Any, Any] | Sequence[Any]) -> dict[str, Any]:
     """A page past the end is empty, so that a list which shrinks while it is read is no error."""
     number, size = call.query["page"], call.query["page_size"]
-    count = len(rows) if isinstance(rows, list) else rows.count()
+    count = len(rows) if isinstance(rows, Sequence) else rows.count()
 
     def link(to: int) -> str:
         query = call.request.query_params.copy()

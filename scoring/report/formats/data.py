@@ -27,7 +27,7 @@ def as_dict(report: Report) -> dict[str, Any]:
         "methods": report.methods,
     }
     if report.study:
-        result |= {"bounds": report.bounds, "curves": report.curves, **asdict(report.study)}
+        result |= {"bounds": report.bounds, "curves": report.curves, **report.study.as_dict()}
     return result
 
 

@@ -3,6 +3,7 @@
 import csv
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from django.urls import reverse
 from django.utils import timezone
@@ -15,10 +16,11 @@ from judging.people.topics import topic_gaps
 from judging.quality import dashboard
 from judging.quality.adjudication import adjudicate, disputed_photos, disputes_of, grade_history
 from judging.queue.progress import StudyProgress, study_progress, topic_progress
-from judging.queue.snapshot import study_data
+from judging.queue.reuse import study_data
 from judging.runs.pool import build_pool
 from judging.studies.steps import study_steps
 from scoring.core.grades import Grade
+from scoring.core.tally import OUTCOMES
 from scoring.errors import InputError
 from tests.cast import RUNS, add_runs, command, grade, join, judge_all, signed_in
 
@@ -44,7 +46,9 @@ def tied(make_study):
 
 
 def outcome(study, tag, photo=0):
-    return study_data(study).photos[photo].outcomes().get(tag)
+    data = study_data(study)
+    [pair] = data.pairs.find(np.array([photo]), data.pairs.codes([tag]))
+    return None if pair < 0 else OUTCOMES[data.tally.outcomes[pair]]
 
 
 def test_imported_votes_are_marked_fill_slots_and_wait_for_their_tags_to_be_pooled(

@@ -9,7 +9,7 @@ from judging.assessing.assignments import claim_photo
 from judging.models import Judgment
 from judging.photos.importing import import_photos
 from judging.quality.adjudication import adjudicate
-from judging.queue.snapshot import study_data
+from judging.queue.reuse import study_data
 from judging.runs.importing import NewRun, import_runs
 from judging.runs.pool import build_pool
 from judging.studies.editing import create_study

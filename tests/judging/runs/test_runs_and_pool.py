@@ -6,7 +6,7 @@ import pytest
 
 from judging.db import bulk
 from judging.models import Judgment, Photo, Ranking, Study
-from judging.queue.snapshot import study_data
+from judging.queue.reuse import study_data
 from judging.runs.importing import remove_run
 from judging.runs.pool import build_pool
 from judging.studies.editing import update_study
@@ -100,7 +100,8 @@ def test_replacing_or_removing_a_run_keeps_every_judgment_and_asks_only_for_new_
     remove_run(run=study.runs.get(system="alpha"))
     build_pool(study=study)
     assert pool_of(study) == ["boat", "sun"]
-    assert set(study_data(study).photos[0].votes) == {
+    data = study_data(study)
+    assert set(data.pairs.texts(data.pairs.of(0, data.tally.judged))) == {
         "sea",
         "sun",
         "car",
@@ -125,7 +126,8 @@ def test_normalising_and_dropping_own_tags_come_before_the_depth_cut(make_study)
     runs = {"a": ["#Beach", "#Sea", "sea", "sun"]}
     study = make_study(runs=runs, depth=2, normalize="hashtag", own_tags="drop")
     assert pool_of(study) == ["sea"]
-    assert study_data(study).runs[0].rankings["p1"] == ["sea", "sea"]
+    data = study_data(study)
+    assert data.pairs.texts(data.runs[0].rankings.of(0)) == ["sea", "sea"]
     assert "--normalize hashtag" in build_pool(study=make_study("plain", runs=runs)).warnings[0]
 
 

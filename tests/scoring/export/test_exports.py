@@ -11,14 +11,21 @@ from ir_measures import RR, P, Success
 
 from scoring.cli import main as score
 from scoring.core.records import JudgmentRecord
-from scoring.core.study import StudyRun
 from scoring.core.votes import Vote
 from scoring.errors import InputError
-from scoring.export.files import Exporter, zipped
+from scoring.export.files import zipped
 from scoring.export.publication import Credit, publication
-from scoring.report.study import study_report
 from scoring.support.filenames import file_stems
-from tests.studies import AWKWARD_NAMES, photo, pooled_study, random_study, trec_eval
+from tests.studies import (
+    AWKWARD_NAMES,
+    Exporter,
+    StudyRun,
+    photo,
+    pooled_study,
+    random_study,
+    study_report,
+    trec_eval,
+)
 
 
 def texts(export):
@@ -172,9 +179,9 @@ def test_the_publication_scores_as_the_report_and_names_nobody(tmp_path, capsys,
         for each in data.photos
     ]
 
-    zipfile.ZipFile(io.BytesIO(zipped(publication(data, records, credits).files))).extractall(
-        tmp_path
-    )
+    zipfile.ZipFile(
+        io.BytesIO(zipped(publication(data.data(), records, credits).files))
+    ).extractall(tmp_path)
 
     everything = "".join(path.read_text("utf-8") for path in tmp_path.rglob("*") if path.is_file())
     assert "SECRET" not in everything

@@ -14,8 +14,7 @@ from scoring.report.formats import CSV_TABLES, FORMATS, render
 from scoring.report.formats.figures import figure_names
 from scoring.report.formats.images import figure_file
 from scoring.report.options import ComparisonOptions
-from scoring.report.study import study_report
-from tests.studies import AWKWARD_NAMES, photo, pooled_study, random_study
+from tests.studies import AWKWARD_NAMES, photo, pooled_study, random_study, study_report
 
 NAMES = [*AWKWARD_NAMES, "$x^2$ \\input{x}", "_a--b~", "[1] 東京 é"]
 

@@ -7,16 +7,22 @@ import pytest
 from scipy import stats
 
 from scoring.core.grades import Grade
-from scoring.core.selection import select
-from scoring.core.study import StudyRun
 from scoring.core.votes import Vote
 from scoring.errors import InputError
-from scoring.export.files import Exporter
 from scoring.report.browse import browse
 from scoring.report.formats import render
 from scoring.report.options import ComparisonOptions
-from scoring.report.study import study_report
-from tests.studies import photo, pooled_study, random_study, robust03, trec_eval
+from tests.studies import (
+    Exporter,
+    StudyRun,
+    photo,
+    pooled_study,
+    random_study,
+    robust03,
+    select,
+    study_report,
+    trec_eval,
+)
 
 NOT_GOOD = Vote("nist", Grade.NOT_GOOD)
 
@@ -399,10 +405,10 @@ def test_browsing_sorts_by_difference_with_unfinished_photos_last(small):
     small.photos.insert(0, photo("0"))
     small.runs[0].rankings["0"] = ["new", "new"]
     rows = browse(select(small), a="a", b="b")
-    assert [(row.judged.photo.id, row.difference) for row in rows] == [
+    assert [(row.id, row.difference) for row in rows] == [
         ("2", 0.5),
         ("1", pytest.approx(-2 / 3)),
         ("0", None),
     ]
-    assert rows[1].ranked()["b"] == [("sea", "very_good", True), ("car", "not_good", False)]
-    assert [tag.state for tag in rows[2].ranked()["a"]] == ["unjudged", "repeat"]
+    assert rows[1].ranked["b"] == [("sea", "very_good", True), ("car", "not_good", False)]
+    assert [tag.state for tag in rows[2].ranked["a"]] == ["unjudged", "repeat"]

@@ -9,14 +9,14 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from scoring.core.grades import Grade
-from scoring.core.study import StudyPhoto
 from scoring.core.votes import Vote
 from scoring.stats.agreement import NO_OVERLAP, NO_VARIATION, krippendorff_alpha, study_agreement
+from tests.studies import Draft, StudyPhoto
 
 LEVEL = {Grade.NOT_GOOD: 0, Grade.GOOD: 1, Grade.VERY_GOOD: 2}
 
 
-def photo(**grades):
+def study_of(**grades):
     """Each keyword is an assessor, with their grades for tags 0, 1, 2 and so on; None where they
     gave none.
     """
@@ -25,7 +25,7 @@ def photo(**grades):
         for tag, grade in enumerate(given):
             if grade:
                 votes[str(tag)].append(Vote(assessor, Grade(grade)))
-    return StudyPhoto("p", votes=dict(votes))
+    return Draft([StudyPhoto("p", votes=dict(votes))]).data()
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_study_matches_krippendorff_and_scikit_learn(seed):
         both = ~np.isnan(levels[a] + levels[b])
         return levels[a][both] > 0, levels[b][both] > 0
 
-    found = study_agreement([photo(**grades)])
+    found = study_agreement(study_of(**grades))
 
     assert found.alpha_ordinal == pytest.approx(
         krippendorff.alpha(matrix, level_of_measurement="ordinal")
@@ -97,7 +97,7 @@ def test_a_study_matches_krippendorff_and_scikit_learn(seed):
 
 
 def test_without_overlap_it_says_so():
-    found = study_agreement([photo(a=["good", None, "good"], b=[None, "good", "dont_know"])])
+    found = study_agreement(study_of(a=["good", None, "good"], b=[None, "good", "dont_know"]))
     assert (found.alpha_binary, found.alpha_ordinal, found.note, found.pairs) == (
         None,
         None,
@@ -107,6 +107,6 @@ def test_without_overlap_it_says_so():
 
 
 def test_without_variation_it_says_so():
-    found = study_agreement([photo(a=["good", "very_good"], b=["good", "very_good"])])
+    found = study_agreement(study_of(a=["good", "very_good"], b=["good", "very_good"]))
     assert (found.alpha_binary, found.alpha_ordinal, found.note) == (None, 1, NO_VARIATION)
     assert (found.pairs[0].observed, found.pairs[0].kappa) == (1, None)
