@@ -5,8 +5,9 @@ Nothing can be edited here, since every write must go through a service.
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin, messages
-from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME, ActionForm
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -18,7 +19,8 @@ from judging.models import Role, Study
 from judging.people.access import account_of, studies_for
 from judging.results.downloads import Download, attachment
 from judging.results.exports import export_download
-from judging.results.options import ExportOptions
+from judging.results.forms import opening_split
+from judging.results.options import UNJUDGED_CHOICES, ExportOptions
 from scoring.errors import InputError
 from scoring.export.files import zipped
 
@@ -57,6 +59,21 @@ site = StudiesSite()
 site.disable_action("delete_selected")
 
 
+class ExportChoice(ActionForm):
+    """It starts as each study's Report and Export tabs do."""
+
+    photos = forms.ChoiceField(
+        choices={"": "The test split, if any", "all": "All photos"}, required=False
+    )
+    unjudged = forms.ChoiceField(label="Unjudged tags", choices=UNJUDGED_CHOICES, required=False)
+
+
+def _options(request: HttpRequest, study: Study, kind: str, graded: bool) -> ExportOptions:
+    split = None if request.POST.get("photos") == "all" else opening_split(study)
+    unjudged = request.POST.get("unjudged") or "skip"
+    return ExportOptions(split=split, unjudged=unjudged, graded=graded).for_kind(kind)
+
+
 def _action(kind: str, description: str, *, graded: bool = False) -> Any:
     def export(
         studies: "StudyAdmin", request: HttpRequest, chosen: QuerySet[Study]
@@ -64,7 +81,9 @@ def _action(kind: str, description: str, *, graded: bool = False) -> Any:
         downloads = []
         for study in chosen:
             try:
-                downloads.append(export_download(study, kind, ExportOptions(graded=graded)))
+                downloads.append(
+                    export_download(study, kind, _options(request, study, kind, graded))
+                )
             except InputError as error:
                 messages.error(request, f"Nothing was exported. {study.slug}: {error}")
                 return None
@@ -83,9 +102,10 @@ def _action(kind: str, description: str, *, graded: bool = False) -> Any:
 @admin.register(Study, site=site)
 class StudyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     change_list_template = "judging/results/admin_studies.html"
-    list_display = ["name", "state", "depth", "overlap", "created_at"]
+    list_display = ["name", "state", "opens_on", "depth", "overlap", "created_at"]
     list_display_links = None
     ordering = ["slug"]
+    action_form = ExportChoice
     actions = [
         _action("qrels", "Download qrels"),
         _action("qrels", "Download graded qrels", graded=True),
@@ -98,6 +118,10 @@ class StudyAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
     @admin.display(ordering="slug")
     def name(self, study: Study) -> str:
         return format_html('<a href="{}">{}</a>', reverse("exports", args=[study.slug]), study.slug)
+
+    @admin.display(description="Report opens on")
+    def opens_on(self, study: Study) -> str:
+        return "The test split" if opening_split(study) else "All photos"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Study]:
         return studies_for(request.user, Role.ADMIN)

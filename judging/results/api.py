@@ -14,15 +14,15 @@ from judging.people.access import RESEARCHERS, gate
 from judging.results.downloads import Download, attachment
 from judging.results.exports import EXPORTS, export_download
 from judging.results.options import ExportOptions, ReportOptions, Scope
-from judging.results.reports import build_report, figure_download, report_download, study_selection
+from judging.results.report_files import figure_download, report_download
+from judging.results.reports import study_selection
 from judging.web.api.option_fields import OptionsInput
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.parsing import text
 from judging.web.api.routes import Output, StudyCall, route
 from scoring.core.grades import Outcome
-from scoring.report.browse import browse
+from scoring.report.browse import STATES, browse
 from scoring.report.formats import CSV_TABLES, FORMATS
-from scoring.report.model import Report as ComputedReport
 
 SUBJECT = "Reports and exports"
 #: One route serves all of these, so that it can never give what only admins may have.
@@ -52,6 +52,9 @@ class FigureQuery(OptionsInput):
 class PhotoScoresQuery(OptionsInput, Paging):
     declaration = Scope
     measure = text(default="MRR")
+    tag = text(required=False, help_text="Only photos for which a system proposed this tag.")
+    photo_id = text(required=False, help_text="Only photos with this in their id.")
+    state = s.ChoiceField(list(STATES), required=False, help_text="Only photos in this state.")
 
 
 class ExportQuery(OptionsInput):
@@ -59,7 +62,7 @@ class ExportQuery(OptionsInput):
 
 
 class PublicationQuery(ExportQuery):
-    only = ("split", "system", "unjudged")
+    only = ("split", "topic", "system", "unjudged")
 
 
 class Comparison(Output):
@@ -108,10 +111,6 @@ def _files(*types: str) -> dict[Any, Any]:
     return {(200, name): OpenApiTypes.BINARY for name in types}
 
 
-def _report(call: StudyCall) -> ComputedReport:
-    return build_report(call.study, ReportOptions.of(call.query))
-
-
 def _send(download: Download) -> HttpResponseBase:
     response, shown = attachment(download), list(download.warnings)
     kept = len(shown)
@@ -132,11 +131,8 @@ class StudyReport(APIView):
     @route("get_report", SUBJECT, RESEARCHERS, query=ReportQuery, files=FILES)
     def get(self, call: StudyCall) -> Any:
         """Score and compare the systems."""
-        return _send(
-            report_download(
-                call.study, _report(call), call.query["format"], table=call.query["table"]
-            )
-        )
+        file = {key: call.query[key] for key in ("format", "table")}
+        return _send(report_download(call.study, ReportOptions.of(call.query), **file))
 
 
 @extend_schema(parameters=[WARNINGS])
@@ -150,9 +146,8 @@ class Figure(APIView):
     )
     def get(self, call: StudyCall) -> Any:
         """Draw one of the report’s figures."""
-        return _send(
-            figure_download(call.study, _report(call), call.query["figure"], call.query["format"])
-        )
+        file = {key: call.query[key] for key in ("figure", "format")}
+        return _send(figure_download(call.study, ReportOptions.of(call.query), **file))
 
 
 class ReportPhotos(APIView):
@@ -166,7 +161,8 @@ class ReportPhotos(APIView):
     def get(self, call: StudyCall) -> Any:
         """List each photo’s score and graded ranking for each system, the judged photos first."""
         selection = study_selection(call.study, Scope.of(call.query))
-        return paged(call, browse(selection, measure=call.query["measure"]))
+        wanted = {key: call.query.get(key, "") for key in ("measure", "tag", "photo_id", "state")}
+        return paged(call, browse(selection, **wanted))
 
 
 @extend_schema(

@@ -27,7 +27,7 @@ CONTENT_TYPES = {
 
 
 class Download(NamedTuple):
-    #: Holds no user's text but the study's slug.
+    #: Holds users' text only as slugs.
     name: str
     #: A large one is an open file, which can be read once.
     content: bytes | IO[bytes]

@@ -11,40 +11,50 @@ from judging.models import Member, Role
 from judging.people.access import member_for
 from judging.results.downloads import Download, send
 from judging.results.exports import EXPORTS, export_download, export_offers
-from judging.results.forms import ExportForm
+from judging.results.forms import SELECTION, ChoiceForm, ExportForm
+from judging.results.options import ExportOptions
 from judging.web.pages import refusal_shown, study_page
 from scoring.errors import InputError
 
 
-def _offers(member: Member, form: ExportForm) -> dict[str, Any]:
-    found = export_offers(member.study, form.options())
-    offers: dict[str, dict[str, Any]] = {
-        kind: {"url": reverse("export_file", args=[member.study.slug, kind]) + form.query()}
-        for kind, role in EXPORTS.items()
-        if member.may(role)
-    }
-    warnings = []
-    for kind in ("qrels", "runs", "pool"):
-        if isinstance(export := found[kind], InputError):
-            offers[kind]["refusal"] = str(export)
-        else:
-            offers[kind]["export"] = export
-            warnings += export.warnings
-    publishable = not isinstance(found["publication"], InputError)
-    return {**offers, "warnings": list(dict.fromkeys(warnings)), "publishable": publishable}
+def _offers(member: Member, form: ChoiceForm) -> dict[str, Any]:
+    """What each download would hold, or why there is none. No file is made."""
+    chosen = ExportOptions.of(form.cleaned_data | {"unjudged": form.options().unjudged})
+    so_far = replace(chosen, unjudged=None)
+    found = {each.unjudged: export_offers(member.study, each) for each in (chosen, so_far)}
+
+    def offer(kind: str, options: ExportOptions) -> dict[str, Any]:
+        export = found[options.unjudged][kind]
+        if isinstance(export, InputError):
+            return {"holds": str(export)}
+        extra = {"graded": "1"} if options.graded else {}
+        query = form.query(SELECTION, unjudged=options.unjudged or "", **extra)
+        return {
+            "holds": export.summary,
+            "url": reverse("export_file", args=[form.slug, kind]) + query,
+            "name": options.export_name(form.slug, kind),
+            "warnings": export.warnings,
+        }
+
+    allowed = [kind for kind, role in EXPORTS.items() if member.may(role)]
+    offers = {kind: offer(kind, chosen.for_kind(kind)) for kind in allowed}
+    offers["graded"] = offer("qrels", replace(chosen, graded=True))
+    for kind in ("qrels", "runs"):
+        other = offer(kind, so_far)
+        if "url" in other and other["holds"] != offers[kind]["holds"]:
+            offers[f"{kind}_so_far"] = other
+    return offers
 
 
 @require_safe
 def exports(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.RESEARCHER)
-    form, has_photos = ExportForm(member.study, request.GET), member.study.photos.exists()
-    context = {}
+    form, has_photos = ChoiceForm(member.study, request.GET), member.study.photos.exists()
+    context = {"form": form, "carried": form.query(), "has_photos": has_photos}
     if form.is_valid() and has_photos:
         with refusal_shown(form):
-            context = _offers(member, form)
-    return study_page(
-        request, member, "results/exports", form=form, has_photos=has_photos, **context
-    )
+            context |= _offers(member, form)
+    return study_page(request, member, "results/exports", **context)
 
 
 @require_safe

@@ -94,11 +94,8 @@ def export_download(study: Study, kind: str, options: ExportOptions) -> Download
     """As one file: runs and the publication come as a zip."""
     export, file = build_export(study, kind, options), scratch_file()
     if kind in ("runs", "publication"):
-        name = f"{kind}.zip"
         write_zip(export.files, file)
     else:
-        [(name, pieces)] = export.files.items()
+        [pieces] = export.files.values()
         file.writelines(encoded(pieces))
-    if kind == "qrels" and options.graded:
-        name = f"graded-{name}"
-    return Download(f"{study.slug}-{name}", written(file), export.warnings)
+    return Download(options.export_name(study.slug, kind), written(file), export.warnings)

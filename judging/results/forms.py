@@ -1,5 +1,6 @@
 """The choices in the address of a report, the photo browser or an export. All may be left out."""
 
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
@@ -7,64 +8,116 @@ from django import forms
 from django.http import QueryDict
 
 from judging.models import Study
-from judging.results.options import ExportOptions, ReportOptions, Scope
+from judging.results.options import ExportOptions, ReportOptions
 from judging.web.option_forms import Declared, OptionsForm
-from scoring.core.measures import FLICKR
+from scoring.core.measures import FLICKR, measure_names
+from scoring.core.tags import clean
+from scoring.errors import counted
+from scoring.report.browse import STATES
 from scoring.support.options import named
+
+#: Which photos and systems are meant, and then how the report compares them.
+SELECTION = ("split", "topic", "unjudged", "system")
+STATISTICS = ("measure", "baseline", "test", "detect", "draws", "seed")
+OFFERED_MEASURES = (*FLICKR, "MAP", "nDCG@10", "bpref", "F1@5", "Judged@10")
+
+
+def opening_split(study: Study) -> str | None:
+    """The split that pages and the admin start with. Tuning flatters a system on the others."""
+    return "test" if study.photos.filter(split="test").exists() else None
 
 
 class ScopeForm(OptionsForm[Declared]):
-    def __init__(self, study: Study, query: QueryDict, *, open_on_test: bool = False) -> None:
-        splits = sorted(study.photos.exclude(split="").values_list("split", flat=True).distinct())
+    def __init__(self, study: Study, query: QueryDict) -> None:
+        super().__init__(query)
+        self.slug = study.slug
         self.systems = sorted(study.runs.values_list("system", flat=True))
-        self.sent = query.copy()
-        if open_on_test and "split" not in query and "test" in splits:
-            self.sent["split"] = "test"
-        super().__init__(self.sent)
-        self.offer("split", [("", "All photos"), *((name, f"Split: {name}") for name in splits)])
+        groups = list(study.photos.order_by().values_list("split", "topic").distinct())
+        self.splits = sorted({split for split, _ in groups} - {""})
+        self.topics = sorted({topic for _, topic in groups} - {""})
+        self.offer("split", [("", "All splits"), *named(self.splits).items()])
+        self.offer("topic", [("", "All topics"), *named(self.topics).items()])
         self.offer("system", named(self.systems).items(), many=True)
 
-    def query(self, *only: str, **extra: str) -> str:
-        """The choices as a query string, for links that keep them."""
-        kept: dict[str, Any] = {"split": self.cleaned_data["split"] or ""}
-        for name in only or self.fields:
-            if values := list(filter(None, self.sent.getlist(name))):
-                kept[name] = values
-        return "?" + urlencode(kept | extra, doseq=True)
+
+class ExportForm(ScopeForm[ExportOptions]):
+    declaration, shown = ExportOptions, SELECTION
+
+
+class MeasuresInput(forms.Widget):
+    """Boxes for the usual measures, and a line for any other. The chosen ones keep their order."""
+
+    template_name = "judging/results/measures.html"
+    use_fieldset = True
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> str:
+        return " ".join(data.getlist(name))
+
+    def format_value(self, value: Any) -> Any:
+        chosen = measure_names(value or "") or FLICKR
+        return {name: name in chosen for name in [*chosen, *OFFERED_MEASURES]}
 
 
 class ReportForm(ScopeForm[ReportOptions]):
-    declaration = ReportOptions
-    shown = (
-        "split",
-        "system",
-        "unjudged",
-        "baseline",
-        "test",
-        "measure",
-        "detect",
-        "draws",
-        "seed",
-    )
+    declaration, shown = ReportOptions, SELECTION + STATISTICS
+    widgets = {"measure": MeasuresInput()}
 
-    def __init__(self, study: Study, query: QueryDict, *, open_on_test: bool = False) -> None:
-        super().__init__(study, query, open_on_test=open_on_test)
+    def __init__(self, study: Study, query: QueryDict) -> None:
+        super().__init__(study, query)
         each_with = [(name, f"Each with {name}") for name in self.systems]
         self.offer("baseline", [("", "All pairs"), *each_with])
 
 
-class BrowseForm(ScopeForm[Scope]):
-    declaration, shown = Scope, ("split", "system")
-
-    a = forms.Field(label="First the photos where")
-    b = forms.Field(label="is furthest ahead of")
-    measure = forms.ChoiceField(label="on", required=False, choices=named(FLICKR))
+class ChoiceForm(ReportForm):
+    """The one choice that the report, the photo browser and the Export tab show and hand on."""
 
     def __init__(self, study: Study, query: QueryDict) -> None:
-        super().__init__(study, query, open_on_test=True)
+        self.sent = query.copy()
+        if "split" not in query:
+            self.sent["split"] = opening_split(study) or ""
+        super().__init__(study, self.sent)
+        self.fields["unjudged"].help_text = ""
+        self.fields["system"].help_text = "Tick none for all that are pooled."
+        self.fields["measure"].help_text = "The first one ranks the systems."
+
+    def kept(self, keys: Sequence[str] = STATISTICS) -> list[tuple[str, str]]:
+        return [(key, value) for key in keys for value in self.sent.getlist(key) if value]
+
+    def query(self, keys: Sequence[str] = SELECTION + STATISTICS, **changes: str) -> str:
+        """The choice as a query string, for links that keep it."""
+        # An empty split has to be said, or the next page would open on the test split.
+        changes = {"split": self.sent.get("split", "")} | changes
+        kept = self.kept([key for key in keys if key not in changes])
+        return "?" + urlencode([*changes.items(), *kept])
+
+    def described(self) -> list[str]:
+        """The selection, in a few words each."""
+        split, topic, unjudged, systems = (self.cleaned_data.get(key) for key in SELECTION)
+        photos = [f"Split: {split}"] if split else []
+        if topic:
+            photos.append(f"Topic: {topic}")
+        every = counted(len(self.systems), "system")
+        return [
+            *(photos or ["All photos"]),
+            f"{len(set(systems))} of {every}" if systems else "All pooled systems",
+            "Unjudged tags not good" if unjudged == "not-good" else "Unfinished photos left out",
+        ]
+
+
+class BrowseForm(ChoiceForm):
+    tag = forms.CharField(required=False)
+    photo_id = forms.CharField(label="Photo id", required=False)
+    state = forms.ChoiceField(choices={"": "Any", **STATES}, required=False)
+    a = forms.Field(label="First where")
+    b = forms.Field(label="most beats")
+    by = forms.Field(label="on")
+
+    def __init__(self, study: Study, query: QueryDict) -> None:
+        super().__init__(study, query)
         for name in "ab":
-            self.offer(name, [("", "Choose a system"), *named(self.systems).items()])
+            self.offer(name, [("", "Any system"), *named(self.systems).items()])
+        self.measures = list(MeasuresInput().format_value(self["measure"].value()))
+        self.offer("by", named(self.measures).items())
 
-
-class ExportForm(ScopeForm[ExportOptions]):
-    declaration, shown = ExportOptions, ("split", "system", "unjudged")
+    def clean_tag(self) -> str:
+        return clean(self.cleaned_data["tag"])

@@ -26,7 +26,7 @@ TABS = [
     ("Pool", "pool", Role.ADMIN, ()),
     ("People", "people", Role.ADMIN, ("person",)),
     ("Judging", "dashboard", Role.ADMIN, ("judgments", "adjudication", "history", "broken_images")),
-    ("Report", "report", Role.RESEARCHER, ("report_photos",)),
+    ("Report", "report", Role.RESEARCHER, ("report_part", "report_photos")),
     ("Export", "exports", Role.RESEARCHER, ()),
     ("Settings", "settings", Role.ADMIN, ("delete_study",)),
 ]
@@ -36,10 +36,12 @@ TABS = [
 def study_tabs(context: template.RequestContext, member: Member) -> list[dict[str, Any]]:
     match = context.request.resolver_match
     here = context.get("tab") or (match and match.url_name)
+    # The report and the exports share one choice of photos and systems.
+    queries = dict.fromkeys(("report", "exports"), context.get("carried", ""))
     return [
         {
             "label": label,
-            "url": reverse(name, args=[member.study.slug]),
+            "url": reverse(name, args=[member.study.slug]) + queries.get(name, ""),
             "current": here in (name, *others),
         }
         for label, name, role, others in TABS

@@ -43,8 +43,8 @@ def test_from_the_report_to_the_photos_and_the_qrels(visit, assert_accessible, d
 
     page.get_by_label("Compare").select_option("alpha")
     page.get_by_role("button", name="Apply").click()
-    page.get_by_text("We compared each system with alpha").wait_for()
-    page.get_by_role("link", name="photo by photo").click()
+    page.wait_for_url("**baseline=alpha**")
+    page.get_by_role("link", name="See the tags on each photo").click()
     assert "beta minus alpha: +0.50 MRR" in page.locator("article").first.inner_text()
     assert_accessible(page)
 

@@ -74,6 +74,7 @@ ROUTES = [
     *each("api_study", RESEARCH, (), {"PATCH": ADMIN, "DELETE": ADMIN}),
     *each("api_judgments", RESEARCH, (), {"POST": ADMIN}),
     *each("api_image", RESEARCH, ("@photo",)),
+    *each("report_part", RESEARCH, ("tags",)),
     *each("report_file", RESEARCH, ("json",)),
     *each("report_figure", RESEARCH, ("scores", "svg")),
     *each("export_file api_export", RESEARCH, ("qrels",)),

@@ -10,7 +10,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from scoring.errors import InputError, printable, quoted
 from scoring.report.breakdown import Group
-from scoring.report.formats.layout import is_percent
+from scoring.report.compare import FEW_PHOTOS
+from scoring.report.formats.layout import is_percent, ranked
 from scoring.report.model import Report
 
 # Okabe and Ito's colours, which colour-blind readers tell apart, without their black and yellow.
@@ -83,26 +84,27 @@ def line_style(index: int) -> dict[str, Any]:
 
 
 def _dots(report: Report, measure: str, axes: Axes) -> None:
-    for row, (system, means) in enumerate(report.systems.items()):
-        style = line_style(row)
+    systems = ranked(report)
+    for row, system in enumerate(systems):
+        style = line_style(list(report.systems).index(system))
         if report.shows_bounds and (bound := report.bounds[system][measure]):
             axes.plot(
                 bound, [row, row], color="#888888", alpha=0.3, linewidth=9, solid_capstyle="butt"
             )
         if interval := report.intervals[system][measure]:
             axes.plot(interval, [row, row], color=style["color"], linewidth=1.6)
-        axes.plot(
-            [means[measure] or 0], [row], marker=style["marker"], color=style["color"], markersize=6
-        )
-    axes.set_yticks(range(len(report.systems)), [label(system) for system in report.systems])
-    axes.set_ylim(len(report.systems) - 0.4, -0.6)
+        value = report.systems[system][measure] or 0
+        axes.plot([value], [row], **style | {"markersize": 6}, clip_on=False)
+    axes.set_yticks(range(len(systems)), [label(system) for system in systems])
+    axes.set_ylim(len(systems) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
-    low, high = axes.get_xlim()
-    axes.set_xlim(max(low - 0.01, -0.02), min(high + 0.01, 1.02))
-    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    # Every panel has the whole scale, so that equal gaps look equal.
+    axes.set_xlim(0, 1)
+    axes.set_xticks([0, 0.5, 1])
+    axes.set_xticks([step / 10 for step in range(10)], minor=True)
     if is_percent(measure):
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(axis="x")
+    axes.grid(axis="x", which="both")
     axes.set_title(measure)
 
 
@@ -118,20 +120,26 @@ def _curve(report: Report, kind: str, axes: Axes) -> None:
 
 
 def _classes(report: Report, groups: list[Group], measure: str, axes: Axes) -> None:
-    for index, system in enumerate(report.systems):
-        means = [group.systems[system][measure] for group in groups]
-        axes.plot(
-            [float("nan") if mean is None else mean for mean in means],
-            **line_style(index),
-            clip_on=False,
-        )
-    axes.set_xticks(range(len(groups)), [f"{group.name} ({group.photos:,})" for group in groups])
-    axes.set_xlim(-0.3, len(groups) - 0.7)
-    _finish(axes, measure, "Tag class (photos)")
+    """Marks side by side, with no lines: a class of one photo makes no trend."""
+    systems = ranked(report)
+    for order, system in enumerate(systems):
+        style = line_style(list(report.systems).index(system)) | {"linestyle": "none"}
+        shift = 0.7 * ((order + 0.5) / len(systems) - 0.5)
+        for place, group in enumerate(groups):
+            if (mean := group.systems[system][measure]) is not None:
+                fill = "none" if group.photos < FEW_PHOTOS else "full"
+                axes.plot([place + shift], [mean], **style, fillstyle=fill, clip_on=False)
+    names = [f"{group.name}\n{group.photos:,}" for group in groups]
+    axes.set_xticks(range(len(groups)), names)
+    axes.set_xticks([place + 0.5 for place in range(len(groups) - 1)], minor=True)
+    axes.grid(axis="x", which="minor")
+    axes.tick_params(axis="x", which="both", length=0)
+    axes.set_xlim(-0.5, len(groups) - 0.5)
+    _finish(axes, measure, "Tag class, and its number of photos")
 
 
 def _finish(axes: Axes, title: str, across: str) -> None:
-    axes.set_ylim(0, min(1, max(0.05, axes.get_ylim()[1])))
+    axes.set_ylim(0, 1)
     axes.grid(axis="y")
     axes.set_title(title)
     axes.set_xlabel(across)

@@ -1,14 +1,14 @@
-"""A report as HTML: one body, shown on the study's page and inside the self-contained file."""
+"""A report as HTML: one part for the study's page, or all of them in a self-contained file."""
 
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from scoring.report.formats.layout import Picture, Table, scope
-from scoring.report.formats.sections import sections
+from scoring.report.formats.layout import Block, scope
+from scoring.report.formats.parts import PARTS
 from scoring.report.model import Report
 
 _PACKAGE = Path(__file__).parents[2]
@@ -28,34 +28,37 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.tests["table"] = lambda block: isinstance(block, Table)
-    environment.tests["picture"] = lambda block: isinstance(block, Picture)
+    environment.filters["kind"] = lambda block: type(block).__name__
     return environment
 
 
-def _render(template: str, report: Report, links: Mapping[str, Mapping[str, str]]) -> str:
+def _panels(report: Report, figure: str) -> list[Markup]:
+    # matplotlib is slow to load, and most parts have no figure.
     from scoring.report.formats.images import inline_figure
 
-    return (
-        _environment()
-        .get_template(template)
-        .render(
-            report=report,
-            scope=scope(report),
-            sections=sections(report),
-            links=links,
-            panels=lambda name: [Markup(svg) for svg in inline_figure(report, name)],
-        )
-    )
+    return [Markup(svg) for svg in inline_figure(report, figure)]
 
 
-def render_body(report: Report, links: Mapping[str, Mapping[str, str]]) -> str:
-    """The report for a page that loads report.css.
+def render_blocks(
+    report: Report,
+    key: str,
+    blocks: Iterable[Block],
+    figure_link: Callable[[str, str], str] | None = None,
+) -> Markup:
+    """For a page that loads report.css. `key` starts the ids of the elements.
 
-    `links` gives, per section or figure, addresses by their text.
+    `figure_link` gives the address of a figure in a format.
     """
-    return _render("body.html", report, links)
+    template = _environment().get_template("blocks.html")
+    panels = partial(_panels, report)
+    return Markup(template.render(key=key, blocks=blocks, panels=panels, figure_link=figure_link))
 
 
 def render_html(report: Report) -> str:
-    return _render("file.html", report, {})
+    parts = [
+        (key, part, render_blocks(report, key, blocks))
+        for key, part in PARTS.items()
+        if (blocks := list(part.blocks(report)))
+    ]
+    template = _environment().get_template("file.html")
+    return template.render(report=report, scope=scope(report), parts=parts)

@@ -18,6 +18,7 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.lines import Line2D
 
 from scoring.errors import InputError, printable, quoted
+from scoring.report.compare import FEW_PHOTOS
 from scoring.report.formats.figures import Panel, figure_names, label, line_style, plan
 from scoring.report.formats.layout import scope
 from scoring.report.model import Report
@@ -113,6 +114,8 @@ def figure_file(report: Report, name: str, format: str) -> bytes:
             key += " Bands: possible scores."
         if name == "curves" and report.study and report.study.economy:
             key = " Bands: the most that unjudged tags could add."
+        if name == "classes":
+            key = f" Hollow marks: fewer than {FEW_PHOTOS} photos."
         figure.supxlabel(printable(scope(report)) + "." + key, fontsize=7)
         return _save(figure, format, tight=True)
 

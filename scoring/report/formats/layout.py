@@ -1,8 +1,7 @@
-"""What the terminal and HTML show: sections of sentences, tables and figures, with numbers already
-as text.
-"""
+"""What the terminal and HTML show: sentences, tables and figures, with the numbers as text."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import ceil
 from typing import NamedTuple
 
 from scoring.core.measures import Measure
@@ -12,31 +11,62 @@ from scoring.report.scores import Scores
 from scoring.stats.statistics import TOLERANCE, Interval
 
 MISSING = "n/a"
+STATES = {
+    "very_good": "very good",
+    "good": "good",
+    "not_good": "not good",
+    "dont_know": "don’t know",
+    "disputed": "disputed",
+    "unjudged": "unjudged",
+}
 
 
 class Cell(NamedTuple):
     text: str
-    #: Shown under the text in HTML, and in a table of its own in the terminal.
+    #: Shown under the text.
     note: str = ""
     best: bool = False
+    link: str = ""
+    #: In a header: `ascending` or `descending`, if the rows are sorted by this column.
+    order: str = ""
+
+
+Row = Sequence[Cell | str]
 
 
 class Table(NamedTuple):
     caption: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[Cell | str]]
-    #: One sentence on how to read it.
+    header: Row
+    #: A row of one cell is a heading for the rows that follow.
+    rows: Sequence[Row]
+    #: A sentence or two on how to read it.
     reading: str = ""
     #: How many columns from the left hold words, not numbers.
     labels: int = 1
-    #: Whether it is folded away in HTML, and left out of a short terminal report.
+    #: Whether it is folded away in HTML.
     detail: bool = False
-    notes_caption: str = ""
 
     @property
     def cells(self) -> list[list[Cell]]:
+        """The header, then the rows."""
         return [
-            [cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in self.rows
+            [cell if isinstance(cell, Cell) else Cell(cell) for cell in row]
+            for row in [self.header, *self.rows]
+        ]
+
+    def pieces(self, most: int) -> list["Table"]:
+        """As tables of at most so many columns of numbers, each with the columns of words."""
+        count = len(self.header) - self.labels
+        if count <= most:
+            return [self]
+        step = ceil(count / ceil(count / most))
+
+        def cut(row: Row, start: int) -> Row:
+            return [*row[: self.labels], *row[start : start + step]]
+
+        return [
+            self._replace(header=cut(self.header, start), rows=[cut(r, start) for r in self.rows])
+            for start in range(self.labels, len(self.header), step)
         ]
 
 
@@ -45,13 +75,20 @@ class Picture(NamedTuple):
     reading: str
 
 
-Block = str | Table | Picture
+class Answer(NamedTuple):
+    verdict: str
+    basis: str
 
 
-class Section(NamedTuple):
-    key: str
-    title: str
-    blocks: Sequence[Block]
+class Notes(NamedTuple):
+    """A list of sentences. Without a title, it is set off as a warning."""
+
+    lines: Sequence[str]
+    title: str = ""
+
+
+Block = str | Table | Picture | Answer | Notes
+Blocks = Iterator[Block]
 
 
 def is_percent(measure: str) -> bool:
@@ -98,14 +135,34 @@ def score_cells(means: Mapping[str, float | None]) -> list[str]:
     return [score(value, measure) for measure, value in means.items()]
 
 
-def score_table(caption: str, scores: Scores, reading: str = "", *, detail: bool = False) -> Table:
-    measures = list(next(iter(scores.values())))
-    rows = [[system, *score_cells(row)] for system, row in scores.items()]
-    return Table(caption, ["System", *measures], rows, reading, detail=detail)
+def ranked(report: Report) -> list[str]:
+    """The systems in the order of every table: the best on the first measure first."""
+    first = report.measures[0]
+    return sorted(report.systems, key=lambda system: -(report.systems[system][first] or 0))
+
+
+def score_rows(report: Report, scores: Scores) -> list[Row]:
+    return [[system, *score_cells(scores[system])] for system in ranked(report)]
+
+
+def score_table(report: Report, caption: str, scores: Scores, reading: str = "") -> Table:
+    measures = next(iter(scores.values()))
+    return Table(caption, ["System", *measures], score_rows(report, scores), reading)
 
 
 def numbers(values: Iterable[int]) -> list[str]:
     return [f"{value:,}" for value in values]
+
+
+def all_photos(report: Report) -> str:
+    """The photos that were chosen, judged or not: `the 40 photos of the test split`."""
+    study = report.study
+    text = counted(study.total_photos if study else report.photos, "photo")
+    if study and study.split:
+        text += f" of the {study.split} split"
+    if study and study.topic:
+        text += f" in the topic {study.topic}"
+    return f"the {text}"
 
 
 def scope(report: Report) -> str:
@@ -116,6 +173,8 @@ def scope(report: Report) -> str:
     parts = [f"{report.photos:,} of {photos}" if report.photos < total else photos]
     if study and study.split:
         parts.append(f"{study.split} split")
+    if study and study.topic:
+        parts.append(f"topic {study.topic}")
     parts.append("rankings not cut" if report.depth is None else f"depth {report.depth}")
     if study and study.sources.simulated_photos:
         parts.append("simulated photos")

@@ -1,50 +1,120 @@
-"""A report as plain text."""
+"""A report as plain text: by default one screen, and with `full` every part."""
 
 import textwrap
 
-from scoring.errors import counted, printable
-from scoring.report.formats.layout import Table, scope
-from scoring.report.formats.sections import sections
-from scoring.report.model import Report
-from scoring.support.tables import text_table
+from tabulate import tabulate
 
-WIDTH = 110
+from scoring.errors import printable
+from scoring.report.formats.differences import pairs
+from scoring.report.formats.layout import (
+    Answer,
+    Block,
+    Blocks,
+    Notes,
+    Picture,
+    Table,
+    p_value,
+    ranked,
+    scope,
+    score,
+    span,
+)
+from scoring.report.formats.summary import answer, scores
+from scoring.report.model import Report
+
+WIDTH = 80
+#: A longer name may go on in the next line, to leave room for the numbers.
+NAME_WIDTH = 24
+#: The one screen gives intervals and tests for so many systems.
+LEADERS = 4
 
 
 def render_terminal(report: Report, *, full: bool = False) -> str:
     title = f"{report.study.study}: " if report.study else ""
-    parts, folded = [printable(title + scope(report))], 0
-    for section in sections(report):
-        shown = [
-            block
-            for block in section.blocks
-            if full or not (isinstance(block, Table) and block.detail)
+    blocks = [title + scope(report), *(_every_part(report) if full else _one_screen(report))]
+    return "\n\n".join(_text(block) for block in blocks if not isinstance(block, Picture)) + "\n"
+
+
+def _one_screen(report: Report) -> Blocks:
+    yield answer(report)
+    if report.photos:
+        yield scores(report, intervals=False)._replace(caption="")
+        yield _leaders(report)
+    yield "For every interval, test and table, add --full or --format html."
+
+
+def _leaders(report: Report) -> Table:
+    measure, systems = report.measures[0], ranked(report)[:LEADERS]
+    columns = {"95% interval": [span(report.intervals[s][measure], measure) for s in systems]}
+    if report.shows_bounds:
+        columns["Possible"] = [span(report.bounds[s][measure], measure) for s in systems]
+    behind = {pair.b: pair for pair in pairs(report, measure) if pair.a == systems[0]}
+    if behind.keys() & systems:
+        tests = [behind.get(system) for system in systems]
+        columns["Behind by"] = [score(pair.difference, measure) if pair else "" for pair in tests]
+        columns["Holm’s p"] = [p_value(pair.p_adjusted) if pair else "" for pair in tests]
+    return Table("", [measure, *columns], list(zip(systems, *columns.values(), strict=True)))
+
+
+def _every_part(report: Report) -> Blocks:
+    from scoring.report.formats.parts import PARTS
+
+    for part in PARTS.values():
+        blocks = list(part.blocks(report))
+        if blocks and part.question:
+            yield f"== {part.question} =="
+        yield from blocks
+
+
+def _text(block: Block) -> str:
+    if isinstance(block, Table):
+        return _lines(_wrap(block.caption), _grids(block), _wrap(block.reading))
+    if isinstance(block, Answer):
+        return _lines(_wrap(block.verdict), _wrap(block.basis))
+    if isinstance(block, Notes):
+        return _lines(block.title, *(_wrap(f"- {line}", indent="  ") for line in block.lines))
+    return _wrap(str(block))
+
+
+def _lines(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
+
+
+def _wrap(text: str, width: int = WIDTH, indent: str = "") -> str:
+    return textwrap.fill(printable(text), width, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def _grids(table: Table) -> str:
+    """In as few pieces as fit the screen."""
+    for most in range(max(1, len(table.header) - table.labels), 0, -1):
+        pieces = table.pieces(most)
+        if all(_room(piece) >= min(NAME_WIDTH, _width(piece, 0)) for piece in pieces):
+            break
+    return "\n\n".join(map(_grid, pieces))
+
+
+def _width(table: Table, column: int) -> int:
+    cells = [row[column] for row in table.cells if len(row) > 1]
+    return max(len(printable(text)) for cell in cells for text in (cell.text, cell.note))
+
+
+def _room(table: Table) -> int:
+    """What the numbers leave for the columns of words."""
+    return WIDTH - sum(_width(table, c) + 2 for c in range(table.labels, len(table.header)))
+
+
+def _grid(table: Table) -> str:
+    # The last column of words takes what the others leave.
+    widths = [min(NAME_WIDTH, _width(table, column)) for column in range(table.labels - 1)]
+    widths.append(_room(table) - sum(width + 2 for width in widths))
+    sides = ["left" if column < table.labels else "right" for column in range(len(table.header))]
+    rows = []
+    for row in table.cells:
+        words = [
+            _lines(_wrap(c.text, width), c.note) for c, width in zip(row, widths, strict=False)
         ]
-        folded += len(section.blocks) - len(shown)
-        blocks = [
-            _table(b) if isinstance(b, Table) else _wrap(b)
-            for b in shown
-            if isinstance(b, str | Table)
-        ]
-        if blocks:
-            parts += blocks if section.key == "scores" else [f"== {section.title} ==", *blocks]
-    if full:
-        parts += ["== Methods ==", _wrap(report.methods)]
-    elif folded:
-        parts.append(f"{counted(folded, 'more table')}: use --full or --format html.")
-    return "\n\n".join(parts) + "\n"
-
-
-def _wrap(text: str) -> str:
-    return textwrap.fill(printable(text), WIDTH, break_on_hyphens=False)
-
-
-def _table(table: Table) -> str:
-    texts = [[cell.text for cell in row] for row in table.cells]
-    lines = [printable(table.caption), text_table([table.header, *texts], labels=table.labels)]
-    if table.reading:
-        lines.append(_wrap(table.reading))
-    if table.notes_caption:
-        notes = [[cell.note or cell.text for cell in row] for row in table.cells]
-        lines += ["", table.notes_caption, text_table([table.header, *notes], labels=table.labels)]
-    return "\n".join(lines)
+        rows.append(words + [_lines(cell.text, cell.note) for cell in row[table.labels :]])
+    # The header goes in as a row, since tabulate would pad it.
+    grid = tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True)
+    header, _, body = grid.partition("\n")
+    return _lines(header, "-" * len(header), body)

@@ -36,6 +36,10 @@ def links(response, part):
     return [unescape(href) for href in re.findall(r'href="([^"]+)"', response.text) if part in href]
 
 
+def file_name(response):
+    return re.fullmatch('attachment; filename="(.*)"', response["Content-Disposition"])[1]
+
+
 def test_the_command_prints_scores_and_sends_warnings_apart(judged):
     out, err = command("report", "shore", "--format", "json")
     found = json.loads(out)
@@ -114,10 +118,11 @@ def test_the_commands_flags(judged, tmp_path):
 def test_the_page_opens_on_the_test_split_and_its_downloads_equal_the_commands(judged, researcher):
     client = signed_in(researcher)
     page = client.get(reverse("report", args=["shore"]))
-    assert "2 photos, test split, depth 10" in page.text
-    assert "3 photos, depth 10" in client.get(reverse("report", args=["shore"]), {"split": ""}).text
+    assert "the 2 photos of the test split" in page.text
+    assert "the 3 photos," in client.get(reverse("report", args=["shore"]), {"split": ""}).text
 
-    downloads = links(page, "/download/")
+    page = client.get(reverse("report_part", args=["shore", "methods"]))
+    downloads = set(links(page, "/download/"))
     assert len(downloads) == 9
     for address in downloads:
         format, table = (
@@ -134,8 +139,9 @@ def test_the_page_opens_on_the_test_split_and_its_downloads_equal_the_commands(j
         ]
         response = client.get(address)
         assert response.text == command("report", "shore", *flags)[0]
-        assert response["Content-Disposition"].startswith('attachment; filename="shore-')
-    figures = [client.get(address) for address in links(page, "/figures/")]
+        assert "-test-split." in file_name(response) and file_name(response) in page.text
+    pages = [client.get(f"/studies/shore/report/{part}/") for part in ("differences", "breakdowns")]
+    figures = [client.get(address) for page in pages for address in links(page, "/figures/")]
     assert [(r["Content-Type"], r.content[:4]) for r in figures] == [
         ("image/svg+xml", b"<?xm"),
         ("application/pdf", b"%PDF"),
@@ -217,7 +223,7 @@ def admin_action(client, action, *studies):
 def test_page_admin_action_and_command_give_the_same_bytes(judged, admin, tmp_path, kind):
     client, graded, path = signed_in(admin), kind.startswith("graded"), tmp_path / "new" / "out"
     name = kind.removeprefix("graded_")
-    command("export", "shore", name, "-o", path, *["--graded"] * graded)
+    command("export", "shore", name, "-o", path, "--split", "test", *["--graded"] * graded)
 
     [address] = [
         a
@@ -252,8 +258,9 @@ def test_exports_follow_the_split_and_the_systems(judged):
 
 def test_the_page_and_the_command_say_what_an_export_left_out(judged, researcher, tmp_path):
     Photo.objects.get(key="p2").judgment_set.all().delete()
+    page = unescape(signed_in(researcher).get(reverse("exports", args=["shore"])).text)
+    assert 'Left out 1 of 2 photos, not yet fully judged: "p2".' in page
     words = 'Left out 1 of 3 photos, not yet judged at all: "p2".'
-    assert words in unescape(signed_in(researcher).get(reverse("exports", args=["shore"])).text)
     assert words in command("export", "shore", "qrels", "-o", tmp_path / "qrels")[1]
 
 
@@ -293,7 +300,7 @@ def test_an_admin_action_on_several_studies(judged, admin, make_study):
     archive = zipfile.ZipFile(
         io.BytesIO(admin_action(client, "export_pool", judged, other).content)
     )
-    assert archive.namelist() == ["other-pool.csv", "shore-pool.csv"]
+    assert archive.namelist() == ["other-pool.csv", "shore-pool-test-split.csv"]
     refused = admin_action(client, "export_qrels", judged, other)
     assert "other: No pooled tag" in client.get(refused.url).text
     assert (

@@ -88,10 +88,8 @@ def test_html_is_self_contained_and_keeps_names_as_text(report):
 def test_the_terminal_obeys_no_name_and_lines_up_wide_characters():
     runs = {name: {"1": "sea"} for name in ("\x1b[2J", "東京")}
     lines = render(study_report(pooled_study([photo("1", "sea:G")], runs)), "table").splitlines()
-    assert lines[5:7] == [
-        r"\x1b[2J   1.0000  1.0000  1.0000  0.2000",
-        "東京      1.0000  1.0000  1.0000  0.2000",
-    ]
+    assert r"\x1b[2J  1.0000  1.0000  1.0000  0.2000" in lines
+    assert "東京     1.0000  1.0000  1.0000  0.2000" in lines
 
 
 def test_latex_marks_the_best_and_whom_it_beats():

@@ -258,7 +258,7 @@ def test_scores_under_other_rules_and_without_the_system_in_the_pool(small):
         "dont_know_left_out": 1 / 2,
         "disputed_as_good": 1 / 2,
     }
-    assert "Disputes count as good" in render(report, "table")
+    assert "If disputed tags count as good" in render(report, "table", full=True)
     assert [row["MRR"] for row in report.study.reusability.values()] == [1 / 4 / 2, 1 / 2]
     assert (
         study_report(small, systems=["a"]).study.reusability["a"] == report.study.reusability["a"]
@@ -308,8 +308,8 @@ def test_exact_match_is_zero_by_design_where_no_own_tag_is_repeated():
         "tags",
         ["a"],
     )
-    text = " ".join(render(report, "table").split())
-    assert "0 by design" in text and "--hold-out" in text
+    text = " ".join(render(report, "table", full=True).split())
+    assert "0 by design" in text and "hold out" in text
 
 
 def test_a_clean_study_has_no_warning():

@@ -1,0 +1,83 @@
+"""Whether the differences are real: each pair of systems, with the one that leads first."""
+
+from dataclasses import replace
+
+from scoring.report.formats.layout import (
+    MISSING,
+    Blocks,
+    Cell,
+    Picture,
+    Row,
+    Table,
+    p_value,
+    ranked,
+    score,
+    span,
+)
+from scoring.report.model import Comparison, Report
+from scoring.stats.statistics import ALPHA, POWER
+
+#: With more pairs than five systems make, the tables are folded away.
+MANY_PAIRS = 10
+_HEADER = ("Pair", "Lead", "Holm’s p", "Photos won", "Photos needed")
+
+
+def differences(report: Report) -> Blocks:
+    if not report.photos:
+        yield "Once photos are judged, this part tests whether one system really beats another."
+        return
+    band = " A grey band runs from the lowest to the highest possible score."
+    reading = "A dot is a score, and its line the 95% interval."
+    yield Picture("scores", reading + band if report.shows_bounds else reading)
+    if not report.comparisons:
+        yield "There is no pair of systems to compare."
+        return
+    options = report.options
+    test = "t-test" if options.test == "t" else "randomization test"
+    yield (
+        "A lead is significant if chance alone would seldom give one so large: the paired "
+        f"{test}’s p is below {ALPHA}, after Holm’s correction for comparing several pairs."
+    )
+    reading = (
+        "Under the lead is its 95% interval. “Photos needed” is how many it takes to find a true "
+        f"difference of {options.detect:g} in {POWER:.0%} of studies, before correction."
+    )
+    for measure in report.measures:
+        rows = [_row(pair) for pair in pairs(report, measure)]
+        folded = measure != report.measures[0] or (len(rows) > MANY_PAIRS and not options.baseline)
+        yield Table(f"Differences in {measure}", _HEADER, rows, reading, detail=folded)
+
+
+def pairs(report: Report, measure: str) -> list[Comparison]:
+    """With no negative difference, and the best systems first."""
+    places = {system: place for place, system in enumerate(ranked(report))}
+    found = [
+        _turned(pair) if (pair.difference, places[pair.b]) < (0, places[pair.a]) else pair
+        for pair in report.comparisons
+        if pair.measure == measure
+    ]
+    return sorted(found, key=lambda pair: (places[pair.a], places[pair.b]))
+
+
+def _turned(pair: Comparison) -> Comparison:
+    return replace(
+        pair,
+        a=pair.b,
+        b=pair.a,
+        difference=-pair.difference,
+        interval=pair.interval and (-pair.interval[1], -pair.interval[0]),
+        wins=pair.losses,
+        losses=pair.wins,
+    )
+
+
+def _row(pair: Comparison) -> Row:
+    lead = score(pair.difference, pair.measure, signed=True)
+    names = f"{pair.a} {'over' if pair.difference else 'level with'} {pair.b}"
+    return [
+        Cell(names, "significant" if pair.significant else "not significant"),
+        Cell(lead, span(pair.interval, pair.measure), best=pair.significant),
+        Cell(p_value(pair.p_adjusted), f"uncorrected {p_value(pair.p)}"),
+        Cell(f"{pair.wins:,}", f"{pair.losses:,} lost, {pair.ties:,} tied"),
+        MISSING if pair.photos_needed is None else f"{pair.photos_needed:,}",
+    ]
