@@ -22,7 +22,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from scoring.core.measures import FLICKR, find_hits, parse_measures
+from scoring.core.hits import find_hits
+from scoring.core.measures import FLICKR, parse_measures
 from scoring.report.compare import compare_runs
 from scoring.report.options import ComparisonOptions
 

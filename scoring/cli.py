@@ -13,10 +13,12 @@ from scoring.errors import InputError, printable, some
 from scoring.support.console import matching_names, run_command
 
 if TYPE_CHECKING:
-    from scoring.core.measures import Hits, Measure
+    from scoring.core.hits import Hits
+    from scoring.core.measures import Measure
 
 
 def build_parser() -> ArgumentParser:
+    from scoring.core.measures import FLICKR, HARRISON, measure_forms
     from scoring.report.formats import FORMATS
     from scoring.report.options import ComparisonOptions
     from scoring.support.options import add_flags
@@ -36,9 +38,9 @@ def build_parser() -> ArgumentParser:
         "-m",
         "--measure",
         action="append",
-        help="MRR, MRR@k, S@k, P@k, precision@k, recall@k or accuracy@k; may be repeated "
-        "(default: MRR S@1 S@5 P@5 precision@1 recall@5 accuracy@5)",
+        help=f"{measure_forms()}; may be repeated (default: {' '.join(FLICKR + HARRISON)})",
     )
+    add("--split", metavar="NAME", help="only the photos of one split, where the gold has splits")
     add(
         "--ids",
         metavar="FILE",
@@ -124,7 +126,9 @@ def _score(options: Namespace) -> Iterable[str]:
     from scoring.core.measures import FLICKR, HARRISON, parse_measures
     from scoring.report.compare import compare_runs
     from scoring.report.formats import render
+    from scoring.report.methods import exact_match_method
     from scoring.report.options import ComparisonOptions
+    from scoring.report.unlabelled import add_unlabelled
 
     measures = parse_measures(options.measure or FLICKR + HARRISON)
     comparison = ComparisonOptions.of_flags(vars(options))
@@ -133,6 +137,9 @@ def _score(options: Namespace) -> Iterable[str]:
     report = compare_runs(
         hits, measures, options=comparison, warnings=warnings, curve_depth=curve_depth
     )
+    report.split = options.split or None
+    add_unlabelled(report, hits, measures)
+    report.methods = exact_match_method(report)
     for kind, sentences in (("Note", notes), ("Warning", report.warnings)):
         for sentence in sentences:
             print(f"{kind}: {printable(sentence)}", file=sys.stderr)
@@ -164,6 +171,8 @@ def _match_files(
     gold = read_gold(
         options.gold, ids=ids, min_grade=options.min_grade, tag_separator=options.tag_separator
     )
+    if options.split:
+        gold = gold.of_split(options.split)
     notes, warnings = list(gold.notes), list(gold.file_warnings)
     hits: dict[str, Hits] = {}
     for path in options.runs:

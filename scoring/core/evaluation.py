@@ -5,8 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
+from scoring.core.hits import find_hits
 from scoring.core.matching import match_run
-from scoring.core.measures import FLICKR, HARRISON, Measure, find_hits, parse_measures
+from scoring.core.measures import FLICKR, HARRISON, Measure, parse_measures
 from scoring.core.runs import Gold, Run
 from scoring.core.taglists import Floats, TagLists
 from scoring.errors import InputError, quoted
@@ -42,7 +45,7 @@ def evaluate(
     chosen = parse_measures([measures] if isinstance(measures, str) else measures)
     if isinstance(gold, Run) and isinstance(run, Gold):
         raise InputError("gold is a run and run is a gold standard. Swap them.")
-    wanted = gold if isinstance(gold, Gold) else Gold(*_coded(gold, "gold"), name="gold")
+    wanted = gold if isinstance(gold, Gold) else _gold(gold)
     ranked = run if isinstance(run, Run) else Run(*_coded(run, "run"), name="The run")
     hits, found = match_run(wanted, ranked, chosen, normalize)
     per_photo = {measure.name: measure.per_photo(hits) for measure in chosen}
@@ -75,6 +78,24 @@ def compute_metrics(
     return {measure.name: float(measure.per_photo(hits)[0]) for measure in measures}
 
 
+def _gold(given: Any) -> Gold:
+    """Where some photo has labels by tag, a tag in a plain list has the label 1."""
+    photos, good = _coded(given, "gold")
+    entries = [tags for _, tags in given.items()]
+    if not any(map(_has_values, entries)):
+        return Gold(photos, good, name="gold")
+    rows = [
+        dict(tags) if _has_values(tags) else dict.fromkeys(good[row], 1)
+        for row, tags in enumerate(entries)
+    ]
+    labels = np.array([float(label) for row in rows for label in row.values()])
+    return Gold.with_labels(photos, _lists(list(map(list, rows))), labels, name="gold")
+
+
+def _has_values(tags: Any) -> bool:
+    return type(tags) is not list and (isinstance(tags, Mapping) or _is_series_of_scores(tags))
+
+
 def _coded(given: Any, role: str) -> tuple[list[str], TagLists]:
     if not hasattr(given, "items"):
         matrix = " For a matrix of scores, use run_from_matrix." if role == "run" else ""
@@ -99,7 +120,7 @@ def _tags(given: Any, role: str, where: str) -> list[Any]:
             f"{where} is {quoted(str(given))}, not a list of tags. "
             "Give a list, such as ['sea', 'sun']."
         )
-    if not isinstance(given, Mapping) and not _is_series_of_scores(given):
+    if not _has_values(given):
         if role == "run" and isinstance(given, set | frozenset) and len(given) > 1:
             raise InputError(f"{where} is a set, which has no order. Give a list, best tag first.")
         return list(given)

@@ -7,11 +7,12 @@ from itertools import compress
 
 import numpy as np
 
-from scoring.core.measures import Hits, Measure, find_hits
+from scoring.core.hits import Hits, find_hits, find_labelled_hits
+from scoring.core.measures import Measure, Reads
 from scoring.core.runs import Gold, Run, name_photos, repeat_warning, tie_warning
 from scoring.core.taglists import Flags, Ints, positions
 from scoring.core.tags import NORMALIZATIONS, normalizer
-from scoring.errors import InputError, counted, no_shared_photo, quoted, some
+from scoring.errors import Alert, InputError, counted, no_shared_photo, quoted, some
 
 _NOT_ALPHANUMERIC = bytes(code for code in range(1, 128) if not chr(code).isalnum())
 
@@ -24,19 +25,28 @@ def match_run(
     missing = np.flatnonzero(rows < 0)
     if len(missing) == len(rows):
         raise _nothing_shared(gold, run)
+    # Labels take longer to match, and say nothing new where all are good and no measure reads them.
+    by_label = gold.has_bad_labels or any(measure.needs_labels for measure in measures)
+    labelled = gold.labelled if by_label else None
     rankings, wanted = run.lists.take(rows), gold.lists
     if normalize:
         form = normalizer(normalize)
         rankings, wanted = rankings.renamed(form), wanted.renamed(form)
-    hits = find_hits(rankings, wanted)
+        labelled = labelled and labelled.renamed(form)
+    if labelled is None:
+        hits = find_hits(rankings, wanted)
+    else:
+        hits = find_labelled_hits(rankings, labelled, gold.labels, gold.min_grade)
 
     gold_rows = np.full(len(run), -1)
     gold_rows[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
-    warnings = []
+    warnings: list[str] = []
     if len(missing):
         warnings.append(
-            f"{run.name} lacks {name_photos(gold.photo_ids, missing)} of the gold. "
-            "Each scores 0 and stays in the mean."
+            Alert(
+                f"{run.name} lacks {name_photos(gold.photo_ids, missing)} of the gold. "
+                "Each scores 0 and stays in the mean."
+            )
         )
     if len(extra := np.flatnonzero(gold_rows < 0)):
         warnings.append(
@@ -49,7 +59,7 @@ def match_run(
     near = [] if normalize else _spelling_warning(run.name, rankings.vocabulary, wanted.vocabulary)
     if not near and not len(hits.photos) and rankings.vocabulary and wanted.vocabulary:
         near = _foreign_warning(run.name, rankings.vocabulary, wanted.vocabulary)
-    return hits, warnings + near
+    return hits, [*warnings, *map(Alert, near)]
 
 
 def _nothing_shared(gold: Gold, run: Run) -> InputError:
@@ -69,18 +79,41 @@ def _ties_that_matter(run: Run, gold_rows: Ints, hits: Hits, measures: Sequence[
     sizes = np.diff(opens, append=len(run.ties)) + 1
     rows, top = run.lists.locate(run.ties[opens] - 1)
     photos = gold_rows[rows]
-    keys, start = (hits.photos << 32) + hits.ranks, (photos << 32) + top
-    good = keys.searchsorted(start + sizes) - keys.searchsorted(start)
-    decides_first = hits.first()[photos] >= top
-    matters: Flags = np.zeros(len(photos), bool)
-    for kind, k in measures:
-        if k is None or kind == "MRR":
-            matters |= decides_first & (top <= (k or top))
-        elif kind in ("S", "accuracy"):
-            matters |= decides_first & (top <= k) & (top + sizes - good > k)
-        else:
-            matters |= (top <= k) & (top + sizes - 1 > k)
-    return np.sort(photos[matters & (good > 0) & (good < sizes)])
+    start = (photos << 32) + top
+    bottom: Ints = top + sizes - 1
+
+    def among(tag_photos: Ints, ranks: Ints) -> Ints:
+        keys = (tag_photos << 32) + ranks
+        count: Ints = keys.searchsorted(start + sizes) - keys.searchsorted(start)
+        return count
+
+    def mixed(count: Ints) -> Flags:
+        flags: Flags = (count > 0) & (count < sizes)
+        return flags
+
+    good = among(hits.photos, hits.ranks)
+    decides_first: Flags = mixed(good) & (hits.first()[photos] >= top)
+
+    def matters(reads: Reads, k: int) -> Flags:
+        if reads is Reads.FIRST_HIT:
+            return decides_first
+        if reads is Reads.ANY_HIT:
+            return decides_first & (bottom - good >= k)
+        if reads is Reads.HIT_COUNT:
+            return mixed(good) & (bottom > k)
+        if reads is Reads.HIT_RANKS:
+            return mixed(good)
+        labels = hits.all_labels()
+        if reads is Reads.LABEL_COUNT:
+            return mixed(among(labels.photos, labels.ranks)) & (bottom > k)
+        differ: Flags = np.zeros(len(photos), bool)
+        for gain in np.unique(labels.values[labels.values > 0]):
+            same = labels.values == gain
+            differ |= mixed(among(labels.photos[same], labels.ranks[same]))
+        return differ
+
+    found = [matters(each.reads, each.depth) & (top <= each.depth) for each in measures]
+    return np.sort(photos[np.any(found, axis=0)])
 
 
 def _loose(tags: list[str]) -> list[str]:

@@ -1,118 +1,131 @@
-"""The exact-match core, and the measures that are read off it."""
+"""The measures, and their names."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
 from typing import NamedTuple
 
-import numpy as np
-
-from scoring.core.taglists import Floats, Ints, TagLists, positions, repeated
+from scoring.core import formulas
+from scoring.core.formulas import Bounds
+from scoring.core.hits import Hits
+from scoring.core.taglists import Floats
 from scoring.errors import InputError, quoted
 
 FLICKR = ("MRR", "S@1", "S@5", "P@5")
 HARRISON = ("precision@1", "recall@5", "accuracy@5")
 
-_HARRISON_KINDS = ("precision", "recall", "accuracy")
-# Beside our own names, those of trec_eval and ir_measures, where they mean the same.
-_KINDS = {
-    "mrr": "MRR",
-    "rr": "MRR",
-    "recip_rank": "MRR",
-    "s": "S",
-    "success": "S",
-    "p": "P",
-    "r": "recall",
-}
-_KINDS |= {kind: kind for kind in _HARRISON_KINDS}
-
-# Ranked tags matched at a time: few enough to stay in the processor's cache.
-_BLOCK = 1 << 15
-_SIEVE = 6
+#: The cut-off of a measure that has none.
+UNCUT = 1 << 62
 
 
-class Hits(NamedTuple):
-    """Which ranked tags are gold.
+class Reads(Enum):
+    """What a measure looks at in the top k."""
 
-    Photos are numbered from 0, ranks from 1, and hits are sorted by both.
-    """
-
-    #: Per photo: the length of its ranking, and the size of its gold set.
-    lengths: Ints
-    gold_sizes: Ints
-    #: Per hit. Only the first appearance of a tag in a ranking can be one.
-    photos: Ints
-    ranks: Ints
-    #: Per later appearance of a tag in a ranking.
-    repeat_photos: Ints
-    repeat_ranks: Ints
-
-    def within(self, k: int) -> Ints:
-        """Per photo, the number of distinct top-k tags that are gold."""
-        return np.bincount(self.photos[self.ranks <= k], minlength=len(self.lengths))
-
-    def distinct(self, k: int) -> Ints:
-        """Per photo, the number of distinct top-k tags."""
-        repeats = np.bincount(
-            self.repeat_photos[self.repeat_ranks <= k], minlength=len(self.lengths)
-        )
-        return np.minimum(self.lengths, k) - repeats
-
-    def first(self) -> Ints:
-        """Per photo, the rank of the first hit; 0 without one."""
-        first = np.zeros(len(self.lengths), np.int64)
-        opens = np.ones(len(self.photos), bool)
-        opens[1:] = self.photos[1:] != self.photos[:-1]
-        first[self.photos[opens]] = self.ranks[opens]
-        return first
+    FIRST_HIT = auto()
+    ANY_HIT = auto()
+    HIT_COUNT = auto()
+    HIT_RANKS = auto()
+    LABEL_RANKS = auto()
+    LABEL_COUNT = auto()
 
 
-def find_hits(rankings: Sequence[Sequence[str]], gold: Sequence[Collection[str]]) -> Hits:
-    """Match each photo's ranking with its gold set. Both are given in the same order of photos."""
-    if len(rankings) != len(gold):
-        raise ValueError(f"{len(rankings)} rankings for {len(gold)} gold sets")
-    ranked, wanted = TagLists.of(rankings), TagLists.of(gold)
-    # Gold tags take the rankings' codes; those that no ranking has get codes beyond them.
-    codes = positions(wanted.vocabulary, ranked.vocabulary)
-    beyond = np.arange(len(codes)) + len(ranked.vocabulary)
-    codes = np.where(codes < 0, beyond, codes).astype(np.int32)
-    wanted = TagLists([], codes.take(wanted.codes), wanted.starts)
-    bits = max(_SIEVE, (len(codes) + len(ranked.vocabulary)).bit_length())
+class Kind(NamedTuple):
+    """A measure without its cut-off."""
 
-    sizes, hits, repeats = wanted.lengths, [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-    step = max(1, _BLOCK * len(ranked) // max(1, len(ranked), len(ranked.codes)))
-    for first in range(0, len(ranked), step):
-        keys = ranked.keys(first, first + step, bits)
-        gold_keys = wanted.keys(first, first + step, bits)
-        gold_keys.sort()
-        twice = gold_keys[1:][gold_keys[1:] == gold_keys[:-1]]
-        if len(twice):
-            np.subtract.at(sizes, (twice >> bits) + first, 1)
-        again = repeated(keys)
-        repeats.append(again + ranked.starts[first])
-        # Searching is slow, and most tags miss. A table of each photo's last bits of gold codes
-        # sieves those out.
-        sieve = np.zeros(min(step, len(ranked)) << _SIEVE, bool)
-        sieve[_sieve_cells(gold_keys, bits)] = True
-        possible = sieve.take(_sieve_cells(keys, bits))
-        possible[again] = False
-        entries = possible.nonzero()[0]
-        keys = keys[entries]
-        found = gold_keys.take(gold_keys.searchsorted(keys), mode="clip") == keys
-        hits.append(entries[found] + ranked.starts[first])
-    return Hits(
-        ranked.lengths,
-        sizes,
-        *ranked.locate(np.concatenate(hits)),
-        *ranked.locate(np.concatenate(repeats)),
-    )
+    #: How it may be written: its name, with `@k`, without, or both.
+    forms: str
+    meaning: str
+    formula: Callable[[Hits, int], Floats]
+    reads: Reads
+    #: The names that trec_eval and ir_measures have for it, in lower case.
+    aliases: tuple[str, ...] = ()
+    #: Only for a measure that depends on the whole gold set. Any other rises with each tag's label.
+    bounds: Callable[[Hits, Hits, int], Bounds] | None = None
+    #: Whether it needs to know more of a tag than whether it is gold.
+    needs_labels: bool = False
+    #: Whether it is one of HARRISON's, which tables show in percent as that paper does.
+    percent: bool = False
 
 
-def _sieve_cells(keys: Ints, bits: int) -> Ints:
-    return keys if bits == _SIEVE else (keys >> bits << _SIEVE) | (keys & ((1 << _SIEVE) - 1))
+_TABLE = (
+    Kind(
+        "MRR, MRR@k",
+        "1 / the rank of the first good tag",
+        formulas.reciprocal_rank,
+        Reads.FIRST_HIT,
+        aliases=("rr", "recip_rank"),
+    ),
+    Kind("S@k", "whether the top k has a good tag", formulas.success, Reads.ANY_HIT, ("success",)),
+    Kind("P@k", "the good tags in the top k, over k", formulas.precision_of_k, Reads.HIT_COUNT),
+    Kind(
+        "precision@k",
+        "the share of the top k that is good",
+        formulas.precision,
+        Reads.HIT_COUNT,
+        percent=True,
+    ),
+    Kind(
+        "recall@k",
+        "the share of the good tags that is in the top k",
+        formulas.recall,
+        Reads.HIT_COUNT,
+        aliases=("r",),
+        bounds=formulas.recall_bounds,
+        percent=True,
+    ),
+    Kind(
+        "accuracy@k",
+        "whether the top k has a good tag",
+        formulas.success,
+        Reads.ANY_HIT,
+        percent=True,
+    ),
+    Kind(
+        "MAP, MAP@k",
+        "the precision at each good tag, averaged over all good tags",
+        formulas.average_precision,
+        Reads.HIT_RANKS,
+        aliases=("ap", "map_cut"),
+        bounds=formulas.average_precision_bounds,
+    ),
+    Kind(
+        "nDCG, nDCG@k",
+        "the grades, discounted by rank, as a share of the best ranking’s",
+        formulas.ndcg,
+        Reads.LABEL_RANKS,
+        aliases=("ndcg_cut",),
+        bounds=formulas.ndcg_bounds,
+        needs_labels=True,
+    ),
+    Kind(
+        "bpref",
+        "how seldom a tag judged bad stands above a good one",
+        formulas.bpref,
+        Reads.HIT_RANKS,
+        bounds=formulas.bpref_bounds,
+        needs_labels=True,
+    ),
+    Kind(
+        "F1@k",
+        "the harmonic mean of precision and recall in the top k",
+        formulas.f1,
+        Reads.HIT_COUNT,
+        bounds=formulas.f1_bounds,
+    ),
+    Kind(
+        "Judged@k",
+        "the share of the top k that is judged",
+        formulas.judged,
+        Reads.LABEL_COUNT,
+        needs_labels=True,
+    ),
+)
+KINDS = {re.split("[@,]", kind.forms)[0]: kind for kind in _TABLE}
+_NAMES = {alias: name for name, kind in KINDS.items() for alias in (name.lower(), *kind.aliases)}
 
 
 class Measure(NamedTuple):
-    """`kind` is MRR, S, P, precision, recall or accuracy. Only MRR can be without a cut-off `k`."""
+    """`kind` is a key of `KINDS`, and `k` the cut-off."""
 
     kind: str
     k: int | None = None
@@ -122,34 +135,65 @@ class Measure(NamedTuple):
         return self.kind if self.k is None else f"{self.kind}@{self.k}"
 
     @property
+    def depth(self) -> int:
+        """The last rank that it looks at."""
+        return self.k or UNCUT
+
+    @property
+    def reads(self) -> Reads:
+        return KINDS[self.kind].reads
+
+    @property
     def percent(self) -> bool:
-        """Whether tables show it in percent, as the HARRISON paper does."""
-        return self.kind in _HARRISON_KINDS
+        return KINDS[self.kind].percent
+
+    @property
+    def needs_labels(self) -> bool:
+        """Whether it reads `Hits.labels`."""
+        return KINDS[self.kind].needs_labels
+
+    @property
+    def recall_based(self) -> bool:
+        """Whether it depends on good tags that the ranking lacks."""
+        return KINDS[self.kind].bounds is not None
+
+    @property
+    def binary(self) -> bool:
+        """Whether it is 0 or 1 on every photo."""
+        return self.reads is Reads.ANY_HIT or (self.k == 1 and not self.recall_based)
+
+    @property
+    def rates_systems(self) -> bool:
+        """Whether a higher value means a better system."""
+        return self.reads is not Reads.LABEL_COUNT
 
     def per_photo(self, hits: Hits) -> Floats:
-        if self.k is None or self.kind == "MRR":
-            first = hits.first()
-            return ((first > 0) & (first <= (self.k or first))) / np.maximum(first, 1)
-        found = hits.within(self.k)
-        if self.kind == "P":
-            return found / self.k
-        if self.kind == "precision":
-            return found / np.maximum(hits.distinct(self.k), 1)
-        if self.kind == "recall":
-            return found / np.maximum(hits.gold_sizes, 1)
-        return (found > 0).astype(np.float64)
+        return KINDS[self.kind].formula(hits, self.depth)
+
+    def bounds(self, worst: Hits, best: Hits) -> Bounds:
+        """Per photo, values that no grades to come can get below or above. See `formulas`."""
+        if own := KINDS[self.kind].bounds:
+            return own(worst, best, self.depth)
+        return self.per_photo(worst), self.per_photo(best)
+
+
+def measure_forms(*, percent: bool = True) -> str:
+    """`MRR, MRR@k, … or Judged@k`, for help and errors; with HARRISON's, or without."""
+    forms = ", ".join(kind.forms for kind in _TABLE if percent or not kind.percent)
+    return " or ".join(forms.rsplit(", ", 1))
 
 
 def parse_measure(name: str) -> Measure:
     """The measure called `name`, in any case: `MRR`, `P@5`, `recall@10`."""
-    match = re.fullmatch(r"([a-z_]+?)(?:[@_.]([0-9]{1,18}))?", str(name).strip().lower())
-    if match and match[1] in _KINDS:
-        kind, k = _KINDS[match[1]], int(match[2]) if match[2] else None
-        if k or (k is None and kind == "MRR"):
+    match = re.fullmatch(r"([a-z_0-9]+?)(?:[@_.]([0-9]{1,18}))?", str(name).strip().lower())
+    if match and (kind := _NAMES.get(match[1])):
+        k = int(match[2]) if match[2] else None
+        form = kind if k is None else f"{kind}@k"
+        if k != 0 and form in KINDS[kind].forms.split(", "):
             return Measure(kind, k)
     raise InputError(
-        f"{quoted(str(name))} is not a measure. Use MRR, MRR@k, S@k, P@k, precision@k, "
-        "recall@k or accuracy@k, where k is a whole number from 1."
+        f"{quoted(str(name))} is not a measure. Use {measure_forms()}, "
+        "where k is a whole number from 1."
     )
 
 

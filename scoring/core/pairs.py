@@ -10,7 +10,7 @@ from itertools import count
 
 import numpy as np
 
-from scoring.core.measures import Hits
+from scoring.core.hits import Hits
 from scoring.core.patterns import distinct
 from scoring.core.taglists import Coder, Flags, Ints, TagLists, key_type, repeated, starts_of
 from scoring.core.tags import normalizer

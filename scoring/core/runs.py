@@ -7,13 +7,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from scoring.core.taglists import Ints, TagLists, repeated
-from scoring.errors import counted, quoted, some
+from scoring.core.hits import has_bad_labels
+from scoring.core.taglists import Floats, Ints, TagLists, repeated
+from scoring.errors import InputError, counted, quoted, some
 
 Tags = TypeVar("Tags")
 
 # The usual pool depth: ties below it change no pool.
 _TOP = 10
+_LABEL_LIMIT = (1 << 31) - 1
 
 
 class _ByPhoto(Mapping[str, Tags]):
@@ -51,6 +53,59 @@ class _ByPhoto(Mapping[str, Tags]):
 
 class Gold(_ByPhoto[frozenset[str]]):
     """The good tags of each photo. A photo may have none."""
+
+    #: Where the file has labels: all labelled tags, the label of each along their `codes`, and the
+    #: lowest label of a good tag. `with_labels` sets them.
+    labelled: TagLists | None = None
+    labels: Ints = np.empty(0, np.int64)
+    min_grade = 1
+    #: Each photo's split, "" for none. None where the file has no splits.
+    splits: list[str] | None = None
+
+    @classmethod
+    def with_labels(
+        cls,
+        photos: list[str],
+        labelled: TagLists,
+        labels: "Ints | Floats",
+        *,
+        min_grade: int = 1,
+        name: str,
+        file: str | None = None,
+    ) -> "Gold":
+        """`labels` are whole numbers, and run along `labelled.codes`. Unjudged tags are absent."""
+        gold = cls(photos, labelled.keep(labels >= min_grade), name=name, file=file)
+        gold.labelled, gold.min_grade = labelled, min_grade
+        gold.labels = labels.astype(np.float64).clip(-_LABEL_LIMIT, _LABEL_LIMIT).astype(np.int32)
+        return gold
+
+    @property
+    def has_bad_labels(self) -> bool:
+        return has_bad_labels(self.labels, self.min_grade)
+
+    def take(self, rows: Ints) -> "Gold":
+        """Only the photos at `rows`, in that order."""
+        part = Gold(
+            [self.photo_ids[row] for row in rows.tolist()],
+            self.lists.take(rows),
+            name=self.name,
+            file=self.file,
+        )
+        part.notes, part.file_warnings = self.notes, self.file_warnings
+        if self.splits is not None:
+            part.splits = [self.splits[row] for row in rows.tolist()]
+        if self.labelled is not None:
+            part.labelled, part.min_grade = self.labelled.take(rows), self.min_grade
+            part.labels = TagLists([], self.labels, self.labelled.starts).take(rows).codes
+        return part
+
+    def of_split(self, split: str) -> "Gold":
+        known = sorted(set(self.splits or ()) - {""})
+        if split not in known:
+            remedy = f"Its splits are {some(known, 10)}." if known else "Leave out --split."
+            lacks = f"split {quoted(split)}" if known else "splits"
+            raise InputError(f"it has no {lacks}. {remedy}", file=self.file)
+        return self.take(np.flatnonzero([name == split for name in self.splits or ()]))
 
     def __getitem__(self, photo: str) -> frozenset[str]:
         return frozenset(self.lists[self._rows[photo]])

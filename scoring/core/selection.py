@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from scoring.core.grades import Outcome
-from scoring.core.measures import Hits
+from scoring.core.hits import Hits
 from scoring.core.study import Labels, StudyData, StudyRun
 from scoring.core.taglists import Flags
 from scoring.errors import InputError, counted, quoted, some

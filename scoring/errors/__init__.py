@@ -16,6 +16,10 @@ class InputError(ValueError):
         super().__init__(f"{place}: {problem}" if place else problem)
 
 
+class Alert(str):
+    """A warning that changes the answer, as against a lesser remark. Reports show these first."""
+
+
 def printable(text: str) -> str:
     """`text` on one line, with escapes for what a terminal would obey or XML would refuse."""
     if text.isprintable():

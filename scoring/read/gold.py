@@ -33,14 +33,17 @@ def read_gold(
     if kind is Values.SCORES and values is not None and (values == np.floor(values)).all():
         kind = Values.LABELS
     if kind is Values.LABELS and values is not None:
-        lists = lists.keep(values >= min_grade)
-        if not len(lists.codes):
+        gold = Gold.with_labels(
+            listing.photos, lists, values, min_grade=min_grade, name=source.stem, file=source.name
+        )
+        if not len(gold.lists.codes):
             source.warn(f"no tag has a label of {min_grade} or more, so every score is 0.")
     elif min_grade != 1:
         raise source.error(
             "it has no labels, so a minimum grade cannot apply. Leave that out, or give qrels."
         )
-    gold = Gold(listing.photos, lists, name=source.stem, file=source.name)
+    else:
+        gold = Gold(listing.photos, lists, name=source.stem, file=source.name)
     if kind not in (Values.NONE, Values.LABELS):
         source.warn(
             "it has ranks or scores, like a run. They are ignored, and every tag counts as good. "

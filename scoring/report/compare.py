@@ -5,14 +5,15 @@ from itertools import combinations
 
 import numpy as np
 
-from scoring.core.measures import Hits, Measure
+from scoring.core.hits import Hits
+from scoring.core.measures import Measure
 from scoring.errors import InputError, counted, quoted, some
-from scoring.report.methods import exact_match_method, statistics_method
+from scoring.report.methods import exact_match_method
 from scoring.report.model import Comparison, Report
 from scoring.report.options import ComparisonOptions
-from scoring.report.scores import PerPhoto, Scores, curves, means, per_photo, summarize
+from scoring.report.scores import PerPhoto, Scores, curves, means, per_photo
 from scoring.stats import statistics
-from scoring.stats.statistics import ALPHA, TOLERANCE, Interval
+from scoring.stats.statistics import ALPHA, TOLERANCE, Floats
 
 #: Below this many photos, a mean of scores that are mostly 0 or 1 is too far from normal to trust
 #: the t interval.
@@ -39,7 +40,10 @@ def compare_runs(
         photos=len(first[measures[0].name]),
         measures=list(first),
         systems=means(values),
-        intervals=summarize(values, lambda scores: _clip(statistics.mean_interval(scores), 0)),
+        intervals={
+            system: {m.name: statistics.interval(row[m.name], binary=m.binary) for m in measures}
+            for system, row in values.items()
+        },
         comparisons=[],
         options=options,
         warnings=list(warnings),
@@ -49,20 +53,26 @@ def compare_runs(
         report.curves = curves(hits, curve_depth)
         report.precision = _precision(hits, report)
         report.warnings += _cautions(report)
-    report.methods = f"{exact_match_method(report)} {statistics_method(report)}"
+    report.methods = exact_match_method(report)
     return report
 
 
-def _clip(interval: Interval | None, lowest: float) -> Interval | None:
-    return interval and (max(lowest, interval[0]), min(1.0, interval[1]))
+def compared_pairs(systems: Sequence[str], options: ComparisonOptions) -> list[tuple[str, str]]:
+    if options.baseline is None:
+        return list(combinations(systems, 2))
+    return [(system, options.baseline) for system in systems if system != options.baseline]
+
+
+def tally(differences: Floats) -> tuple[int, int, int]:
+    """The wins, ties and losses."""
+    wins = int(np.count_nonzero(differences > TOLERANCE))
+    losses = int(np.count_nonzero(differences < -TOLERANCE))
+    return wins, len(differences) - wins - losses, losses
 
 
 def _compare(values: PerPhoto, options: ComparisonOptions) -> list[Comparison]:
     systems, measures = list(values), list(next(iter(values.values())))
-    if options.baseline is None:
-        pairs = list(combinations(systems, 2))
-    else:
-        pairs = [(system, options.baseline) for system in systems if system != options.baseline]
+    pairs = compared_pairs(systems, options)
 
     randomized: dict[tuple[str, str, str], float] = {}
     if options.test == "randomization":
@@ -86,11 +96,11 @@ def _compare(values: PerPhoto, options: ComparisonOptions) -> list[Comparison]:
         ]
         for (a, b), p, adjusted in zip(pairs, p_values, statistics.holm(p_values), strict=True):
             differences = values[a][measure] - values[b][measure]
-            wins = int(np.count_nonzero(differences > TOLERANCE))
-            losses = int(np.count_nonzero(differences < -TOLERANCE))
-            # Equal differences have no variance to go by. A point interval would claim that the
-            # lead is certain.
-            unknown = wins + losses > 0 and statistics.is_constant(differences)
+            wins, ties, losses = tally(differences)
+            constant = statistics.is_constant(differences)
+            deviation = 0.0 if constant else float(differences.std(ddof=1))
+            # The same lead on every photo gets the sign test, which has no interval.
+            by_sign = constant and not ties
             difference = float(differences.mean())
             comparisons.append(
                 Comparison(
@@ -100,11 +110,11 @@ def _compare(values: PerPhoto, options: ComparisonOptions) -> list[Comparison]:
                     difference=difference if abs(difference) > TOLERANCE else 0.0,
                     p=p,
                     p_adjusted=adjusted,
-                    interval=None if unknown else _clip(statistics.mean_interval(differences), -1),
+                    interval=None if by_sign else statistics.interval(differences, lowest=-1),
                     wins=wins,
-                    ties=len(differences) - wins - losses,
+                    ties=ties,
                     losses=losses,
-                    photos_needed=statistics.photos_needed(differences, options.detect),
+                    photos_needed=statistics.photos_needed(deviation, options.detect),
                 )
             )
     return comparisons

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
-from scoring.core.measures import Hits, Measure
+from scoring.core.hits import Hits
+from scoring.core.measures import Measure
 from scoring.stats.statistics import Floats, Interval, mean
 
 #: Per-photo values by system, then by measure.

@@ -22,7 +22,7 @@ POWER = 0.8
 #: Scores closer than this are equal: 0.6 - 0.4 and 0.4 - 0.2 differ as floats.
 TOLERANCE = 1e-12
 
-_Z_ALPHA, _Z_POWER = 1.959963984540054, 0.8416212335729143
+Z_ALPHA, _Z_POWER = 1.959963984540054, 0.8416212335729143
 _SIGNS_PER_BLOCK = 1 << 20
 
 
@@ -67,7 +67,7 @@ def t_critical(freedom: int) -> float:
 
     Newton's method climbs to it from the normal's, which is always smaller.
     """
-    t = _Z_ALPHA
+    t = Z_ALPHA
     for _ in range(50):
         log_density = -(freedom + 1) / 2 * math.log1p(t * t / freedom) - _log_beta(freedom / 2, 0.5)
         step = (t_tails(t, freedom) - ALPHA) * math.sqrt(freedom) / (2 * math.exp(log_density))
@@ -88,6 +88,37 @@ def mean_interval(values: Floats) -> Interval | None:
     centre = float(values.mean())
     margin = t_critical(len(values) - 1) * float(values.std(ddof=1)) / math.sqrt(len(values))
     return centre - margin, centre + margin
+
+
+def wilson_interval(share: float, count: int) -> Interval:
+    """Wilson's 95% score interval for the `share` of `count` values that are 1 and not 0."""
+    extra = Z_ALPHA**2 / count
+    centre = (share + extra / 2) / (1 + extra)
+    margin = math.sqrt(extra * share * (1 - share) + extra**2 / 4) / (1 + extra)
+    return (centre - margin if share > 0 else 0.0), (centre + margin if share < 1 else 1.0)
+
+
+def steady_interval(value: float, count: int, lowest: float) -> Interval:
+    """The interval of a mean where `count` values, which range from `lowest` to 1, are all equal.
+
+    Wilson's interval says how large a share of other photos could differ. Those could lie anywhere.
+    """
+    _, differing = wilson_interval(0, count)
+    return value - differing * (value - lowest), value + differing * (1 - value)
+
+
+def interval(values: Floats, *, lowest: float = 0, binary: bool = False) -> Interval | None:
+    """The 95% interval that a report gives for a mean of values from `lowest` to 1.
+
+    None for fewer than two values. Its width is never 0.
+    """
+    if (found := mean_interval(values)) is None:
+        return None
+    if binary:
+        return wilson_interval(float(values.mean()), len(values))
+    if is_constant(values):
+        return steady_interval(float(values.mean()), len(values), lowest)
+    return max(lowest, found[0]), min(1.0, found[1])
 
 
 def is_constant(values: Floats) -> bool:
@@ -166,16 +197,16 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def photos_needed(differences: Floats, size: float) -> int | None:
+def photos_needed(deviation: float, size: float) -> int | None:
     """The photos with which one paired t-test finds a true difference of `size` with chance POWER.
 
-    This is the normal formula plus z^2 / 2 for the estimated variance. None where the differences
-    do not vary.
+    This is the normal formula plus z^2 / 2 for the estimated variance. `deviation` is the standard
+    deviation of the differences. None where they do not vary.
     """
-    if is_constant(differences):
+    if deviation <= TOLERANCE:
         return None
-    effect = size / float(differences.std(ddof=1))
-    return max(2, math.ceil(((_Z_ALPHA + _Z_POWER) / effect) ** 2 + _Z_ALPHA**2 / 2))
+    effect = size / deviation
+    return max(2, math.ceil(((Z_ALPHA + _Z_POWER) / effect) ** 2 + Z_ALPHA**2 / 2))
 
 
 def kendall_tau(first: Sequence[float], second: Sequence[float]) -> float | None:

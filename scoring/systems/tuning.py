@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.core.measures import FLICKR, Hits, Measure, find_hits, parse_measure
+from scoring.core.hits import Hits, find_hits
+from scoring.core.measures import FLICKR, Measure, parse_measure
 from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, some
 from scoring.read.photo_sources import Photos, records
@@ -110,6 +111,11 @@ def tune(
     )
     if not wanted:
         raise InputError("Give at least one measure to tune for.")
+    if unfit := [measure.name for measure in wanted if measure.needs_labels]:
+        raise InputError(
+            f"Tuning knows only which tags are good, which is not enough for {unfit[0]}. "
+            "Tune for another measure, such as MRR, P@5 or MAP."
+        )
     check_depth(depth)
     check_share(hide)
     given = list(records(photos))

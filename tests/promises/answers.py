@@ -121,6 +121,30 @@ def read_answers(path):
     return json.loads(gzip.decompress(path.read_bytes()))
 
 
+def corrected(recorded):
+    """The record without the figures of a report that a release got wrong.
+
+    Those are t intervals of measures that are 0 or 1, intervals of width 0, and the photos needed
+    of an unfinished study. The tests of reports hold today's to independent answers.
+    """
+    if isinstance(recorded, list):
+        return list(map(corrected, recorded))
+    if not isinstance(recorded, dict):
+        return recorded
+    found = {key: corrected(value) for key, value in recorded.items()}
+    if {"intervals", "comparisons", "provisional"} <= found.keys():
+        for row in found["intervals"].values():
+            for name, interval in list(row.items()):
+                if interval and (name.startswith("S@") or interval[1] - interval[0] < 1e-12):
+                    del row[name]
+        for pair in found["comparisons"]:
+            if pair["interval"] == [0, 0]:
+                del pair["interval"]
+            if found["provisional"]:
+                del pair["photos_needed"]
+    return found
+
+
 def differences(recorded, today, place=""):
     """Objects may gain keys, and fractions may differ by rounding. Nothing else may change."""
     if isinstance(recorded, dict) and isinstance(today, dict):

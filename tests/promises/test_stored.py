@@ -64,7 +64,7 @@ def test_released_migrations_are_unchanged(release):
 
 
 def test_every_grade_image_figure_and_ended_job_is_as_it_was(opened):
-    assert_same(opened.recorded["studies"], opened.studies)
+    assert_same(answers.corrected(opened.recorded["studies"]), opened.studies)
 
 
 def test_links_lead_where_they_did(opened):

@@ -132,7 +132,7 @@ def test_formats_for_papers(score, tmp_path):
         (["gold.qrels", "a.json", "absent"], "absent: there is no such file"),
         (["gold.qrels", "*.run"], "*.run: no file matches"),
         (["?.*", "a.json"], '?.*: this matches several files ("a.json", "b.csv")'),
-        (["gold.qrels", "a.json", "-m", "MAP"], '"MAP" is not a measure'),
+        (["gold.qrels", "a.json", "-m", "ERR"], '"ERR" is not a measure'),
         (["gold.qrels", "a.json", "--baseline", "c"], 'The baseline "c" is not among'),
     ],
 )

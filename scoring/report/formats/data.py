@@ -7,13 +7,18 @@ from typing import Any
 
 from scoring.errors import InputError, quoted
 from scoring.read.text.spreadsheet import csv_lines
-from scoring.report.model import Report
+from scoring.report.model import Comparison, Estimates, Report
+from scoring.report.verdict import verdict
 
 Row = dict[str, Any]
 
+_ESTIMATED = ("difference", "ci_low", "ci_high", "p", "p_adjusted", "photos")
+
 
 def as_dict(report: Report) -> dict[str, Any]:
-    result = {
+    result: dict[str, Any] = {
+        "verdict": verdict(report)._asdict(),
+        **({"estimates": _estimates(report.estimates)} if report.estimates else {}),
         "photos": report.photos,
         "depth": report.depth,
         "provisional": report.provisional,
@@ -26,16 +31,57 @@ def as_dict(report: Report) -> dict[str, Any]:
         "options": asdict(report.options),
         "methods": report.methods,
     }
+    if report.judged:
+        result |= {"judged": report.judged, "bounds": report.bounds}
+    if report.split:
+        result["split"] = report.split
     if report.study:
         result |= {"bounds": report.bounds, "curves": report.curves, **report.study.as_dict()}
     return result
+
+
+def _estimates(estimates: Estimates) -> dict[str, Any]:
+    return {
+        "photos": estimates.photos,
+        "grades": estimates.grades,
+        "systems": {
+            system: {
+                name: {"value": value, "interval": estimates.intervals[system][name]}
+                for name, value in row.items()
+            }
+            for system, row in estimates.systems.items()
+        },
+        "comparisons": [asdict(pair) for pair in estimates.comparisons],
+        "topics": [topic._asdict() for topic in estimates.topics],
+        "empty_photos": estimates.empty_photos,
+        "unfinished_photos": estimates.unfinished_photos,
+        "assumes_random_imports": estimates.assumes_random_imports,
+    }
 
 
 def render_json(report: Report) -> str:
     return json.dumps(as_dict(report), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
+def _status(report: Report) -> Row:
+    """In every row of every table."""
+    status: Row = {"depth": report.depth, "provisional": str(report.provisional).lower()}
+    if report.study:
+        status |= {"split": report.study.split, "simulated_grades": report.study.sources.simulated}
+    elif report.split:
+        status["split"] = report.split
+    return status
+
+
+def _bounds(report: Report, system: str) -> Row:
+    row: Row = {}
+    for name, bound in report.bounds[system].items():
+        row[f"{name} lowest"], row[f"{name} highest"] = bound or (None, None)
+    return row
+
+
 def _scores(report: Report) -> Iterator[Row]:
+    """Some programs count columns, so those that only some reports have come last."""
     for system, means in report.systems.items():
         row: Row = {
             "system": system,
@@ -46,21 +92,41 @@ def _scores(report: Report) -> Iterator[Row]:
         for name in report.measures:
             interval = report.intervals[system][name]
             row[f"{name} ci_low"], row[f"{name} ci_high"] = interval or (None, None)
-        for name, bound in report.bounds.get(system, {}).items():
-            row[f"{name} lowest"], row[f"{name} highest"] = bound or (None, None)
         if report.study:
-            row |= {
-                "total_photos": report.study.total_photos,
-                "judged": report.study.coverage[system].judged_share,
-            }
+            row |= _bounds(report, system)
+            row["total_photos"] = report.study.total_photos
+            row["judged"] = report.study.coverage[system].judged_share
+        row |= _status(report)
+        if report.judged and report.shows_bounds:
+            row |= _bounds(report, system)
+            row |= {f"{name} judged": share for name, share in report.judged[system].items()}
+        if estimates := report.estimates:
+            for name, value in estimates.systems[system].items():
+                low, high = estimates.intervals[system][name] or (None, None)
+                row[f"{name} estimate"] = value
+                row[f"{name} estimate ci_low"], row[f"{name} estimate ci_high"] = low, high
+            row["estimate photos"] = estimates.photos
         yield row
 
 
+def _pair(pair: Comparison, photos: int) -> Row:
+    row = asdict(pair)
+    row["ci_low"], row["ci_high"] = row.pop("interval") or (None, None)
+    del row["order_open"]
+    return row | {"photos": photos}
+
+
 def _comparisons(report: Report) -> Iterator[Row]:
+    estimated = {(pair.a, pair.b, pair.measure): pair for pair in report.lead.comparisons}
     for pair in report.comparisons:
-        row = asdict(pair)
-        row["ci_low"], row["ci_high"] = row.pop("interval") or (None, None)
-        yield row | {"photos": report.photos}
+        row = _pair(pair, report.photos) | _status(report)
+        leading = estimated[pair.a, pair.b, pair.measure]
+        if report.shows_bounds:
+            row["order_open"] = str(leading.order_open).lower()
+        if report.estimated:
+            figures = _pair(leading, report.lead.photos)
+            row |= {f"estimate {name}": figures[name] for name in _ESTIMATED}
+        yield row
 
 
 def _groups(report: Report) -> Iterator[Row]:
@@ -92,9 +158,7 @@ _NEEDS = {"comparisons": "two systems", "groups": "photos with tags or topics"}
 def render_csv(report: Report, table: str = "scores") -> str:
     if table not in _TABLES:
         raise InputError(f"A report has no table {quoted(table)}. Use one of {', '.join(_TABLES)}.")
-    status: Row = {"depth": report.depth, "provisional": str(report.provisional).lower()}
-    if report.study:
-        status |= {"split": report.study.split, "simulated_grades": report.study.sources.simulated}
+    status = _status(report)
     rows = [row | status for row in _TABLES[table](report)]
     if not rows:
         needs = _NEEDS.get(table, "a study")

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
 from typing import Any
 
-from scoring.core.measures import Hits, Measure
+from scoring.core.hits import Hits
+from scoring.core.measures import Measure
 from scoring.errors import printable
 from scoring.read.text.spreadsheet import csv_lines
 from scoring.report.formats.data import as_dict

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scoring
-from scoring.core import measures
+from scoring.core import hits
 from scoring.core.measures import parse_measure, parse_measures
 from scoring.errors import InputError
 
@@ -43,7 +43,7 @@ def plainly(ranking, gold, k):
 def test_every_measure_is_its_definition(gold, run, k, block):
     run.setdefault(next(iter(gold)), [])
     expected = [plainly(run.get(photo, []), wanted, k) for photo, wanted in gold.items()]
-    with mock.patch.object(measures, "_BLOCK", block):
+    with mock.patch.object(hits, "_BLOCK", block):
         scores = scoring.evaluate(gold=gold, run=run, measures=expected[0])
     assert scores.photos == list(gold)
     for name, mean in scores.items():
@@ -155,7 +155,7 @@ def test_names_of_measures():
 
 
 @pytest.mark.parametrize(
-    "name", ["P", "P@0", "MRR@0", "P@-1", "P@1.5", "nDCG@5", "", "P@" + "9" * 30]
+    "name", ["P", "P@0", "MRR@0", "P@-1", "P@1.5", "bpref@5", "F1", "ERR@5", "", "P@" + "9" * 30]
 )
 def test_what_is_no_measure(name):
     with pytest.raises(InputError, match="is not a measure"):

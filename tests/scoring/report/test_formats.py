@@ -159,7 +159,8 @@ def test_a_figure_without_data_is_refused():
 def test_comparing_runs_loads_no_heavy_library():
     code = """
 import sys
-from scoring.core.measures import find_hits, parse_measure
+from scoring.core.hits import find_hits
+from scoring.core.measures import parse_measure
 from scoring.report.compare import compare_runs
 from scoring.report.formats import render
 hits = {name: find_hits([[name], ["a"], ["b"]], [{"a"}] * 3) for name in "ab"}

@@ -185,9 +185,11 @@ def test_intervals_and_tests_match_scipy_on_trec_evals_per_photo_values(baseline
         assert (pair.difference, pair.p) == pytest.approx((np.mean(a - b), test.pvalue))
         assert pair.interval == pytest.approx(tuple(test.confidence_interval()))
         assert (pair.wins, pair.ties, pair.losses) == (sum(a > b), sum(a == b), sum(a < b))
-        assert report.intervals[pair.a][pair.measure] == pytest.approx(
-            stats.ttest_1samp(a, 0).confidence_interval()
-        )
+        if pair.measure.startswith("S@"):
+            interval = stats.binomtest(int(sum(a)), len(a)).proportion_ci(method="wilson")
+        else:
+            interval = stats.ttest_1samp(a, 0).confidence_interval()
+        assert report.intervals[pair.a][pair.measure] == pytest.approx(tuple(interval))
         family = sorted(other.p for other in report.comparisons if other.measure == pair.measure)
         steps = [p * (len(family) - place) for place, p in enumerate(family) if p <= pair.p]
         assert pair.p_adjusted == pytest.approx(min(1, max(steps)))
@@ -203,7 +205,9 @@ def test_identical_systems_and_tiny_samples():
     for test in ("t", "randomization"):
         report = study_report(pooled_study(photos, runs), options=ComparisonOptions(test=test))
         same, worse = report.comparisons[:2]
-        assert (same.difference, same.p, same.interval, same.ties) == (0, 1, (0, 0), 2)
+        assert (same.difference, same.p, same.ties) == (0, 1, 2)
+        differing = stats.binomtest(0, 2).proportion_ci(method="wilson").high
+        assert same.interval == pytest.approx((-differing, differing))
         assert (worse.difference, worse.p, worse.interval, worse.photos_needed) == (
             0.5,
             0.5,

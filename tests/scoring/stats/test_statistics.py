@@ -107,9 +107,9 @@ def test_photos_needed_is_within_one_of_the_noncentral_t_answer(size):
         shift = size / np.std(a - b, ddof=1) * photos**0.5
         return stats.nct.sf(stats.t.ppf(0.975, photos - 1), photos - 1, shift)
 
-    needed = statistics.photos_needed(a - b, size)
+    needed = statistics.photos_needed(np.std(a - b, ddof=1), size)
     assert power(needed - 2) < 0.8 <= power(needed + 1)
-    assert statistics.photos_needed(a - a, size) is None
+    assert statistics.photos_needed(0, size) is None
 
 
 def test_kendall_tau_matches_scipy_with_ties():
