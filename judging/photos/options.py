@@ -1,10 +1,11 @@
-"""The options of importing photos and of drawing a sample."""
+"""The options of importing photos, drawing a sample and fetching images."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from judging.jobs.operations import TableOptions
-from scoring.support.options import option
+from scoring.fetch.images import MAX_MEGABYTES, PER_SECOND, SECONDS
+from scoring.support.options import Options, option
 from scoring.systems.sampling import SIZE, TRAIN, check_design
 
 MAX_SAMPLE = 1_000_000_000
@@ -58,3 +59,19 @@ class SampleOptions(ImportOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_design(self.size, self.train, self.hold_out)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FetchOptions(Options):
+    max_mb: float = option(MAX_MEGABYTES, "The largest download, in MB.", least=0.001, most=1000)
+    timeout: float = option(
+        SECONDS,
+        "The longest for one download.",
+        metavar="SECONDS",
+        least=0.001,
+        most=3600,
+    )
+    per_second: float = option(
+        PER_SECOND, "The most requests a second to one host.", least=0.01, most=1000
+    )
+    allow_private: bool = option(False, "Also use private and loopback addresses.")

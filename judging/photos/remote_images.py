@@ -12,11 +12,12 @@ from judging.db.transactions import writing
 from judging.jobs.summary import Summary, tracked
 from judging.models import Study
 from judging.photos.images import DisplayImage, display_copy
+from judging.photos.options import FetchOptions
 from judging.photos.stored_images import delete_unused_images, images_changed, store_image
 from judging.queue import workload
 from scoring.errors import counted, quoted
 from scoring.fetch.client import FetchError
-from scoring.fetch.images import MAX_MEGABYTES, SECONDS, fetch_images
+from scoring.fetch.images import fetch_images
 from scoring.support.progress import Progress, silent
 
 _NONE_REMOTE = "No photo of this study has its image at a web address."
@@ -25,9 +26,7 @@ _NONE_REMOTE = "No photo of this study has its image at a web address."
 def copy_remote_images(
     *,
     study: Study,
-    megabytes: float = MAX_MEGABYTES,
-    seconds: float = SECONDS,
-    allow_private: bool = False,
+    options: FetchOptions,
     progress: Progress = silent,
 ) -> Summary:
     """Each copy is stored as it arrives, so that another run goes on where this one stopped."""
@@ -42,7 +41,12 @@ def copy_remote_images(
     # In a fixed order, the same few bad addresses could get their host given up on in every run.
     urls = random.sample(list(waiting), len(waiting))
     results = fetch_images(
-        urls, _convert, megabytes=megabytes, seconds=seconds, allow_private=allow_private
+        urls,
+        _convert,
+        megabytes=options.max_mb,
+        seconds=options.timeout,
+        per_second=options.per_second,
+        allow_private=options.allow_private,
     )
     for url, result in tracked(results, "Fetching images", progress, len(waiting)):
         if isinstance(result, FetchError):

@@ -28,6 +28,9 @@ ATTEMPTS = 5
 MAX_REDIRECTS = 5
 #: Seconds. A server that asks for a longer wait is left for another time.
 MAX_WAIT = 300
+#: A server that answers 429 counts requests by the minute or the hour. Unless it names a wait,
+#: the usual ones of 1, 2, 4 and 8 seconds are this many times as long.
+RATE_LIMIT_FACTOR = 30
 #: After this many addresses in a row have timed out or used up their attempts, their host is not
 #: asked again.
 HOST_FAILURES = 5
@@ -41,6 +44,8 @@ _HEADERS = {"User-Agent": "Tagpool", "Accept": "*/*", "Connection": "close"}
 
 # Its warning about a faulty header quotes the address, which may carry a key.
 logging.getLogger("urllib3.connection").setLevel(logging.ERROR)
+
+logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
@@ -60,6 +65,10 @@ class Unavailable(FetchError):
         self.wait = wait
 
 
+class _RateLimited(Unavailable):
+    pass
+
+
 class _TooSlow(FetchError):
     pass
 
@@ -75,6 +84,7 @@ class Client:
         self._allow_private = allow_private
         self._tls = ssl.create_default_context()
         self._not_before: dict[str, float] = {}
+        self._turns = threading.RLock()
         self._failures: Counter[str] = Counter()
         self._closed = threading.Event()
 
@@ -88,12 +98,9 @@ class Client:
         If it raises `Unavailable`, that is retried too.
         """
         host = _host(url)
-        if self._failures[host] >= HOST_FAILURES:
-            raise FetchError("not tried, since its server keeps failing. Try again later.")
         retries = _RETRIES
         while True:
-            self._wait(self._not_before.get(host, 0) - time.monotonic())
-            self._hold(host, self._interval)
+            self._take_turn(host)
             try:
                 result = read(*self._follow(url))
             except _TooSlow:
@@ -110,18 +117,38 @@ class Client:
         if error.wait > MAX_WAIT:
             self._failures[host] = HOST_FAILURES
             raise FetchError(f"{error}, and asks for a wait of {error.wait / 60:,.0f} minutes.")
+        is_limited = isinstance(error, _RateLimited)
         self._hold(host, error.wait)
         try:
             retries = retries.increment()
         except MaxRetryError:
-            self._failures[host] += 1
+            self._failures[host] += HOST_FAILURES if is_limited else 1
             raise FetchError(f"{error}, in {ATTEMPTS} attempts. Try again later.") from None
         # urllib3 would make the first retry at once.
-        self._hold(host, retries.get_backoff_time() or retries.backoff_factor)
+        pause = retries.get_backoff_time() or retries.backoff_factor
+        if is_limited and not error.wait:
+            pause *= RATE_LIMIT_FACTOR
+        self._hold(host, pause)
+        if is_limited:
+            seconds = max(pause, error.wait)
+            logger.warning("%s has had too many requests. Waiting %.0f s.", host, seconds)
         return retries
 
+    def _take_turn(self, host: str) -> None:
+        """Wait until the host may be asked. Threads go one by one."""
+        while True:
+            if self._failures[host] >= HOST_FAILURES:
+                raise FetchError("not tried, since its server keeps failing. Try again later.")
+            with self._turns:
+                seconds = self._not_before.get(host, 0) - time.monotonic()
+                if seconds <= 0 and not self._closed.is_set():
+                    self._hold(host, self._interval)
+                    return
+            self._wait(seconds)
+
     def _hold(self, host: str, seconds: float) -> None:
-        self._not_before[host] = max(self._not_before.get(host, 0), time.monotonic() + seconds)
+        with self._turns:
+            self._not_before[host] = max(self._not_before.get(host, 0), time.monotonic() + seconds)
 
     def _wait(self, seconds: float) -> None:
         if self._closed.wait(max(seconds, 0)):
@@ -134,7 +161,8 @@ class Client:
                     return self._body(response), url
                 answer = f"the server answers HTTP {response.status}"
                 if _RETRIES.is_retry("GET", response.status):
-                    raise Unavailable(answer, _retry_after(response))
+                    kind = _RateLimited if response.status == 429 else Unavailable
+                    raise kind(answer, _retry_after(response))
                 if not (location := response.get_redirect_location()):
                     meaning = http.client.responses.get(response.status, "unknown")
                     raise FetchError(f"{answer} ({meaning}).")
@@ -157,9 +185,9 @@ class Client:
                 _cut_off(plain, deadline),
                 closing(kind(host, port, timeout=self._seconds)) as connection,
             ):
-                connection.sock = (
-                    self._tls.wrap_socket(plain, server_hostname=host) if secure else plain
-                )
+                connection.sock = plain
+                if secure:
+                    connection.sock = self._tls.wrap_socket(plain, server_hostname=host)
                 connection.request("GET", target, headers=_HEADERS, preload_content=False)
                 with closing(connection.getresponse()) as response:
                     yield response

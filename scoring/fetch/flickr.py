@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 from urllib.parse import quote_plus, urlencode
 
 from scoring.core.records import PhotoRecord, Reading
@@ -16,10 +17,13 @@ from scoring.read.photos.responses import XML_BYTES, Response, parse_response
 from scoring.support.progress import Progress, silent
 
 API_URL = "https://api.flickr.com/services/rest/"
+#: What is asked for. Flickr may give less, and says so in its answer.
 PAGE_SIZE = 500
 #: Past this many results, Flickr repeats its pages.
 SEARCH_DEPTH = 4000
 CALLS_AN_HOUR = 3600
+#: Flickr sends an empty or repeated page now and then. This many in a row end a search.
+BARREN_PAGES = 3
 
 _EXTRAS = ",".join(
     ("description", "license", "owner_name", "tags", "media", "path_alias", "date_upload", *SIZES)
@@ -107,6 +111,7 @@ class _Search:
         self._url, self._key, self._licences, self._in_text = url, key, licences, in_text
         self.remarks = remarks
         self._topics: dict[str, str] = {}
+        self._end = ""
         # The API's address is the user's own choice, not something that a file brought in.
         self._client = Client(
             max_bytes=XML_BYTES, seconds=60, allow_private=True, interval=3600 / CALLS_AN_HOUR
@@ -116,29 +121,37 @@ class _Search:
         return message.replace(self._key, "[key]").replace(quote_plus(self._key), "[key]")
 
     def photos(self, topic: str, wanted: int) -> Iterator[PhotoRecord]:
-        seen: set[str | None] = set()
+        usable = (photo for entry in self._results(topic) for photo in self._usable(entry, topic))
         kept = 0
-        reason = f"a Flickr search gives at most {SEARCH_DEPTH:,} results"
-        for page in range(1, SEARCH_DEPTH // PAGE_SIZE + 1):
+        for photo in islice(usable, wanted):
+            kept += 1
+            yield photo
+        if kept < wanted:
+            self.remarks.reading.warnings.append(
+                f"{quoted(topic)} gave {kept:,} of {counted(wanted, 'photo')}: {self._end}."
+            )
+
+    def _results(self, topic: str) -> Iterator[Response]:
+        """Each result once. `_end` then says why there are no more."""
+        seen: set[str | None] = set()
+        depth = barren = last_page = 0
+        for page in count(1):
             response = self._page(topic, page)
-            new = {
-                text(entry, "id"): entry
-                for entry in entries(response)
-                if text(entry, "id") not in seen
-            }
+            if not (new := _unseen(response, seen)):
+                response = self._page(topic, page)
+                new = _unseen(response, seen)
             seen.update(new)
-            for entry in new.values():
-                for photo in self._usable(entry, topic):
-                    yield photo
-                    if (kept := kept + 1) == wanted:
-                        return
-            pages = text(children(response, "photos")[0], "pages") or ""
-            if not new or (pages.isdecimal() and page >= int(pages[:9])):
-                reason = "Flickr has no more"
-                break
-        self.remarks.reading.warnings.append(
-            f"{quoted(topic)} gave {kept:,} of {counted(wanted, 'photo')}: {reason}."
-        )
+            yield from new.values()
+            barren = 0 if new else barren + 1
+            depth += _stated(response, "perpage") or PAGE_SIZE
+            # An empty page may claim that there are no pages at all.
+            last_page = (_stated(response, "pages") if new else 0) or last_page
+            if depth >= SEARCH_DEPTH:
+                self._end = f"a Flickr search gives at most {SEARCH_DEPTH:,} results"
+                return
+            if barren == BARREN_PAGES or page >= last_page > 0 or not seen:
+                self._end = "Flickr has no more"
+                return
 
     def _usable(self, entry: Response, topic: str) -> Iterator[PhotoRecord]:
         try:
@@ -190,3 +203,14 @@ class _Search:
         if not children(response, "photos"):
             raise Unavailable("the answer is not a Flickr search response")
         return response
+
+
+def _unseen(response: Response, seen: Collection[str | None]) -> dict[str | None, Response]:
+    by_id = {text(entry, "id"): entry for entry in entries(response)}
+    return {key: entry for key, entry in by_id.items() if key not in seen}
+
+
+def _stated(response: Response, name: str) -> int:
+    """A number that the answer gives about the search, or else 0."""
+    number = text(children(response, "photos")[0], name) or ""
+    return int(number[:9]) if number.isdecimal() else 0

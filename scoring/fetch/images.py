@@ -14,6 +14,8 @@ from scoring.fetch.client import Client, FetchError
 MAX_MEGABYTES = 50
 SECONDS = 60
 THREADS = 4
+#: Requests to one host.
+PER_SECOND = 4
 
 Copy = TypeVar("Copy")
 
@@ -24,10 +26,16 @@ def fetch_images(
     *,
     megabytes: float = MAX_MEGABYTES,
     seconds: float = SECONDS,
+    per_second: float = PER_SECOND,
     allow_private: bool = False,
 ) -> Iterator[tuple[str, Copy | FetchError]]:
     """For each address, once it is done: what `convert` makes of its file, or why that failed."""
-    client = Client(max_bytes=int(megabytes * 1e6), seconds=seconds, allow_private=allow_private)
+    client = Client(
+        max_bytes=int(megabytes * 1e6),
+        seconds=seconds,
+        allow_private=allow_private,
+        interval=1 / per_second,
+    )
 
     def read(body: bytes, final_url: str) -> Copy:
         # Flickr redirects a deleted photo to a picture of a notice, with HTTP 200.

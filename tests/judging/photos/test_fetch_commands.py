@@ -8,6 +8,7 @@ from PIL import Image
 
 from judging.photos import remote_images
 from judging.photos.importing import import_photos
+from judging.photos.options import FetchOptions
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from tests.cast import command, picture
@@ -134,6 +135,7 @@ def test_an_image_that_was_replaced_during_the_download_stays(linked, tmp_path):
         if not done:
             study.photos.update(image="uploaded.jpg", image_url="")
 
-    summary = remote_images.copy_remote_images(study=study, allow_private=True, progress=replace)
+    options = FetchOptions(allow_private=True)
+    summary = remote_images.copy_remote_images(study=study, options=options, progress=replace)
     assert (summary.data["copied"], study.photos.get().image) == (0, "uploaded.jpg")
     assert default_storage.listdir(f"images/{study.pk}")[1] == []

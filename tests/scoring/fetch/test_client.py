@@ -5,12 +5,14 @@ import ssl
 import subprocess
 import time
 from email.utils import formatdate
+from pathlib import Path
 
 import pytest
 
 from scoring.fetch import client
 from scoring.fetch.addresses import is_public
 from scoring.fetch.client import Client, FetchError
+from scoring.fetch.images import fetch_images
 from tests.loopback import loopback_server
 
 
@@ -169,6 +171,25 @@ def test_backs_off_on_429_and_5xx_as_long_as_asked(server, waits):
     assert get(f"{server.url}/a") == b"ok"
     assert waits[:3] == [1, 2, 30]
     assert 80 < waits[3] <= 100
+
+
+def test_a_rate_limit_with_no_stated_wait_gets_minutes(server, waits, caplog):
+    server.answers["/a"] = [429]
+    shared = Client(max_bytes=9, seconds=20, allow_private=True)
+    for message in ("HTTP 429, in 5 attempts", "not tried"):
+        with pytest.raises(FetchError, match=message):
+            shared.get(f"{server.url}/a", print)
+    assert (waits, len(server.requests)) == ([30, 60, 120, 240], 5)
+    assert "Waiting 240 s" in caplog.text
+
+
+def test_images_are_fetched_at_the_given_pace_by_all_threads_together(server):
+    server.answers["/a"] = [b"ok"]
+    urls = [f"{server.url}/a?{number}" for number in range(9)]
+    start = time.monotonic()
+    results = dict(fetch_images(urls, Path.read_bytes, per_second=20, allow_private=True))
+    assert results == dict.fromkeys(urls, b"ok")
+    assert time.monotonic() - start >= 8 / 20
 
 
 def test_waiting_is_real(server):

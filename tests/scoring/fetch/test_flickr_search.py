@@ -24,13 +24,12 @@ def fetch(server, answers, topics=("botany",), per_topic=500, licences="all", **
     return fetch_flickr(topics, **options)
 
 
-def page(*photos, pages="99"):
-    return json.dumps(
-        {"stat": "ok", "photos": {"pages": pages, "photo": [{"license": 4} | p for p in photos]}}
-    ).encode()
+def page(*photos, pages="99", **stated):
+    found = {"pages": pages, **stated, "photo": [{"license": 4} | photo for photo in photos]}
+    return json.dumps({"stat": "ok", "photos": found}).encode()
 
 
-def test_overlapping_pages_give_each_photo_once_and_a_repeated_page_ends_the_search(
+def test_overlapping_pages_give_each_photo_once_and_repeated_pages_end_the_search(
     server, recorded, waits
 ):
     pages = [recorded("botany.page1"), recorded("botany.page2")]
@@ -40,8 +39,8 @@ def test_overlapping_pages_give_each_photo_once_and_a_repeated_page_ends_the_sea
     assert [photo.id for photo in result.records] == list(dict.fromkeys(ids))
     assert {photo.topic for photo in result.records} == {"botany"}
     assert result.records[0].image_url.endswith("53669978526_5f6c3888bb_b.jpg")
-    assert [request.query["page"] for request in server.requests] == ["1", "2", "3"]
-    assert waits == [1, 1]
+    assert [request.query["page"] for request in server.requests] == [*"12334455"]
+    assert waits == [1] * 7
     assert result.warnings == ['"botany" gave 199 of 500 photos: Flickr has no more.']
 
 
@@ -73,6 +72,30 @@ def test_never_asks_past_4000_results(server):
     result = fetch(server, [page({"id": number}) for number in range(20)], per_topic=5000)
     assert len(server.requests) == 8
     assert "at most 4,000" in result.warnings[0]
+
+
+@pytest.mark.parametrize(("wanted", "found", "calls"), [(3000, 3000, 12), (5000, 4000, 16)])
+def test_pages_of_250(server, wanted, found, calls):
+    pages = [
+        page(*({"id": 250 * number + n} for n in range(250)), perpage=250) for number in range(20)
+    ]
+    assert len(fetch(server, pages, per_topic=wanted).records) == found
+    assert len(server.requests) == calls
+
+
+@pytest.mark.parametrize("hiccup", [page(pages=0), page({"id": 1})], ids=["empty", "repeated"])
+@pytest.mark.parametrize(("times", "ids"), [(1, "123"), (2, "13")])
+def test_one_bad_page_does_not_end_the_search(server, hiccup, times, ids):
+    first, second, third = (page({"id": number}, pages=3) for number in (1, 2, 3))
+    answers = [first, hiccup, second if times == 1 else hiccup, third]
+    assert [photo.id for photo in fetch(server, answers).records] == list(ids)
+    assert len(server.requests) == 4
+
+
+def test_a_topic_with_no_photos(server):
+    result = fetch(server, [page(pages=0)])
+    assert result.warnings == ['"botany" gave 0 of 500 photos: Flickr has no more.']
+    assert len(server.requests) == 2
 
 
 def test_videos_unusable_results_and_photos_of_an_earlier_topic_are_left_out(server):
