@@ -8,12 +8,13 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from PIL import ExifTags, Image, ImageCms, ImageMath, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageMath, PngImagePlugin, UnidentifiedImageError
 
 from scoring.errors import InputError
 
 MAX_BYTES = 1_000_000_000
 MAX_PIXELS = 120_000_000
+MAX_PNG_METADATA = 100_000_000
 #: The longer side of a display copy, at most.
 DISPLAY_SIDE = 2048
 
@@ -39,9 +40,11 @@ _TOO_MANY_PIXELS = (
     f"the image has more than {MAX_PIXELS // 1_000_000} megapixels. Save a smaller copy."
 )
 
-# Both are process-wide, and changing them per call would not be thread-safe. Pillow warns of large
+# These are process-wide, and changing them per call would not be thread-safe. Pillow warns of large
 # images, which are checked here, and of damaged metadata, which is dropped here.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+# Pillow would refuse more than 1 MB in one piece, and Photoshop's history is often larger.
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = MAX_PNG_METADATA
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
@@ -125,6 +128,11 @@ def _decode(file: BinaryIO) -> Image.Image:
         cause = other if start else "the file is empty"
         raise InputError(f"{cause}. Save the picture again as JPEG or PNG.") from None
     except Exception as error:  # Pillow's decoders raise many types on damaged data.
+        if "MAX_TEXT" in str(error):
+            raise InputError(
+                f"the image has more than {MAX_PNG_METADATA // 1_000_000} MB of metadata. "
+                "Save it again without that."
+            ) from None
         raise InputError("the image is damaged or cut off. Copy or download it again.") from error
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from judging.photos import images
 from judging.photos.images import display_copy
@@ -203,3 +203,15 @@ def test_damaged_images_are_shown_or_refused(tmp_path, extension, monkeypatch):
         except InputError:
             refused += 1
     assert 0 < refused < 150
+
+
+@pytest.mark.parametrize("kind", ["iTXt", "zTXt"])
+def test_a_png_with_megabytes_of_metadata(tmp_path, monkeypatch, kind):
+    metadata = PngImagePlugin.PngInfo()
+    add = metadata.add_itxt if kind == "iTXt" else metadata.add_text
+    add("XML:com.adobe.xmp", "<history/>" * 300_000, zip=True)
+    path = saved(tmp_path, Image.new("RGB", (30, 20), "red"), "a.png", pnginfo=metadata)
+    assert shown(path).size == (30, 20)
+    monkeypatch.setattr(PngImagePlugin, "MAX_TEXT_CHUNK", 1000)
+    with pytest.raises(InputError, match="MB of metadata"):
+        display_copy(path)
