@@ -24,6 +24,9 @@ class _Handler(BaseHTTPRequestHandler):
                 status, headers = answer if isinstance(answer, tuple) else (answer, {})
                 self.answer(status, b"", headers)
 
+    def do_HEAD(self):
+        self.answer(self.server.head_status, b"")
+
     def answer(self, status, body, headers=()):
         self.send_response(status)
         for name, value in {"Content-Length": len(body), **dict(headers)}.items():

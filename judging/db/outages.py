@@ -11,6 +11,7 @@ DATABASE_DOWN = "The database is not available"
 DATABASE_BUSY = "The database is busy"
 DATABASE_DAMAGED = "The database file is damaged"
 STORAGE_DOWN = "The file storage is not available"
+STORAGE_REFUSES = "The file storage refuses access"
 
 REMEDIES = {
     DISK_FULL: "Free some space, and try again.",
@@ -19,6 +20,11 @@ REMEDIES = {
     DATABASE_BUSY: "Another process is holding it. Try again when that has finished.",
     DATABASE_DAMAGED: "Move it away, and bring back a backup with `tagpool restore`.",
     STORAGE_DOWN: "Check that it is running, and that TAGPOOL_STORAGE_URL is right.",
+    STORAGE_REFUSES: (
+        "Check the key and secret in TAGPOOL_STORAGE_URL. The key needs s3:ListBucket on the "
+        "bucket, and s3:GetObject, s3:PutObject, s3:DeleteObject and s3:AbortMultipartUpload on "
+        "its files."
+    ),
 }
 
 OS_CAUSES = {
@@ -65,6 +71,8 @@ def _cause(error: BaseException) -> str | None:
         return SQLITE_CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
     if type(error).__module__.startswith(("botocore.", "boto3.")):
         answer = getattr(error, "response", None) or {}
+        if answer.get("ResponseMetadata", {}).get("HTTPStatusCode") == 403:
+            return STORAGE_REFUSES
         return None if answer.get("Error", {}).get("Code") == "404" else STORAGE_DOWN
     if isinstance(error, OSError):
         return OS_CAUSES.get(error.errno or 0)

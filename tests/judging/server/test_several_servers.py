@@ -14,34 +14,11 @@ import pytest
 
 from tests.cast import RUNS, picture
 from tests.judging.server.visitors import claim, send_grades, upload, wait_for
-from tests.servers import Server, Visitor, free_port
+from tests.servers import Server, Visitor
 
 pytestmark = pytest.mark.slow
 
 PHOTOS, OVERLAP = 12, 2
-
-
-@pytest.fixture
-def s3():
-    """A local S3-compatible server with the bucket `tags`."""
-    from moto.server import ThreadedMotoServer
-
-    port = free_port()
-
-    def ask(method, path):
-        with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as client:
-            client.request(method, path)
-            return client.getresponse().read().decode()
-
-    server = ThreadedMotoServer("127.0.0.1", port, verbose=False)
-    server.start()
-    ask("PUT", "/tags")
-    server.url, server.listing = (
-        f"http://key:se%2Fcret@127.0.0.1:{port}/tags/lab",
-        lambda: ask("GET", "/tags"),
-    )
-    yield server
-    server.stop()
 
 
 def test_two_servers_are_one_installation(tmp_path, postgres, s3):
