@@ -9,11 +9,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.cache import cache
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from judging.assessing.assignments import held_handles
-from judging.assessing.grades import latest_stamps
+from judging.assessing.history import milliseconds, present_stamp, stamped_changes
 from judging.db.bulk import select
 from judging.models import Assignment, Judgment, Member, Photo, Study
 from judging.models.studies import HAS_NO_IMAGE
@@ -57,7 +57,8 @@ def offer(member: Member, assignment: Assignment | None) -> dict[str, Any]:
 def standing(member: Member) -> dict[str, Any]:
     """What every answer carries, so that the page keeps up without asking."""
     [(finished,)] = select(
-        "SELECT COUNT(*) FROM judging_assignment WHERE member_id = %s AND state = 'done'",
+        "SELECT COUNT(DISTINCT photo_id) FROM judging_assignment"
+        " WHERE member_id = %s AND state = 'done'",
         [member.pk],
     )
     return {
@@ -65,21 +66,22 @@ def standing(member: Member) -> dict[str, Any]:
         "held": held_handles(member),
         "finished": finished,
         "study_percent": _percent_judged(member.study),
-        "now": int(timezone.now().timestamp() * 1000),
+        "now": milliseconds(timezone.now()),
     }
 
 
 def shown(study: Study, assignment: Assignment) -> dict[str, Any]:
     """An assignment with its photo, and with the assessor's own grades."""
-    stamps = latest_stamps(assignment)
+    history = stamped_changes(assignment)
     query = "SELECT tag, grade FROM judging_judgment WHERE photo_id = %s AND member_id = %s"
     grades = dict(select(query, [assignment.photo_id, assignment.member_id]))
     return {
         "id": assignment.handle,
         "state": assignment.state,
         "photo": _photo(study, assignment.photo_id),
+        "seen_before": bool(grades) and grades.keys().isdisjoint(assignment.tags),
         "tags": [
-            {"tag": tag, "grade": grades.get(tag), "stamp": stamps.get(tag, 0)}
+            {"tag": tag, "grade": grades.get(tag), "stamp": present_stamp(history[tag])}
             for tag in assignment.tags
         ],
     }
@@ -90,6 +92,12 @@ def past_assignments(member: Member) -> QuerySet[Assignment]:
     graded = Exists(Judgment.objects.filter(photo=OuterRef("photo"), member=member))
     half_done = Q(graded, state=State.LAPSED, ahead=False)
     return member.assignments.filter(Q(state__in=ENDED) | half_done).order_by("-pk")
+
+
+def past_photos(member: Member) -> QuerySet[Assignment]:
+    """The first of `past_assignments` for each photo. Tags added later make further ones."""
+    past = past_assignments(member)
+    return past.filter(pk__in=past.order_by().values("photo").annotate(Min("pk")).values("pk__min"))
 
 
 def _photo(study: Study, photo_id: int) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from judging.assessing.assignments import CLAIM_LIFETIME, present_member, touch
+from judging.assessing.history import Change, present_stamp, stamped_changes
 from judging.db.bulk import as_time, execute, insert, select
 from judging.db.transactions import grading
 from judging.models import Assignment, GradeChange, Judgment, Study
@@ -18,6 +19,7 @@ State = Assignment.State
 GRADED = ("photo_id", "member_id", "tag", "grade", "imported", "simulated", "judged_at")
 ONE_VOTE = ("photo_id", "member_id", "tag")
 NOT_ASSIGNED = "This photo is not among yours, or is no longer in the study."
+GRADED_ELSEWHERE = "You gave this tag a grade on another device or tab, and that one stands."
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,60 +30,67 @@ class GivenGrade:
     #: See `GradeChange.stamp`.
     stamp: int
     milliseconds: int | None = None
+    #: The stamp that the tag had when the sender last saw it. None to replace whatever is earlier.
+    replaces: int | None = None
 
 
 def record_judgments(*, assignment: Assignment, grades: Sequence[GivenGrade]) -> list[str | None]:
-    """Store the grades, and return for each the reason why it was refused, or None.
-
-    A grade whose stamp is not newer than the stored one is a repeat or was overtaken. It is
-    accepted and changes nothing.
-    """
+    """Store the grades, and return for each the reason why it was refused, or None."""
     with grading(assignment.study_id) as study:
         found = select("SELECT state FROM judging_assignment WHERE id = %s", [assignment.pk])
         if not found:
             return [NOT_ASSIGNED for _ in grades]
         [(assignment.state,)] = found
-        stamps = latest_stamps(assignment)
-        refusals = [
-            _refusal(study, assignment, given, stamps.get(given.tag, 0)) for given in grades
-        ]
+        history, now = stamped_changes(assignment), timezone.now()
+        refusals: list[str | None] = [None for _ in grades]
         fresh = []
-        accepted = (given for given, refusal in zip(grades, refusals, strict=True) if not refusal)
-        for given in sorted(accepted, key=lambda given: given.stamp):
-            if given.stamp > stamps.get(given.tag, 0):
-                stamps[given.tag] = given.stamp
+        for index, given in sorted(enumerate(grades), key=lambda pair: pair[1].stamp):
+            changes = history[given.tag]
+            if given.tag not in assignment.tags:
+                refusals[index] = "This tag is not among those you were asked to judge."
+            elif _changes_nothing(given, changes, now):
+                # No refusal: the answer to a repeat may have been lost just before judging closed.
+                continue
+            elif refusal := _refusal(study, assignment, given, changes):
+                refusals[index] = refusal
+            else:
+                changes.append(Change(given.stamp, given.grade or "", now))
                 fresh.append(given)
         if fresh:
-            now = timezone.now()
             _store(assignment, fresh, _extra_tags(study, assignment), now)
             work = workload.load_one(study, assignment.photo_id)
             _update_claim(study, assignment, work, now)
         return refusals
 
 
-def latest_stamps(assignment: Assignment) -> dict[str, int]:
-    """By tag, the stamp that a new grade from this person must exceed."""
-    query = (
-        "SELECT tag, MAX(stamp) FROM judging_gradechange"
-        " WHERE photo_id = %s AND member_id = %s GROUP BY tag"
-    )
-    return dict(select(query, [assignment.photo_id, assignment.member_id]))
+def _changes_nothing(given: GivenGrade, changes: list[Change], now: datetime) -> bool:
+    """Whether it is a repeat, was overtaken on its way, or agrees with a grade given elsewhere."""
+    if any(change.stamp == given.stamp for change in changes):
+        return True
+    if given.replaces == present_stamp(changes):
+        return False
+    if any(change.overtakes(given.stamp, now) for change in changes):
+        return True
+    return _missed_a_grade(given, changes) and given.grade == changes[-1].grade
+
+
+def _missed_a_grade(given: GivenGrade, changes: list[Change]) -> bool:
+    """Whether the tag has a grade that the sender has not seen."""
+    if given.replaces is None or not changes:
+        return False
+    return bool(changes[-1].grade) and given.replaces != changes[-1].stamp
 
 
 def _refusal(
-    study: Study, assignment: Assignment, given: GivenGrade, stored_stamp: int
+    study: Study, assignment: Assignment, given: GivenGrade, changes: list[Change]
 ) -> str | None:
-    if given.tag not in assignment.tags:
-        return "This tag is not among those you were asked to judge."
-    # A repeat of a stored grade is no refusal: its first answer may have been lost just before
-    # judging closed.
-    if given.stamp <= stored_stamp:
-        return None
     if study.state == Study.State.CLOSED:
         return "Judging has been closed."
     # Work that was under way when the pause began is kept.
     if study.state == Study.State.PAUSED and assignment.state == State.DONE:
         return "Judging is paused, so finished photos cannot be changed."
+    if _missed_a_grade(given, changes):
+        return GRADED_ELSEWHERE
     return None
 
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from judging.assessing import desk
 from judging.assessing.assignments import claim_photo, find_assignment
-from judging.models import Role
+from judging.models import Assignment, Photo, Role
 from judging.people.access import member_for
 from judging.people.members import choose_topics
 from judging.people.topics import may_choose_topics, must_choose_topics, study_topics
@@ -77,8 +77,12 @@ def judge(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def earlier(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ASSESSOR)
-    page = paged(request, desk.past_assignments(member).select_related("photo"), PHOTOS_PER_PAGE)
-    return study_page(request, member, "assessing/earlier", page=page)
+    page = paged(request, desk.past_photos(member).select_related("photo"), PHOTOS_PER_PAGE)
+    photos: dict[Photo, list[Assignment]] = {first.photo: [] for first in page}
+    past = desk.past_assignments(member).filter(photo__in=photos).select_related("photo")
+    for assignment in past.reverse():
+        photos[assignment.photo].append(assignment)
+    return study_page(request, member, "assessing/earlier", page=page, photos=photos.items())
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

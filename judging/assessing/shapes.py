@@ -44,7 +44,16 @@ class JudgingGrade(Input):
         help_text=(
             "When it was given, in milliseconds by the server’s clock (see `now`), and above the "
             "tag’s present stamp. Of your grades for one tag, the one with the highest stamp "
-            "stands."
+            "stands. A stamp in the future counts as the moment when it arrives."
+        ),
+    )
+    replaces = s.IntegerField(
+        min_value=0,
+        max_value=MAX_STAMP,
+        required=False,
+        help_text=(
+            "The tag’s stamp as you last saw it. If you have since given the tag another grade "
+            "from elsewhere, that one stands and this one is refused."
         ),
     )
     milliseconds = s.IntegerField(
@@ -69,6 +78,7 @@ class JudgingGrade(Input):
                 **rest,
             }:
                 taken = rest.pop("milliseconds", None)
+                replaces = rest.pop("replaces", 0)
                 if (
                     not rest
                     and handle.isalnum()
@@ -76,6 +86,7 @@ class JudgingGrade(Input):
                     and "\0" not in tag
                     and grade in GRADES
                     and (type(stamp) is int and 1 <= stamp <= MAX_STAMP)
+                    and (type(replaces) is int and 0 <= replaces <= MAX_STAMP)
                     and (taken is None or (type(taken) is int and 0 <= taken <= MAX_MILLISECONDS))
                 ):
                     return dict(data)
@@ -122,13 +133,14 @@ class JudgingAssignment(s.Serializer[Any]):
     id = s.CharField()
     state = s.ChoiceField(Assignment.State.values)
     photo = JudgingPhoto()
+    seen_before = s.BooleanField(help_text="You have graded other tags of it, and none of these.")
     tags = JudgingTag(many=True, help_text="Shuffled for you, once.")
 
 
 class JudgingStanding(s.Serializer[Any]):
     judging = s.ChoiceField(Study.State.values)
     held = s.ListField(child=s.CharField(), help_text="The assignments that you have a claim on.")
-    finished = s.IntegerField(help_text="The number of assignments that you have finished.")
+    finished = s.IntegerField(help_text="The number of photos that you have finished.")
     study_percent = s.IntegerField(help_text="How much of the whole study is judged.")
     now = s.IntegerField(help_text="The server’s clock, in milliseconds since 1970.")
 

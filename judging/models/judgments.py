@@ -99,8 +99,8 @@ class GradeChange(Graded):
     """Every grade ever given, changed or withdrawn (an empty grade). Rows are only added."""
 
     adjudication = models.BooleanField(default=False)
-    #: The sender's clock in milliseconds, which orders one person's grades however they arrive. 0
-    #: without a sender.
+    #: The sender's clock in milliseconds, as sent. It names the change, and orders one person's
+    #: grades however they arrive, by the rule in `assessing.history`. 0 without a sender.
     stamp = models.BigIntegerField(default=0)
 
     class Meta:

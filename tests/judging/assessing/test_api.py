@@ -1,19 +1,27 @@
 """The judging routes, and the assessor's pages as far as they work without a browser."""
 
+import time
+from datetime import timedelta
+
 import pytest
 from django.db import connection
+from django.db.models import F
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from judging.assessing.assignments import claim_photo
+from judging.assessing.grades import GRADED_ELSEWHERE
 from judging.assessing.shapes import JudgingGrade, JudgingOffer, JudgingReceipt
 from judging.models import Assignment, GradeChange, Judgment
 from judging.people.members import update_member
 from judging.people.options import MemberChange
+from judging.runs.pool import build_pool
 from judging.studies.editing import update_study
 from judging.web.api.parsing import Input
-from tests.cast import grade, join, judge_all, signed_in
+from tests.cast import add_runs, grade, join, judge_all, signed_in
+
+HOUR = 3_600_000
 
 
 class Desk:
@@ -32,10 +40,11 @@ class Desk:
         return self.assignment
 
     def save(self, *grades):
-        """Each is a tag, a grade and a stamp. Returns the refusals."""
+        """Each is a tag, a grade, a stamp and perhaps what it replaces. Returns the refusals."""
+        fields = ("tag", "grade", "stamp", "replaces")
         sent = [
-            {"assignment": self.assignment["id"], "tag": t, "grade": g, "stamp": s}
-            for t, g, s in grades
+            {"assignment": self.assignment["id"], **dict(zip(fields, given, strict=False))}
+            for given in grades
         ]
         return self.post("grades", {"grades": sent}).json()["refusals"]
 
@@ -71,6 +80,77 @@ def test_a_repeated_or_delayed_request_neither_duplicates_nor_overwrites(desk):
         "",
     ]
     assert {"tag": "sea", "grade": None, "stamp": 40} in desk.claim()["tags"]
+
+
+def now():
+    return time.time_ns() // 10**6
+
+
+@pytest.mark.parametrize("lead", [HOUR, 10**15])
+def test_a_stamp_from_the_future_blocks_no_correction_and_its_repeat_undoes_none(desk, lead):
+    early = ("sea", "good", now() + lead)
+    desk.save(early)
+    assert desk.save(("sea", "not_good", now())) == [None]
+    assert desk.save(early) == [None]
+    assert stored() == {"sea": "not_good"}
+    # From a clock that is only a little fast.
+    desk.save(("sea", "very_good", now() + 5000))
+    assert stored() == {"sea": "very_good"} and GradeChange.objects.count() == 3
+
+
+def test_a_future_stamp_stored_earlier_counts_as_the_time_of_its_arrival(desk):
+    desk.save(("sea", "good", 1))
+    GradeChange.objects.update(stamp=2**53 - 1, judged_at=F("judged_at") - timedelta(hours=2))
+    desk.save(("sea", "dont_know", now() - 3 * HOUR))
+    assert stored() == {"sea": "good"}
+    correction = now() - HOUR
+    desk.save(("sea", "not_good", correction))
+    assert {"tag": "sea", "grade": "not_good", "stamp": correction} in desk.claim()["tags"]
+
+
+def test_the_grades_of_a_fast_clock_keep_their_order(desk):
+    start = now() + HOUR
+    desk.save(("sea", "not_good", start + 2000), ("sea", "good", start + 1000))
+    desk.save(("sea", "very_good", start))
+    assert stored() == {"sea": "not_good"}
+    desk.save(("sea", None, start + 3000))
+    assert stored() == {}
+
+
+def test_a_grade_replaces_only_what_its_sender_has_seen(desk):
+    queued = [("sea", "good", 10, 0), ("sea", None, 11, 10), ("sea", "very_good", 12, 11)]
+    assert desk.save(*queued) == desk.save(*queued) == [None] * 3
+    assert desk.save(("sea", "not_good", 20, 12)) == [None]
+    # The first device has not seen that. Its undo and its revision are refused. What it gave
+    # earlier is overtaken, and to agree is harmless, but does not make the grade its own to undo.
+    for given, refused in [
+        ((None, 30, 12), True),
+        (("good", 31, 12), True),
+        (("good", 15, 12), False),
+        (("not_good", 32, 12), False),
+        ((None, 33, 32), True),
+    ]:
+        assert desk.save(("sea", *given)) == [GRADED_ELSEWHERE if refused else None]
+        assert stored() == {"sea": "not_good"}
+    assert GradeChange.objects.count() == 4
+    # Having seen it, the sender may change it, whatever its clock says.
+    desk.save(("sea", None, 19, 20))
+    assert desk.save(("sea", "good", 40, 0)) == [None] and stored() == {"sea": "good"}
+
+
+def test_a_photo_with_tags_added_later_is_counted_and_listed_once(study, assessor):
+    first = judge_all(assessor)
+    add_runs(study, {"late": ["moon", "star"]})
+    build_pool(study=study)
+    desk = Desk(assessor)
+    assert desk.claim()["seen_before"]
+    assert not desk.get("judge_assignment", first[0].handle).json()["seen_before"]
+    later = judge_all(assessor)
+    assert len(later) == desk.post("next", {}).json()["finished"] == 3
+    page = desk.get("judge_earlier").content.decode()
+    assert [page.count(f"Photo {n}") for n in (1, 2, 3)] == [1, 1, 1]
+    assert page.count("<img") == page.count("2 more tags") == 3
+    assert all(assignment.handle in page for assignment in first + later)
 
 
 def test_a_refused_grade_has_its_reason_and_does_not_block_the_rest(desk, study):
@@ -140,7 +220,7 @@ ODD = [
 ]
 
 
-@pytest.mark.parametrize("field", [*GOOD, "other"])
+@pytest.mark.parametrize("field", [*GOOD, "replaces", "other"])
 def test_the_quick_check_of_a_grade_agrees_with_the_full_one(field):
     def outcome(check, data):
         try:
