@@ -70,6 +70,7 @@ def spelling_warning(tags: Iterable[str]) -> str | None:
             )
             return (
                 f"Some tags differ only in {ways} ({examples}), and count as different tags. "
-                f"To count them as one, use --normalize {name}."
+                f"A study that normalises tags in the {name} way (--normalize {name} on the "
+                "command line) counts them as one."
             )
     return None

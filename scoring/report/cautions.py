@@ -1,4 +1,7 @@
-"""What a study's report warns about."""
+"""What a study's report warns about.
+
+People read these in a browser and in a terminal, so none names a flag or a button.
+"""
 
 from collections.abc import Iterator
 
@@ -6,44 +9,91 @@ import numpy as np
 
 from scoring.core.selection import Selection, size
 from scoring.core.taglists import Flags
-from scoring.errors import counted, quoted, some
+from scoring.errors import Alert, counted, quoted, some
+from scoring.report.compare import comparison_warnings
 from scoring.report.details import StudyDetails
+from scoring.report.methods import listed
 from scoring.report.model import Report
 from scoring.report.spellings import near_duplicates
+from scoring.report.study_methods import recall_based, topic_names
 
 
 def study_warnings(
     report: Report, study: StudyDetails, selection: Selection, averaged: Flags
 ) -> list[str]:
     return [
+        *_estimates(report),
         *_unjudged(report, study),
         *_sources(study, selection),
         *selection.warnings(),
-        *_tuning(selection, averaged),
+        *map(Alert, _tuning(selection, averaged)),
         *_rankings(report, study, selection),
         *near_duplicates(selection),
+        *comparison_warnings(report),
     ]
+
+
+def _estimates(report: Report) -> Iterator[str]:
+    if not (estimates := report.estimates):
+        return
+    if not estimates.photos:
+        if report.photos:
+            yield Alert(
+                "There is no estimate yet: it takes two photos whose tags have all their grades. "
+                "The scores so far may be far from the final ones."
+            )
+        return
+    if missing := estimates.unsampled:
+        photos = counted(sum(topic.total_photos for topic in missing), "photo")
+        yield Alert(
+            f"Nothing is judged yet in {topic_names(missing, quoted)} ({photos}). The estimates "
+            "take those photos to be like the others, and the intervals allow any score there."
+        )
+    if estimates.assumes_random_imports:
+        yield Alert(
+            "The estimates assume that the photos with imported grades are a random sample. If "
+            "they were picked in another way, the estimates can be wrong."
+        )
+    if estimates.unfinished_photos:
+        yield (
+            f"The sample has reached {counted(estimates.unfinished_photos, 'photo')} on which "
+            "grades are still missing. The intervals allow any outcome for those grades."
+        )
 
 
 def _unjudged(report: Report, study: StudyDetails) -> Iterator[str]:
     total = counted(study.total_photos, "photo")
+    means = "the plain means" if report.estimated else "the scores"
     if not report.photos:
-        yield f"Provisional: none of the {total} is fully judged yet, so there are no human scores."
+        yield f"Provisional: none of the {total} is fully judged yet."
     elif report.photos < study.total_photos:
         yield (
-            f"Provisional: scores cover the {report.photos:,} of {total} on which these systems' "
-            "tags are all judged. Use --unjudged not-good to average over all."
+            f"Provisional: {means} cover the {report.photos:,} of {total} on which these systems' "
+            "tags are all judged. Those are not a fair sample of the study."
         )
     elif study.judged_photos < study.total_photos:
         unfinished = study.total_photos - study.judged_photos
-        yield f"Provisional: unjudged tags on {unfinished:,} of {total} count as not good."
+        yield (
+            f"Provisional: in {means}, unjudged tags on {unfinished:,} of {total} "
+            "count as not good."
+        )
     elif report.provisional:
         yield f"Provisional: all {total} are judged, but some tags still wait for more assessors."
-    elif report.shows_bounds:
-        yield (
+    elif report.shows_bounds and study.economy:
+        yield Alert(
             "Economy judging skipped tags that cannot change MRR, S@1, S@5 or P@5. In other "
             "measures, and their tests, they count as not good: see the lowest and highest "
             "possible scores."
+        )
+    elif report.shows_bounds:
+        yield Alert(
+            "Other systems' tags in the pool still wait for grades. Each that is good can lower "
+            "the measures that depend on recall: see the lowest and highest possible scores."
+        )
+    if names := recall_based(report):
+        yield (
+            f"For {listed(names)}, a photo's good tags are those in its pool. Good tags that no "
+            "system proposed are unknown, so the figures hold only for this pool."
         )
 
 
@@ -52,7 +102,7 @@ def _sources(study: StudyDetails, selection: Selection) -> Iterator[str]:
     if sources.simulated_photos:
         yield "The photos are simulated."
     if sources.simulated:
-        yield f"Simulated, not given by people: {sources.simulated:,} of {grades}."
+        yield Alert(f"Simulated, not given by people: {sources.simulated:,} of {grades}.")
     if sources.imported:
         yield f"Imported, so not known to be blind: {sources.imported:,} of {grades}."
     if sources.unblinded:
@@ -86,7 +136,9 @@ def _rankings(report: Report, study: StudyDetails, selection: Selection) -> Iter
     for run in selection.runs:
         if (missing := run.lacks & selection.photos).any():
             number, ids = named(missing)
-            yield f"{quoted(run.system)} scores 0 on {number} that it lacks: {ids}."
+            text = f"{quoted(run.system)} scores 0 on {number} that it lacks: {ids}."
+            # Photos that no system has tags for lower all scores alike.
+            yield Alert(text) if (missing & ~selection.empty).any() else text
         repeating = np.zeros_like(selection.photos)
         repeating[run.rankings.photos[run.rankings.repeats]] = True
         if (repeating := repeating & selection.photos).any():
@@ -103,12 +155,12 @@ def _rankings(report: Report, study: StudyDetails, selection: Selection) -> Iter
             f"{quoted(system)} {row.own_share or 0:.1%}" for system, row in study.coverage.items()
         )
         yield (
-            f"Some tags only repeat the photo's own, which is an easy win: {shares}. "
-            "The study setting --own-tags drop removes them."
+            "Repeating a photo's own tags is an easy win. Their share of each system's tags is "
+            f"{shares}. A study can be set to drop a photo's own tags."
         )
     depth = selection.data.depth
     if beyond := [name for name in report.measures if int(name.partition("@")[2] or 0) > depth]:
         yield (
             f"Rankings are cut at the pool depth of {depth}, "
-            f"which is less than the k of {', '.join(beyond)}."
+            f"so ranks below that count as empty in {listed(beyond)}."
         )

@@ -7,7 +7,7 @@ import numpy as np
 
 from scoring.core.hits import Hits
 from scoring.core.measures import Measure
-from scoring.errors import InputError, counted, quoted, some
+from scoring.errors import Alert, InputError, counted, quoted, some
 from scoring.report.methods import exact_match_method
 from scoring.report.model import Comparison, Report
 from scoring.report.options import ComparisonOptions
@@ -52,7 +52,7 @@ def compare_runs(
         report.comparisons = _compare(values, options)
         report.curves = curves(hits, curve_depth)
         report.precision = _precision(hits, report)
-        report.warnings += _cautions(report)
+    report.warnings += comparison_warnings(report)
     report.methods = exact_match_method(report)
     return report
 
@@ -135,8 +135,8 @@ def _precision(hits: Mapping[str, Hits], report: Report) -> Scores:
     return differing
 
 
-def _cautions(report: Report) -> list[str]:
-    found = []
+def comparison_warnings(report: Report) -> list[str]:
+    found: list[str] = []
     for twin in next(iter(report.precision.values()), ()):
         k = twin.partition("@")[2]
         both = [
@@ -148,21 +148,25 @@ def _cautions(report: Report) -> list[str]:
             f"P@{k} and {twin} differ, since some lists are short or repeat a tag: "
             f"{', '.join(both)}. P@{k} divides by {k}, {twin} by the number of distinct tags."
         )
-    if not report.comparisons:
+    lead, options = report.lead, report.options
+    if not lead.comparisons:
         return found
 
-    options, tests = report.options, len(report.comparisons) // len(report.measures)
-    if report.photos < FEW_PHOTOS:
-        found.append(
-            f"With only {counted(report.photos, 'photo')}, "
-            "intervals are rough and tests can show little."
-        )
-    sampled = not statistics.is_exhaustive(report.photos, options.draws)
+    if lead.photos < FEW_PHOTOS:
+        photos = counted(lead.photos, "photo")
+        found.append(Alert(f"With only {photos}, intervals are rough and tests can show little."))
+    if options.test != "randomization":
+        return found
+    tests = len(lead.comparisons) // len(report.measures)
     needed = round(tests / ALPHA)
-    if options.test == "randomization" and sampled and options.draws < needed:
+    if report.estimated:
+        found.append("Estimates are compared by the t-test, since their photos have weights.")
+    elif options.draws < needed and not statistics.is_exhaustive(report.photos, options.draws):
         found.append(
-            f"Too few draws: with {options.draws:,}, no p-value can stay below {ALPHA} after "
-            f"Holm's correction for {counted(tests, 'comparison')}. That takes {needed:,}; use "
-            f"--draws {needed * 10} or more."
+            Alert(
+                f"Too few draws: with {options.draws:,}, no p-value can stay below {ALPHA} after "
+                f"Holm’s correction for {counted(tests, 'comparison')}. That takes {needed:,}; "
+                f"ask for {needed * 10:,} draws or more."
+            )
         )
     return found

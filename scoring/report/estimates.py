@@ -9,11 +9,12 @@ import numpy as np
 from scoring.core.formulas import Bounds
 from scoring.core.hits import Hits
 from scoring.core.measures import Measure
+from scoring.core.selection import Selection
 from scoring.core.taglists import Flags, Floats, Ints
-from scoring.report.bounds import PhotoBounds, mark_open, photo_bounds
 from scoring.report.compare import compared_pairs, tally
 from scoring.report.model import Comparison, Estimates, Report, SampledTopic
 from scoring.report.options import ComparisonOptions
+from scoring.report.scores import PhotoBounds, Ranges, mean_bounds, photo_bounds
 from scoring.stats import estimates as stats
 from scoring.stats.statistics import TOLERANCE, holm, photos_needed
 
@@ -21,21 +22,17 @@ from scoring.stats.statistics import TOLERANCE, holm, photos_needed
 _GAUGES = (Measure("MRR"), Measure("P", 5))
 
 
-class Queue(NamedTuple):
-    """How far judging has come. Each array has an entry for every photo of the report's scope."""
+class _Queue:
+    """How far judging has come. Each array has an entry for each of the selection's photos."""
 
-    #: Each photo's topic, as an index into `topic_names`.
-    topics: Ints
-    topic_names: Sequence[str]
-    #: Its place in the queue's random order, the lowest first; -1 for a photo without a pool.
-    places: Ints
-    #: Whether the compared systems' tags that the study asks for have all their votes.
-    complete: Flags
-    #: Whether it has an imported grade.
-    imported: Flags
-    #: The number of votes on the compared systems' tags.
-    grades: Ints
-    economy: bool
+    def __init__(self, selection: Selection) -> None:
+        data, chosen = selection.data, selection.photos
+        self.topics, self.topic_names = data.photos.topics.codes[chosen], data.photos.topics.names
+        self.places = data.photos.positions[chosen]
+        self.complete, self.empty = selection.complete[chosen], selection.empty[chosen]
+        self.imported = selection.imported[chosen]
+        votes = data.tally.counted_votes & data.grades.on(selection.proposed)
+        self.grades = np.bincount(data.grades.photos[votes], minlength=len(chosen))[chosen]
 
 
 class _Sample(NamedTuple):
@@ -65,29 +62,29 @@ class _Group(NamedTuple):
 
 def add_estimates(
     report: Report,
-    queue: Queue,
+    selection: Selection,
     worst: Mapping[str, Hits],
     best: Mapping[str, Hits],
     measures: Sequence[Measure],
 ) -> None:
-    """`worst` and `best` are as for `photo_bounds`, on the photos of `queue`."""
-    empty = ~np.any([found.lengths > 0 for found in worst.values()], axis=0)
-    groups = _groups(queue, empty, _unknown(queue, worst, best))
+    """`worst` and `best` are as for `photo_bounds`, on all the selection's photos."""
+    queue = _Queue(selection)
+    groups = _groups(queue, _unknown(queue, worst, best))
     bounds = photo_bounds(worst, best, measures)
-    if queue.economy:
+    if selection.data.economy:
         _settle_unasked(bounds, queue.complete, worst, measures)
-    report.estimates = found = _describe(groups, queue, empty, bounds)
+    report.estimates = found = _describe(groups, queue, bounds)
     if not found.photos:
         return
-    empties = np.flatnonzero(empty)
+    empties = np.flatnonzero(queue.empty)
     whole, graded = _whole_sample(groups, empties), _graded_sample(groups, empties)
+    ends: Ranges = {system: {} for system in bounds}
     for system, row in bounds.items():
-        found.bounds[system] = {}
         for measure in measures:
             low, high = whole.ends(row[measure.name])
             value = graded.mean(_middle(row[measure.name])).value
             found.systems[system][measure.name] = min(max(value, low.value), high.value)
-            found.bounds[system][measure.name] = low.value, high.value
+            ends[system][measure.name] = low.value, high.value
             if measure.binary:
                 interval = stats.wilson_interval(low)[0], stats.wilson_interval(high)[1]
             else:
@@ -95,7 +92,7 @@ def add_estimates(
             found.intervals[system][measure.name] = interval
     for measure in measures:
         found.comparisons += _compare(found, bounds, measure.name, whole, graded, report.options)
-    mark_open(found)
+    found.set_bounds(ends)
     # The photos that happen to be judged vary more, or less, than the study's.
     report.comparisons = [
         replace(pair, photos_needed=estimated.photos_needed)
@@ -103,24 +100,23 @@ def add_estimates(
     ]
 
 
-def _unknown(queue: Queue, worst: Mapping[str, Hits], best: Mapping[str, Hits]) -> Floats:
+def _unknown(queue: _Queue, worst: Mapping[str, Hits], best: Mapping[str, Hits]) -> Floats:
     """Per photo, the most that the grades to come can move any system's score."""
     rows = photo_bounds(worst, best, _GAUGES).values()
     widths = [high - low for row in rows for low, high in row.values()]
     return np.where(queue.complete, 0.0, np.max(widths, axis=0))
 
 
-def _groups(queue: Queue, empty: Flags, unknown: Floats) -> list[_Group]:
+def _groups(queue: _Queue, unknown: Floats) -> list[_Group]:
     # A photo that waits to be pooled gets a random place, as it will then.
-    drawn = np.random.PCG64(0).random_raw(len(empty)) >> np.uint64(12)
+    drawn = np.random.PCG64(0).random_raw(len(unknown)) >> np.uint64(12)
     places = np.where(queue.places < 0, drawn.astype(np.int64), queue.places)
-    imported = queue.imported | ((queue.places < 0) & (queue.grades > 0))
     order = np.lexsort((places, queue.topics))
-    order = order[~empty[order]]
+    order = order[~queue.empty[order]]
     groups = []
     for rows in np.split(order, np.flatnonzero(np.diff(queue.topics[order])) + 1):
         if len(rows):
-            sample, assumed = stats.choose_sample(rows, unknown, imported)
+            sample, assumed = stats.choose_sample(rows, unknown, queue.imported)
             name = queue.topic_names[queue.topics[rows[0]]]
             groups.append(_Group(name, rows, sample, sample[unknown[sample] < 1], assumed))
     return groups
@@ -136,17 +132,12 @@ def _settle_unasked(
             row[measure.name] = np.where(complete, final, low), np.where(complete, final, high)
 
 
-def _describe(groups: list[_Group], queue: Queue, empty: Flags, bounds: PhotoBounds) -> Estimates:
+def _describe(groups: list[_Group], queue: _Queue, bounds: PhotoBounds) -> Estimates:
     """All but the figures."""
 
     def topic(group: _Group) -> SampledTopic:
-        found = SampledTopic(group.name, len(group.rows), len(group.graded), {})
-        for system, row in bounds.items() if not found.photos else ():
-            found.bounds[system] = {
-                name: (float(low[group.rows].mean()), float(high[group.rows].mean()))
-                for name, (low, high) in row.items()
-            }
-        return found
+        within = {} if len(group.graded) else mean_bounds(bounds, group.rows)
+        return SampledTopic(group.name, len(group.rows), len(group.graded), within)
 
     photos = sum(len(group.graded) for group in groups)
     # One photo says nothing of how photos vary.
@@ -157,7 +148,7 @@ def _describe(groups: list[_Group], queue: Queue, empty: Flags, bounds: PhotoBou
         systems={system: dict.fromkeys(row) for system, row in bounds.items()},
         intervals={system: dict.fromkeys(row) for system, row in bounds.items()},
         comparisons=[],
-        empty_photos=int(empty.sum()),
+        empty_photos=int(queue.empty.sum()),
         topics=list(map(topic, groups)),
         unfinished_photos=sum(int((~queue.complete[group.sample]).sum()) for group in used),
         assumes_random_imports=any(group.assumed for group in used),

@@ -9,6 +9,7 @@ from scoring.core.grades import Outcome
 from scoring.core.measures import HARRISON, Measure, parse_measure
 from scoring.core.selection import Selection, size
 from scoring.core.taglists import Flags, TagLists
+from scoring.report.labels import label_hits, present_labels
 from scoring.report.scores import Scores, means, per_photo
 from scoring.stats.statistics import kendall_tau
 
@@ -80,7 +81,8 @@ def exact_match(
 
     overall = matched(photos)
     exact = overall if size(judged) == size(photos) else matched(judged)
-    human = means(per_photo(selection.hits(judged), measures))
+    graded = label_hits(selection, judged, present_labels(selection), measures)
+    human = means(per_photo(graded, measures))
     return ExactMatch(
         against="gold_tags" if has_gold else "tags",
         photos=size(photos),

@@ -1,6 +1,6 @@
 """The one report object behind every output format."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from scoring.core.measures import parse_measure
@@ -70,6 +70,13 @@ class Results:
             return chaser[1] - leader[0] > TOLERANCE
 
         return bool(self.bounds) and (may_pass(a, b) or may_pass(b, a))
+
+    def set_bounds(self, bounds: Ranges) -> None:
+        self.bounds = bounds
+        self.comparisons = [
+            replace(pair, order_open=self.order_open(pair.a, pair.b, pair.measure))
+            for pair in self.comparisons
+        ]
 
     def contenders(self, measure: str) -> list[str]:
         """The highest systems, and those that unjudged tags may lift above one of them."""

@@ -3,12 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
+from scoring.core.formulas import Bounds
 from scoring.core.hits import Hits
 from scoring.core.measures import Measure
+from scoring.core.taglists import Ints
 from scoring.stats.statistics import Floats, Interval, mean
 
 #: Per-photo values by system, then by measure.
 PerPhoto = dict[str, dict[str, Floats]]
+#: Each photo's lowest and highest possible value, likewise.
+PhotoBounds = dict[str, dict[str, Bounds]]
 #: Means by system, then by measure. None where there is no photo to average over.
 Scores = dict[str, dict[str, float | None]]
 Ranges = dict[str, dict[str, Interval | None]]
@@ -22,6 +26,26 @@ def per_photo(hits: Mapping[str, Hits], measures: Sequence[Measure]) -> PerPhoto
     return {
         system: {measure.name: measure.per_photo(found) for measure in measures}
         for system, found in hits.items()
+    }
+
+
+def photo_bounds(
+    worst: Mapping[str, Hits], best: Mapping[str, Hits], measures: Sequence[Measure]
+) -> PhotoBounds:
+    """`worst` and `best` give every tag the lowest and the highest label that it can still get."""
+    return {
+        system: {measure.name: measure.bounds(worst[system], best[system]) for measure in measures}
+        for system in worst
+    }
+
+
+def mean_bounds(bounds: PhotoBounds, rows: "Ints | slice" = slice(None)) -> Ranges:
+    return {
+        system: {
+            name: (float(low[rows].mean()), float(high[rows].mean()))
+            for name, (low, high) in row.items()
+        }
+        for system, row in bounds.items()
     }
 
 

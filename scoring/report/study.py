@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from scoring.core.measures import FLICKR, Measure, parse_measures
+from scoring.core.measures import FLICKR, Measure, measure_forms, parse_measures
 from scoring.core.selection import select
 from scoring.core.study import StudyData
 from scoring.errors import InputError, quoted
-from scoring.report import trust
 from scoring.report.cautions import study_warnings
 from scoring.report.compare import compare_runs
 from scoring.report.details import StudyDetails
+from scoring.report.estimates import add_estimates
+from scoring.report.labels import label_hits, present_labels, worst_and_best
 from scoring.report.model import Report
 from scoring.report.options import ComparisonOptions
-from scoring.report.scores import per_photo
+from scoring.report.scores import mean_bounds, per_photo, photo_bounds
 from scoring.report.study_methods import study_method
 
 
@@ -22,8 +23,8 @@ def human_measures(names: Sequence[str]) -> list[Measure]:
     for measure in measures:
         if measure.percent:
             raise InputError(
-                f"{quoted(measure.name)} is an exact-match measure, "
-                "and a report gives those apart. For judgments, use MRR, MRR@k, S@k or P@k."
+                f"{quoted(measure.name)} is an exact-match measure, and a report gives those "
+                f"apart. For judgments, use {measure_forms(percent=False)}."
             )
     return measures
 
@@ -42,11 +43,14 @@ def study_report(
     chosen = human_measures(measures)
     selection = select(data, split=split, topic=topic, systems=systems)
     photos = selection.averaged(unjudged)
-    hits = selection.hits(photos)
+    hits = label_hits(selection, photos, present_labels(selection), chosen)
     report = compare_runs(hits, chosen, options=options, curve_depth=data.depth)
     report.depth, report.provisional = data.depth, selection.provisional
-    report.bounds = trust.bounds(selection, chosen)
+    worst, best = worst_and_best(selection, chosen)
+    report.set_bounds(mean_bounds(photo_bounds(worst, best, chosen)))
+    if report.provisional:
+        add_estimates(report, selection, worst, best, chosen)
     report.study = study = StudyDetails(selection, unjudged, chosen, per_photo(hits, chosen))
-    report.warnings[:0] = study_warnings(report, study, selection, photos)
+    report.warnings = study_warnings(report, study, selection, photos)
     report.methods = study_method(report, study, selection)
     return report

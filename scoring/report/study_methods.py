@@ -1,12 +1,17 @@
 """The methods paragraph of a study. It names no assessor."""
 
-from scoring.core.selection import Selection
+from collections.abc import Callable, Sequence
+
+from scoring.core.measures import Reads, parse_measure
+from scoring.core.selection import Selection, size
 from scoring.core.study import StudyRun
+from scoring.core.taglists import Flags
 from scoring.errors import counted
 from scoring.report.details import StudyDetails
 from scoring.report.methods import listed, statistics_method
-from scoring.report.model import Report
+from scoring.report.model import Estimates, Report, SampledTopic
 
+NAMED_TOPICS = 5
 _FIELDS = {"tags": "own tags", "owner": "owner’s name", "page_url": "a link to its page"}
 _PARAMETER_ORDER = {"m": 0, "ks": 1, "kd": 2, "kr": 3}
 _NORMALIZED = {
@@ -18,7 +23,7 @@ _NORMALIZED = {
 
 def study_method(report: Report, study: StudyDetails, selection: Selection) -> str:
     sentences = [
-        *_material(study, selection),
+        *_material(report, study, selection),
         *filter(None, map(_provenance, selection.runs)),
         *_judging(study, selection),
         *_averaging(report, study),
@@ -27,16 +32,48 @@ def study_method(report: Report, study: StudyDetails, selection: Selection) -> s
     return " ".join(sentences)
 
 
-def _material(study: StudyDetails, selection: Selection) -> list[str]:
+def recall_based(report: Report) -> list[str]:
+    return [name for name in report.measures if parse_measure(name).recall_based]
+
+
+def topic_names(topics: Sequence[SampledTopic], quote: Callable[[str], str] = str) -> str:
+    """`the topics a and b, and the photos without a topic`."""
+    names = [quote(topic.name) for topic in topics if topic.name]
+    parts = []
+    if len(names) > NAMED_TOPICS:
+        parts.append(f"{len(names):,} topics, such as {listed(names[:NAMED_TOPICS])}")
+    elif names:
+        parts.append(f"the {'topic' if len(names) == 1 else 'topics'} {listed(names)}")
+    if len(names) < len(topics):
+        parts.append("the photos without a topic")
+    return ", and ".join(parts)
+
+
+def _material(report: Report, study: StudyDetails, selection: Selection) -> list[str]:
     data = selection.data
+
+    def of_topics(photos: Flags) -> str:
+        topics = len(data.photos.topics.present(photos))
+        return f" from {counted(topics, 'topic')}" if topics and not study.topic else ""
+
     photos = counted(study.total_photos, "simulated photo" if data.simulated_photos else "photo")
-    topics = len(data.photos.topics.present(selection.photos))
-    if topics:
-        photos += f" from {counted(topics, 'topic')}"
+    if not report.provisional:
+        photos += of_topics(selection.photos)
+    if study.topic:
+        photos += f" of the topic {study.topic}"
     if study.split:
-        photos += f" (the {study.split} split of {len(data.photos):,})"
+        whole = "" if study.topic else f" of {len(data.photos):,}"
+        photos += f" (the {study.split} split{whole})"
     systems = f"{counted(len(selection.runs), 'system')} ({listed(selection.systems)})"
-    sentences = [f"We evaluated {systems} on {photos}.", _NORMALIZED[data.normalize]]
+    if report.provisional:
+        judged = selection.judged & ~selection.empty
+        opening = (
+            f"We set out to evaluate {systems} on {photos}, and have so far judged the tags of "
+            f"{counted(size(judged), 'photo')}{of_topics(judged)}."
+        )
+    else:
+        opening = f"We evaluated {systems} on {photos}."
+    sentences = [opening, _NORMALIZED[data.normalize]]
     if data.drop_own_tags:
         sentences.append("A photo’s own tags were removed from each ranking.")
     sentences.append(
@@ -134,7 +171,9 @@ def _averaging(report: Report, study: StudyDetails) -> list[str]:
     sentences = []
     if report.provisional:
         sentences.append("Judging is not complete, so the results are provisional.")
-    if report.photos < study.total_photos:
+    if report.estimates and report.estimated:
+        sentences += _estimating(report.estimates)
+    elif report.photos < study.total_photos:
         sentences.append(
             f"Scores cover the {report.photos:,} of {study.total_photos:,} photos "
             "that are fully judged."
@@ -146,4 +185,35 @@ def _averaging(report: Report, study: StudyDetails) -> list[str]:
     sentences.append(
         "A photo without a good tag scored 0, and P@k was divided by k even for shorter lists."
     )
+    if names := recall_based(report):
+        sentences.append(f"For {listed(names)}, a photo’s gold set was the good tags in its pool.")
+    if any(parse_measure(name).reads is Reads.LABEL_RANKS for name in report.measures):
+        sentences.append("The gain of a tag was 2 for very good and 1 for good.")
+    return sentences
+
+
+def _estimating(estimates: Estimates) -> list[str]:
+    order = "taken in the random order in which they were put to assessors"
+    if estimates.assumes_random_imports:
+        order = "assuming that those with imported grades are a random sample"
+    sentences = [
+        "We estimated the scores of the fully judged study from "
+        f"{counted(estimates.grades, 'grade')} on {counted(estimates.photos, 'photo')}, {order}."
+    ]
+    if len(estimates.topics) > 1:
+        sentences.append("Each topic was weighted by its share of the photos.")
+    if estimates.empty_photos:
+        sentences.append(
+            f"The {counted(estimates.empty_photos, 'photo')} for which no system proposed a tag "
+            "entered with a score of 0."
+        )
+    if missing := estimates.unsampled:
+        sentences.append(
+            f"Nothing was judged in {topic_names(missing)}; the intervals allow any score there."
+        )
+    if estimates.unfinished_photos:
+        sentences.append(
+            "The intervals allow any outcome for the grades that were missing on "
+            f"{counted(estimates.unfinished_photos, 'photo')} of the sample."
+        )
     return sentences

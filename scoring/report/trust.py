@@ -8,12 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.core.grades import Outcome
+from scoring.core.hits import Hits
 from scoring.core.measures import Measure
 from scoring.core.pairs import Rankings
 from scoring.core.selection import Selection, size
-from scoring.core.taglists import Flags
+from scoring.core.taglists import Flags, Ints
 from scoring.core.tally import GRADES, UNJUDGED
-from scoring.report.scores import Ranges, Scores, means, per_photo
+from scoring.report.labels import NO_LABEL, VERY_GOOD, label_hits, present_labels, relabelled
+from scoring.report.scores import Scores, means, per_photo, photo_bounds
+from scoring.stats.statistics import mean
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,15 +48,9 @@ class Variant:
     """The scores under another rule."""
 
     systems: Scores
-    #: Under economy judging the rule can reach tags that nobody was asked for: the scores if those
-    #: are all good.
+    #: Under economy judging the rule can reach tags that nobody was asked for: the most that
+    #: those could make of the scores.
     highest: Scores | None = None
-
-
-def scores_against(
-    selection: Selection, photos: Flags, good: Flags, measures: Sequence[Measure]
-) -> Scores:
-    return means(per_photo(selection.hits(photos, good), measures))
 
 
 def coverage(selection: Selection) -> dict[str, Coverage]:
@@ -91,42 +88,32 @@ def sources(selection: Selection) -> Sources:
     )
 
 
-def bounds(selection: Selection, measures: Sequence[Measure]) -> Ranges:
-    """Over all photos: every tag that votes to come can still decide is counted as not good, then
-    as good.
-    """
-    tally, photos = selection.data.tally, selection.photos
-    undecided = selection.proposed & tally.undecided
-    lowest = highest = scores_against(selection, photos, tally.good & ~undecided, measures)
-    if undecided.any():
-        highest = scores_against(selection, photos, tally.good | undecided, measures)
-    return {
-        system: {name: (low or 0.0, highest[system][name] or 0.0) for name, low in row.items()}
-        for system, row in lowest.items()
-    }
-
-
 def sensitivity(
     selection: Selection, photos: Flags, measures: Sequence[Measure]
 ) -> dict[str, Variant]:
-    data, tally = selection.data, selection.data.tally
+    tally, labels = selection.data.tally, present_labels(selection)
 
-    def variant(good: Flags, rankings: Mapping[str, Rankings]) -> Variant:
-        def scores(good: Flags) -> Scores:
-            sizes = data.pairs.by_photo(good)
-            hits = {system: each.hits(photos, good, sizes) for system, each in rankings.items()}
-            return means(per_photo(hits, measures))
+    def variant(labels: Ints, rankings: Mapping[str, Rankings] | None = None) -> Variant:
+        hits = label_hits(selection, photos, labels, measures, rankings)
+        scores = means(per_photo(hits, measures))
+        if not selection.data.economy:
+            return Variant(scores)
+        generous = relabelled(labels, selection.skipped(), VERY_GOOD)
+        best = label_hits(selection, photos, generous, measures, rankings)
+        highest = {
+            system: {name: mean(high) for name, (_, high) in row.items()}
+            for system, row in photo_bounds(hits, best, measures).items()
+        }
+        return Variant(scores, highest)
 
-        return Variant(scores(good), scores(good | selection.skipped()) if data.economy else None)
-
-    ranked = {run.system: run.rankings for run in selection.runs}
     unknown = tally.resolved_as(Outcome.DONT_KNOW)
     return {
-        "very_good_only": variant(tally.resolved_as(Outcome.VERY_GOOD), ranked),
+        "very_good_only": variant(relabelled(labels, tally.resolved_as(Outcome.GOOD), 0)),
         "dont_know_left_out": variant(
-            tally.good, {system: each.without(unknown) for system, each in ranked.items()}
+            relabelled(labels, unknown, NO_LABEL),
+            {run.system: run.rankings.without(unknown) for run in selection.runs},
         ),
-        "disputed_as_good": variant(tally.good | tally.resolved_as(Outcome.DISPUTED), ranked),
+        "disputed_as_good": variant(relabelled(labels, tally.resolved_as(Outcome.DISPUTED), 1)),
     }
 
 
@@ -134,9 +121,10 @@ def reusability(selection: Selection, photos: Flags, measures: Sequence[Measure]
     """Each system's scores from the tags that the other pooled systems would have had judged
     without it.
     """
-    data, hits = selection.data, {}
+    data, labels = selection.data, present_labels(selection)
+    hits: dict[str, Hits] = {}
     for run in selection.runs:
         others = [other.rankings for other in data.runs if other.pooled and other is not run]
-        good = data.tally.good & data.asked(others)
-        hits[run.system] = run.rankings.hits(photos, good, data.pairs.by_photo(good))
+        without = relabelled(labels, ~data.asked(others), NO_LABEL)
+        hits |= label_hits(selection, photos, without, measures, {run.system: run.rankings})
     return means(per_photo(hits, measures))

@@ -10,9 +10,9 @@ from scoring.core.hits import Hits, has_bad_labels, labelled_hits
 from scoring.core.measures import Measure
 from scoring.core.taglists import Ints, TagLists, starts_of
 from scoring.errors import Alert, counted
-from scoring.report.bounds import mark_open
 from scoring.report.methods import listed
 from scoring.report.model import Report
+from scoring.report.scores import Ranges
 
 #: Bounds that are narrower than this, and leave no order open, are not worth a warning.
 SLIGHT = 0.01
@@ -29,7 +29,7 @@ def add_unlabelled(report: Report, hits: Mapping[str, Hits], measures: Sequence[
     if labels is None or not has_bad_labels(labels.pool_values, labels.min_grade):
         report.warnings += _without_bad_labels(measures)
         return
-    report.bounds = {system: {} for system in hits}
+    bounds: Ranges = {system: {} for system in hits}
     report.judged = {system: {} for system in hits}
     depths = {measure.depth for measure in measures}
     counts = {depth: _count(hits, depth) for depth in depths}
@@ -42,9 +42,9 @@ def add_unlabelled(report: Report, hits: Mapping[str, Hits], measures: Sequence[
             if (added if measure.recall_based else unlabelled).any():
                 lows, highs = measure.bounds(hits[system], _at_best(hits[system], measure, added))
                 low, high = float(lows.mean()), float(highs.mean())
-            report.bounds[system][measure.name] = low, high
+            bounds[system][measure.name] = low, high
             report.judged[system][measure.name] = share
-    mark_open(report)
+    report.set_bounds(bounds)
     report.warnings[:0] = _warning(report, measures)
 
 

@@ -7,7 +7,7 @@ from scoring.errors import InputError, printable, quoted
 from scoring.report.model import Report
 
 FORMATS = ("table", "json", "csv", "latex", "html")
-CSV_TABLES = ("scores", "comparisons", "groups", "curves")
+CSV_TABLES = ("scores", "comparisons", "groups", "curves", "tags")
 
 
 def render(report: Report, format: str, *, table: str = "scores", full: bool = False) -> str:

@@ -68,6 +68,8 @@ def _status(report: Report) -> Row:
     status: Row = {"depth": report.depth, "provisional": str(report.provisional).lower()}
     if report.study:
         status |= {"split": report.study.split, "simulated_grades": report.study.sources.simulated}
+        if report.study.topic:
+            status["topic"] = report.study.topic
     elif report.split:
         status["split"] = report.split
     return status
@@ -151,7 +153,20 @@ def _curves(report: Report) -> Iterator[Row]:
             }
 
 
-_TABLES = {"scores": _scores, "comparisons": _comparisons, "groups": _groups, "curves": _curves}
+def _tags(report: Report) -> Iterator[Row]:
+    for row in report.study.by_tag if report.study else ():
+        for system, score in row.systems.items():
+            counts = {"good_photos": row.good, "photos": report.photos}
+            yield {"tag": row.tag, "system": system, **asdict(score), **counts}
+
+
+_TABLES = {
+    "scores": _scores,
+    "comparisons": _comparisons,
+    "groups": _groups,
+    "curves": _curves,
+    "tags": _tags,
+}
 _NEEDS = {"comparisons": "two systems", "groups": "photos with tags or topics"}
 
 

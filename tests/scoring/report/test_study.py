@@ -233,6 +233,8 @@ def test_the_order_of_storage_changes_nothing():
         random_study(judged=0.8, overlap=2),
         ComparisonOptions(test="randomization", seed=3),
     )
+    for place, each in enumerate(data.photos):
+        each.position = place
     before = render(study_report(data, options=options), "json")
     data.photos.reverse()
     data.runs.reverse()
@@ -333,7 +335,7 @@ def test_warnings_about_rankings(small):
         '"a" scores 0 on 1 photo that it lacks: "3"',
         '"b" repeats a tag on 1 photo: "1"',
         "No system proposed a tag for 1 photo",
-        '"a" 16.7%, "b" 33.3%. The study setting --own-tags drop',
+        '"a" 16.7%, "b" 33.3%. A study can be set to drop',
         '"#Sun" and "sun"',
         "--normalize hashtag",
         "tied on 1 tag",
