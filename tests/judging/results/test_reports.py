@@ -154,7 +154,7 @@ def test_the_page_opens_on_the_test_split_and_its_downloads_equal_the_commands(j
         "split=dev",
         "system=z",
         "draws=x",
-        "measure=MAP",
+        "measure=ERR",
         "system=alpha&baseline=beta",
         "detect=nan",
         "split=%00",
