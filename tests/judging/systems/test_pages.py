@@ -132,7 +132,7 @@ def test_sample_then_tune(study, admin):
         ("recommend", {"strategies": ["sum"], "kd": 3}, "not a parameter of sum"),
         ("recommend", {"strategies": ["sum"], "m": 0}, "whole number from 1"),
         ("tune", {**TUNE, "m": "many"}, "is not a value of m"),
-        ("tune", {**TUNE, "measures": "nDCG"}, "is not a measure"),
+        ("tune", {**TUNE, "measures": "ERR"}, "is not a measure"),
         ("sample", {"size": 3, "train": 4, "seed": 0}, "do not fit a sample of 3"),
     ],
 )

@@ -173,7 +173,8 @@ def test_the_default_grid_holds_the_papers_settings():
         ({"grid": {"m": []}}, "no value of m"),
         ({"grid": {"m": [0]}}, "whole number"),
         ({"grid": dict(product(["m", "ks", "kd"], [range(1, 100)]))}, "limit is 100,000"),
-        ({"measures": ["nDCG"]}, "not a measure"),
+        ({"measures": ["ERR"]}, "not a measure"),
+        ({"measures": ["nDCG"]}, "not enough for nDCG"),
         ({"hide": 1}, "between 0 and 1"),
     ],
 )
