@@ -14,7 +14,12 @@ from judging.people.access import RESEARCHERS, gate
 from judging.results.downloads import Download, attachment
 from judging.results.exports import EXPORTS, export_download
 from judging.results.options import ExportOptions, ReportOptions, Scope
-from judging.results.report_files import figure_download, report_download
+from judging.results.report_files import (
+    PER_PHOTO_HELP,
+    ReportFile,
+    figure_download,
+    report_download,
+)
 from judging.results.reports import study_selection
 from judging.web.api.option_fields import OptionsInput
 from judging.web.api.paging import Paging, page_of, paged
@@ -41,6 +46,7 @@ class ReportQuery(OptionsInput):
     declaration = ReportOptions
     format = s.ChoiceField([*FORMATS, "methods"], default="json")
     table = s.ChoiceField(CSV_TABLES, default="scores", help_text="For CSV.")
+    per_photo = s.BooleanField(default=False, help_text=PER_PHOTO_HELP)
 
 
 class FigureQuery(OptionsInput):
@@ -131,8 +137,8 @@ class StudyReport(APIView):
     @route("get_report", SUBJECT, RESEARCHERS, query=ReportQuery, files=FILES)
     def get(self, call: StudyCall) -> Any:
         """Score and compare the systems."""
-        file = {key: call.query[key] for key in ("format", "table")}
-        return _send(report_download(call.study, ReportOptions.of(call.query), **file))
+        file = ReportFile(*(call.query[key] for key in ReportFile._fields))
+        return _send(report_download(call.study, ReportOptions.of(call.query), file))
 
 
 @extend_schema(parameters=[WARNINGS])

@@ -11,7 +11,7 @@ from judging.models import Member, Role
 from judging.people.access import member_for
 from judging.results.downloads import Download, send
 from judging.results.exports import EXPORTS, export_download, export_offers
-from judging.results.forms import SELECTION, ChoiceForm, ExportForm
+from judging.results.forms import SELECTION, ChoiceForm, ExportForm, is_on
 from judging.results.options import ExportOptions
 from judging.web.pages import refusal_shown, study_page
 from scoring.errors import InputError
@@ -61,7 +61,7 @@ def exports(request: HttpRequest, slug: str) -> HttpResponse:
 def export_file(request: HttpRequest, slug: str, kind: str) -> HttpResponseBase:
     member = member_for(request.user, slug, EXPORTS.get(kind, Role.RESEARCHER))
     form = ExportForm(member.study, request.GET)
-    graded = request.GET.get("graded", "") not in ("", "0", "false")
+    graded = is_on(request.GET, "graded")
 
     def make() -> Download:
         return export_download(member.study, kind, replace(form.options(), graded=graded))

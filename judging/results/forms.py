@@ -14,6 +14,7 @@ from scoring.core.measures import FLICKR, measure_names
 from scoring.core.tags import clean
 from scoring.errors import counted
 from scoring.report.browse import STATES
+from scoring.report.formats.tags import TagLine
 from scoring.support.options import named
 
 #: Which photos and systems are meant, and then how the report compares them.
@@ -25,6 +26,10 @@ OFFERED_MEASURES = (*FLICKR, "MAP", "nDCG@10", "bpref", "F1@5", "Judged@10")
 def opening_split(study: Study) -> str | None:
     """The split that pages and the admin start with. Tuning flatters a system on the others."""
     return "test" if study.photos.filter(split="test").exists() else None
+
+
+def is_on(query: QueryDict, key: str) -> bool:
+    return query.get(key, "") not in ("", "0", "false")
 
 
 class ScopeForm(OptionsForm[Declared]):
@@ -121,3 +126,16 @@ class BrowseForm(ChoiceForm):
 
     def clean_tag(self) -> str:
         return clean(self.cleaned_data["tag"])
+
+
+class TagsForm(ChoiceForm):
+    contains = forms.CharField(label="Tag contains", required=False)
+    of = forms.Field(label="System")
+    sort = forms.ChoiceField(
+        choices=named([sign + name for name in TagLine._fields for sign in ("", "-")]),
+        required=False,
+    )
+
+    def __init__(self, study: Study, query: QueryDict) -> None:
+        super().__init__(study, query)
+        self.offer("of", [("", "Each system"), *named(self.systems).items()])

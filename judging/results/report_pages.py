@@ -11,8 +11,8 @@ from django.views.decorators.http import require_safe
 from judging.models import Member, Role, Study
 from judging.people.access import member_for
 from judging.results.downloads import send
-from judging.results.forms import ChoiceForm, ReportForm
-from judging.results.report_files import figure_download, report_download, report_file_name
+from judging.results.forms import ChoiceForm, ReportForm, is_on
+from judging.results.report_files import ReportFile, figure_download, report_download
 from judging.results.reports import build_report
 from judging.web.pages import refusal_shown, study_page
 from scoring.report.formats.html import TEMPLATES, render_blocks
@@ -21,18 +21,22 @@ from scoring.report.formats.parts import PARTS
 from scoring.report.formats.summary import first_screen, small_print
 from scoring.report.model import Report
 
-#: The format, the table if it is CSV, the text of the link, and what the file holds.
-FILES = [
-    ("html", "", "Whole report", "Every part, in one HTML file that needs no server."),
-    ("table", "", "Plain text", "Every table, without the figures."),
-    ("latex", "", "LaTeX table", "The scores, with marks for significant leads."),
-    ("methods", "", "Methods paragraph", "The paragraph above, as text."),
-    ("json", "", "JSON", "The report’s numbers at full precision, for scripts."),
-    ("csv", "scores", "Scores as CSV", "Each system’s scores and intervals."),
-    ("csv", "comparisons", "Differences as CSV", "The test of each pair on each measure."),
-    ("csv", "groups", "Groups as CSV", "The scores by tag class and topic."),
-    ("csv", "curves", "Curves as CSV", "S@k and P@k at each rank."),
-]
+#: Each with the text of its link, and what it holds.
+FILES = {
+    ReportFile("html"): ("Whole report", "Every part, in one HTML file that needs no server."),
+    ReportFile("table"): ("Plain text", "Every table, without the figures."),
+    ReportFile("latex"): ("LaTeX table", "The scores, with marks for significant leads."),
+    ReportFile("methods"): ("Methods paragraph", "The paragraph above, as text."),
+    ReportFile("json"): ("JSON", "The report’s numbers at full precision, for scripts."),
+    ReportFile("csv"): ("Scores as CSV", "Each system’s scores and intervals."),
+    ReportFile("csv", "comparisons"): ("Differences as CSV", "Each pair’s test on each measure."),
+    ReportFile("csv", "groups"): ("Groups as CSV", "The scores by tag class and topic."),
+    ReportFile("csv", "curves"): ("Curves as CSV", "S@k and P@k at each rank."),
+    ReportFile("csv", "tags"): ("Tags as CSV", "Each system’s precision and recall on each tag."),
+    ReportFile("csv", per_photo=True): ("Photos as CSV", "Each system’s scores on each photo."),
+}
+#: The parts that have more on their page than in the report's file.
+TEMPLATED = ("summary", "photos", "tags", "methods")
 
 
 def report_page(
@@ -43,7 +47,7 @@ def report_page(
     links = [(key, reverse("report_part", args=[slug, key]), p.name) for key, p in PARTS.items()]
     links[0] = ("summary", reverse("report", args=[slug]), "Summary")
     links.insert(2, ("photos", reverse("report_photos", args=[slug]), "Photo by photo"))
-    template = here if here in ("photos", "summary", "methods") else "report"
+    template = here if here in TEMPLATED else "report"
     context |= {"form": form, "carried": query, "parts": links, "here": here}
     return study_page(request, member, f"results/{template}", part=PARTS.get(here), **context)
 
@@ -84,13 +88,15 @@ def _files(study: Study, found: Report, form: ChoiceForm) -> list[dict[str, str]
         "comparisons": found.comparisons,
         "groups": found.study and (found.study.by_class or found.study.by_topic),
         "curves": found.curves,
+        "tags": found.photos,
     }
     files = []
-    for format, table, label, holds in FILES:
-        if has_rows.get(table, True):
-            query = form.query(table=table) if table else form.query()
-            url = reverse("report_file", args=[study.slug, format]) + query
-            name = report_file_name(study, form.options(), format, table)
+    for file, (label, holds) in FILES.items():
+        if found.photos if file.per_photo else has_rows.get(file.table, True):
+            extra = {"table": file.table} if file.format == "csv" else {}
+            query = form.query(per_photo="1") if file.per_photo else form.query(**extra)
+            url = reverse("report_file", args=[study.slug, file.format]) + query
+            name = file.name(study, form.options())
             files.append({"label": label, "holds": holds, "url": url, "name": name})
     return files
 
@@ -99,10 +105,8 @@ def _files(study: Study, found: Report, form: ChoiceForm) -> list[dict[str, str]
 def report_file(request: HttpRequest, slug: str, format: str) -> HttpResponseBase:
     member = member_for(request.user, slug, Role.RESEARCHER)
     study, form = member.study, ReportForm(member.study, request.GET)
-    table = request.GET.get("table", "scores")
-    return send(
-        request, member, form, lambda: report_download(study, form.options(), format, table)
-    )
+    file = ReportFile(format, request.GET.get("table", "scores"), is_on(request.GET, "per_photo"))
+    return send(request, member, form, lambda: report_download(study, form.options(), file))
 
 
 @require_safe

@@ -1,11 +1,12 @@
 from django.urls import include, path, re_path
 
-from judging.results import api, export_pages, photo_pages, report_pages
+from judging.results import api, export_pages, photo_pages, report_pages, tag_pages
 from judging.web.prefixes import STUDY, STUDY_API
 
 study_pages = [
     path("report/", report_pages.report, name="report"),
     path("report/photos/", photo_pages.report_photos, name="report_photos"),
+    path("report/tags/", tag_pages.report_tags, name="report_tags"),
     path("report/<slug:part>/", report_pages.report, name="report_part"),
     path("report/style.css", report_pages.report_style, name="report_style"),
     path("report/download/<slug:format>", report_pages.report_file, name="report_file"),

@@ -26,7 +26,7 @@ TABS = [
     ("Pool", "pool", Role.ADMIN, ()),
     ("People", "people", Role.ADMIN, ("person",)),
     ("Judging", "dashboard", Role.ADMIN, ("judgments", "adjudication", "history", "broken_images")),
-    ("Report", "report", Role.RESEARCHER, ("report_part", "report_photos")),
+    ("Report", "report", Role.RESEARCHER, ("report_part", "report_photos", "report_tags")),
     ("Export", "exports", Role.RESEARCHER, ()),
     ("Settings", "settings", Role.ADMIN, ("delete_study",)),
 ]

@@ -65,7 +65,7 @@ ROUTES = [
     *each("image", MEMBERS, ("@photo",)),
     *each("judge judge_earlier judge_topics judge_next judge_grades judge_assignments", JUDGE),
     *each("judge_assignment judge_release", JUDGE, ("@assignment",)),
-    *each("runs recommend tune report report_photos report_style exports", RESEARCH),
+    *each("runs recommend tune report report_photos report_tags report_style exports", RESEARCH),
     *each(
         "api_runs api_recommend api_tune api_jobs api_progress api_report "
         "api_figure api_report_photos",
@@ -74,7 +74,7 @@ ROUTES = [
     *each("api_study", RESEARCH, (), {"PATCH": ADMIN, "DELETE": ADMIN}),
     *each("api_judgments", RESEARCH, (), {"POST": ADMIN}),
     *each("api_image", RESEARCH, ("@photo",)),
-    *each("report_part", RESEARCH, ("tags",)),
+    *each("report_part", RESEARCH, ("grades",)),
     *each("report_file", RESEARCH, ("json",)),
     *each("report_figure", RESEARCH, ("scores", "svg")),
     *each("export_file api_export", RESEARCH, ("qrels",)),

@@ -1,20 +1,78 @@
 """Which tags each system gets right and wrong."""
 
-from scoring.report.formats.layout import Blocks, Table, ranked
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scoring.report.formats.layout import Blocks, Row, Table, numbers, ranked, share
 from scoring.report.model import Report
+
+#: A file or a terminal lists so many tags. The page and the CSV have all.
+LISTED_TAGS = 100
+
+
+class TagLine(NamedTuple):
+    tag: str
+    system: str
+    proposed: int
+    good: int
+    precision: float | None
+    recall: float | None
 
 
 def tags(report: Report) -> Blocks:
+    if not report.study:
+        return
+    if not report.photos:
+        yield "Once photos are judged, this part tells how each system does on each tag."
+        return
+    table = tag_table(tag_lines(report, LISTED_TAGS))._replace(detail=True)
+    if (count := len(report.study.by_tag)) > LISTED_TAGS:
+        rest = f" These are the {LISTED_TAGS} most proposed of {count:,} tags. The CSV has all."
+        table = table._replace(reading=table.reading + rest)
+    yield table
     yield from wrong_tags(report)
 
 
+def tag_lines(report: Report, most: int | None = None) -> list[TagLine]:
+    """For each system that proposed a tag or should have, with the most proposed tags first."""
+    systems, lines = ranked(report), []
+    for row in report.study.by_tag[:most] if report.study else ():
+        for system in systems:
+            found = row.systems[system]
+            if found.proposed or row.good:
+                values = (found.proposed, found.good, found.precision, found.recall)
+                lines.append(TagLine(row.tag, system, *values))
+    return lines
+
+
+def sorted_lines(lines: Sequence[TagLine], column: str, *, descending: bool) -> list[TagLine]:
+    """Of equal lines, those that rest on more photos come first. Those with no value come last."""
+    known = [line for line in lines if getattr(line, column) is not None]
+    known.sort(key=lambda line: -line.proposed)
+    known.sort(key=lambda line: getattr(line, column), reverse=descending)
+    return known + [line for line in lines if getattr(line, column) is None]
+
+
+def tag_table(lines: Sequence[TagLine]) -> Table:
+    rows: list[Row] = [
+        [tag, system, *numbers([proposed, good]), share(precision), share(recall)]
+        for tag, system, proposed, good, precision, recall in lines
+    ]
+    reading = (
+        "On how many photos the system proposed the tag, and on how many of them it is good. "
+        "Precision is good over proposed. Recall is good over all the photos on which the tag is "
+        "judged good."
+    )
+    header = [name.capitalize() for name in TagLine._fields]
+    return Table("Scores by tag", header, rows, reading, labels=2)
+
+
 def wrong_tags(report: Report) -> Blocks:
-    if not report.study:
-        return
+    found = report.study.wrong_tags if report.study else {}
     rows = [
         [system, ", ".join(f"{row.tag} ({row.wrong:,} of {row.judged:,})" for row in wrong)]
         for system in ranked(report)
-        if (wrong := report.study.wrong_tags[system])
+        if (wrong := found.get(system))
     ]
     if rows:
         reading = "“3 of 4” means that the tag was judged on 4 photos, and was not good on 3."
