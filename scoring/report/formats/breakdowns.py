@@ -33,8 +33,11 @@ def breakdowns(report: Report) -> Blocks:
         yield "Once photos are judged, this part gives the scores by rank, tag class and topic."
         return
     study = report.study
-    if study and report.photos < study.total_photos:
-        yield f"These are plain means over the {counted(report.photos, 'photo')} finished so far."
+    if report.provisional:
+        yield (
+            f"These are plain means over {counted(report.photos, 'photo')}, not estimates. "
+            "They can change a good deal as judging goes on."
+        )
     if report.curves:
         yield from _curves(report)
     if study and study.by_class:

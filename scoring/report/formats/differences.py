@@ -15,6 +15,7 @@ from scoring.report.formats.layout import (
     span,
 )
 from scoring.report.model import Comparison, Report
+from scoring.report.verdict import verdict
 from scoring.stats.statistics import ALPHA, POWER
 
 #: With more pairs than five systems make, the tables are folded away.
@@ -23,29 +24,39 @@ _HEADER = ("Pair", "Lead", "Holm’s p", "Photos won", "Photos needed")
 
 
 def differences(report: Report) -> Blocks:
-    if not report.photos:
+    if not report.lead.photos:
         yield "Once photos are judged, this part tests whether one system really beats another."
         return
     band = " A grey band runs from the lowest to the highest possible score."
-    reading = "A dot is a score, and its line the 95% interval."
+    dot = "an estimate" if report.estimated else "a score"
+    reading = f"A dot is {dot}, and its line the 95% interval."
     yield Picture("scores", reading + band if report.shows_bounds else reading)
-    if not report.comparisons:
+    if not report.lead.comparisons:
         yield "There is no pair of systems to compare."
         return
     options = report.options
-    test = "t-test" if options.test == "t" else "randomization test"
+    test = name_of_test(report)
     yield (
         "A lead is significant if chance alone would seldom give one so large: the paired "
         f"{test}’s p is below {ALPHA}, after Holm’s correction for comparing several pairs."
     )
+    if any(pair.order_open for pair in report.lead.comparisons):
+        yield "Where the order is open, unjudged tags could reverse it, whatever p is."
+    kind = "Estimated differences" if report.estimated else "Differences"
     reading = (
         "Under the lead is its 95% interval. “Photos needed” is how many it takes to find a true "
         f"difference of {options.detect:g} in {POWER:.0%} of studies, before correction."
     )
+    first = verdict(report).measure
     for measure in report.measures:
-        rows = [_row(pair) for pair in pairs(report, measure)]
-        folded = measure != report.measures[0] or (len(rows) > MANY_PAIRS and not options.baseline)
-        yield Table(f"Differences in {measure}", _HEADER, rows, reading, detail=folded)
+        if rows := [_row(pair) for pair in pairs(report, measure)]:
+            folded = measure != first or (len(rows) > MANY_PAIRS and not options.baseline)
+            yield Table(f"{kind} in {measure}", _HEADER, rows, reading, detail=folded)
+
+
+def name_of_test(report: Report) -> str:
+    """Estimates are always compared by the t-test."""
+    return "t-test" if report.options.test == "t" or report.estimated else "randomization test"
 
 
 def pairs(report: Report, measure: str) -> list[Comparison]:
@@ -53,7 +64,7 @@ def pairs(report: Report, measure: str) -> list[Comparison]:
     places = {system: place for place, system in enumerate(ranked(report))}
     found = [
         _turned(pair) if (pair.difference, places[pair.b]) < (0, places[pair.a]) else pair
-        for pair in report.comparisons
+        for pair in report.lead.comparisons
         if pair.measure == measure
     ]
     return sorted(found, key=lambda pair: (places[pair.a], places[pair.b]))
@@ -74,8 +85,9 @@ def _turned(pair: Comparison) -> Comparison:
 def _row(pair: Comparison) -> Row:
     lead = score(pair.difference, pair.measure, signed=True)
     names = f"{pair.a} {'over' if pair.difference else 'level with'} {pair.b}"
+    finding = "significant" if pair.significant else "not significant"
     return [
-        Cell(names, "significant" if pair.significant else "not significant"),
+        Cell(names, "order open" if pair.order_open else finding),
         Cell(lead, span(pair.interval, pair.measure), best=pair.significant),
         Cell(p_value(pair.p_adjusted), f"uncorrected {p_value(pair.p)}"),
         Cell(f"{pair.wins:,}", f"{pair.losses:,} lost, {pair.ties:,} tied"),

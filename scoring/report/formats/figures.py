@@ -91,9 +91,9 @@ def _dots(report: Report, measure: str, axes: Axes) -> None:
             axes.plot(
                 bound, [row, row], color="#888888", alpha=0.3, linewidth=9, solid_capstyle="butt"
             )
-        if interval := report.intervals[system][measure]:
+        if interval := report.lead.intervals[system][measure]:
             axes.plot(interval, [row, row], color=style["color"], linewidth=1.6)
-        value = report.systems[system][measure] or 0
+        value = report.lead.systems[system][measure] or 0
         axes.plot([value], [row], **style | {"markersize": 6}, clip_on=False)
     axes.set_yticks(range(len(systems)), [label(system) for system in systems])
     axes.set_ylim(len(systems) - 0.4, -0.6)
@@ -105,7 +105,7 @@ def _dots(report: Report, measure: str, axes: Axes) -> None:
     if is_percent(measure):
         axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="x", which="both")
-    axes.set_title(measure)
+    axes.set_title(f"{measure}, estimated" if report.estimated else measure)
 
 
 def _curve(report: Report, kind: str, axes: Axes) -> None:

@@ -61,4 +61,4 @@ def render_html(report: Report) -> str:
         if (blocks := list(part.blocks(report)))
     ]
     template = _environment().get_template("file.html")
-    return template.render(report=report, scope=scope(report), parts=parts)
+    return template.render(report=report, scope=scope(report, lead=True), parts=parts)

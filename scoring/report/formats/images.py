@@ -2,6 +2,7 @@
 
 import io
 import re
+import textwrap
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -116,7 +117,8 @@ def figure_file(report: Report, name: str, format: str) -> bytes:
             key = " Bands: the most that unjudged tags could add."
         if name == "classes":
             key = f" Hollow marks: fewer than {FEW_PHOTOS} photos."
-        figure.supxlabel(printable(scope(report)) + "." + key, fontsize=7)
+        covered = printable(scope(report, lead=name == "scores"))
+        figure.supxlabel(textwrap.fill(f"{covered}.{key}", 120), fontsize=7)
         return _save(figure, format, tight=True)
 
 

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from string import ascii_lowercase
 
-from scoring.errors import printable
-from scoring.report.formats.layout import is_percent, scope, score
+from scoring.errors import counted, printable
+from scoring.report.formats.differences import name_of_test
+from scoring.report.formats.layout import all_photos, is_percent, scope, score, score_cells, share
 from scoring.report.model import Report
-from scoring.stats.statistics import ALPHA
+from scoring.report.scores import Ranges
+from scoring.stats.statistics import ALPHA, Interval
 
 _ESCAPES = {character: "\\" + character for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",
@@ -55,25 +57,25 @@ def _row(cells: Sequence[str]) -> str:
 
 
 def render_latex(report: Report) -> str:
-    baseline = report.options.baseline
-    lettered = bool(report.comparisons) and baseline is None
+    baseline, lead = report.options.baseline, report.lead
+    lettered = bool(lead.comparisons) and baseline is None
     few = len(report.systems) <= len(ascii_lowercase)
     symbols = ascii_lowercase if few else [str(n + 1) for n in range(len(report.systems))]
     labels = dict(zip(report.systems, symbols, strict=False))
 
     def mark(system: str, measure: str) -> str:
-        beaten = report.beaten_by(system, measure)
+        beaten = lead.beaten_by(system, measure)
         if baseline is None:
             return ("" if few else ",").join(labels[name] for name in beaten)
         if system == baseline:
             return ""
         if beaten:
             return r"\uparrow"
-        return r"\downarrow" if system in report.beaten_by(baseline, measure) else ""
+        return r"\downarrow" if system in lead.beaten_by(baseline, measure) else ""
 
     def cell(system: str, measure: str) -> str:
-        text = score(report.systems[system][measure], measure, unit=False)
-        text = rf"\textbf{{{text}}}" if system in report.best(measure) else text
+        text = score(lead.systems[system][measure], measure, unit=False)
+        text = rf"\textbf{{{text}}}" if system in lead.best(measure) else text
         return text + (rf"$^{{\mathrm{{{marks}}}}}$" if (marks := mark(system, measure)) else "")
 
     def name(system: str) -> str:
@@ -86,16 +88,14 @@ def render_latex(report: Report) -> str:
     header = [rf"{column} (\%)" if is_percent(column) else column for column in columns]
     lines = [_row(["System", *header]), r"    \midrule"]
     for system in report.systems:
-        extra = [score(report.precision[system][twin], twin, unit=False) for twin in twins]
-        lines.append(
-            _row([name(system), *(cell(system, measure) for measure in report.measures), *extra])
-        )
-    if report.shows_bounds:
-        title = r"\emph{Lowest and highest possible, over all photos}"
-        lines += [r"    \midrule", _row([rf"\multicolumn{{{len(columns) + 1}}}{{l}}{{{title}}}"])]
-        for system, bounds in report.bounds.items():
-            spans = ["--".join(f"{end:.4f}" for end in bound or ()) for bound in bounds.values()]
-            lines.append(_row([name(system), *spans, *[""] * len(twins)]))
+        # There are no estimates of the twins.
+        extra = [] if report.estimated else _twins(report, system, twins)
+        cells = [cell(system, measure) for measure in report.measures]
+        lines.append(_row([name(system), *cells, *extra]))
+    for title, rows in _further_blocks(report, twins):
+        heading = rf"\multicolumn{{{len(columns) + 1}}}{{l}}{{\emph{{{escape(title)}}}}}"
+        lines += [r"    \midrule", _row([heading])]
+        lines += [_row([name(system), *cells]) for system, cells in rows.items()]
 
     return "\n".join(
         [
@@ -115,9 +115,44 @@ def render_latex(report: Report) -> str:
     )
 
 
+def _twins(report: Report, system: str, twins: Sequence[str]) -> list[str]:
+    return [score(report.precision[system][twin], twin, unit=False) for twin in twins]
+
+
+def _further_blocks(
+    report: Report, twins: Sequence[str]
+) -> Iterator[tuple[str, dict[str, list[str]]]]:
+    """What goes under the scores while tags are unjudged: a title, and each system's cells."""
+
+    def spans(ranges: Ranges) -> dict[str, list[str]]:
+        return {system: list(map(_span, row.values(), row)) for system, row in ranges.items()}
+
+    if report.estimated:
+        yield "95% intervals", spans(report.lead.intervals)
+    if report.estimated and twins:
+        means = {
+            system: [*score_cells(row), *_twins(report, system, twins)]
+            for system, row in report.systems.items()
+        }
+        yield f"Plain means over {counted(report.photos, 'photo')}", means
+    if report.shows_bounds:
+        yield f"Lowest and highest possible, on {all_photos(report)}", spans(report.bounds)
+    if report.shows_bounds and report.judged:
+        shares = {
+            system: [escape(share(value)) for value in row.values()]
+            for system, row in report.judged.items()
+        }
+        yield "Share of the tags that is judged", shares
+
+
+def _span(ends: Interval | None, measure: str) -> str:
+    return "--".join(score(end, measure, unit=False) for end in ends or ())
+
+
 def _caption(report: Report) -> str:
-    text = f"Mean scores ({escape(scope(report))})."
-    if report.comparisons:
+    kind = "Estimated" if report.estimated else "Mean"
+    text = f"{kind} scores ({escape(scope(report, lead=True))})."
+    if report.lead.comparisons:
         baseline = report.options.baseline
         marks = "Superscripts name the systems that a score is significantly above"
         if baseline is not None:
@@ -125,11 +160,13 @@ def _caption(report: Report) -> str:
                 r"$\uparrow$ and $\downarrow$ mark scores significantly above and below "
                 + escape(baseline)
             )
-        test = "$t$-test" if report.options.test == "t" else "randomization test"
+        test = name_of_test(report).replace("t-test", "$t$-test")
         text += (
             " The best is in bold. "
             f"{marks} (two-sided paired {test}, Holm's correction per measure, $p < {ALPHA}$)."
         )
+    if any(pair.order_open for pair in report.lead.comparisons):
+        text += " Nothing is marked where unjudged tags could reverse the order."
     if report.precision:
         text += (
             " P@$k$ divides by $k$, precision@$k$ by the number of distinct tags in the top $k$."

@@ -8,6 +8,7 @@ from scoring.core.measures import Measure
 from scoring.errors import counted
 from scoring.report.model import Report
 from scoring.report.scores import Scores
+from scoring.report.verdict import verdict
 from scoring.stats.statistics import TOLERANCE, Interval
 
 MISSING = "n/a"
@@ -136,9 +137,9 @@ def score_cells(means: Mapping[str, float | None]) -> list[str]:
 
 
 def ranked(report: Report) -> list[str]:
-    """The systems in the order of every table: the best on the first measure first."""
-    first = report.measures[0]
-    return sorted(report.systems, key=lambda system: -(report.systems[system][first] or 0))
+    """The systems in the order of every table: the best first, by the verdict's measure."""
+    measure, scores = verdict(report).measure, report.lead.systems
+    return sorted(scores, key=lambda system: -(scores[system][measure] or 0))
 
 
 def score_rows(report: Report, scores: Scores) -> list[Row]:
@@ -165,14 +166,20 @@ def all_photos(report: Report) -> str:
     return f"the {text}"
 
 
-def scope(report: Report) -> str:
-    """What every output says of itself: `59 of 100 photos, test split, depth 10, provisional`."""
+def scope(report: Report, *, lead: bool = False) -> str:
+    """What every output says of itself: `59 of 100 photos, test split, depth 10, provisional`.
+
+    With `lead`, it describes the estimates, where there are any.
+    """
     study = report.study
     total = study.total_photos if study else report.photos
     photos = counted(total, "photo")
-    parts = [f"{report.photos:,} of {photos}" if report.photos < total else photos]
-    if study and study.split:
-        parts.append(f"{study.split} split")
+    if lead and report.estimated:
+        parts = [f"estimates from {report.lead.photos:,} of {photos}"]
+    else:
+        parts = [f"{report.photos:,} of {photos}" if report.photos < total else photos]
+    if split := study.split if study else report.split:
+        parts.append(f"{split} split")
     if study and study.topic:
         parts.append(f"topic {study.topic}")
     parts.append("rankings not cut" if report.depth is None else f"depth {report.depth}")

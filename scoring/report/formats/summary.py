@@ -1,5 +1,8 @@
-"""A report's first screen: the answer, what it rests on, and the scores."""
+"""A report's first screen: the answer, what it rests on, what changes it, and the scores."""
 
+import re
+
+from scoring.core.measures import KINDS, parse_measure
 from scoring.errors import counted
 from scoring.report.formats.layout import (
     Answer,
@@ -12,24 +15,12 @@ from scoring.report.formats.layout import (
     ranked,
     score,
     score_table,
+    share,
     span,
 )
-from scoring.report.methods import listed
 from scoring.report.model import Report
-
-_MEANINGS = {
-    "MRR": "how early the first good tag comes: 1 in first place, 0.5 in second, and so on",
-    "S": "the share of photos with a good tag {top}",
-    "P": "the share of good tags {top}",
-    "precision": "the share of good tags among the distinct ones {top}",
-    "recall": "the share of a photo’s good tags that are {top}",
-    "accuracy": "the share of photos with a good tag {top}",
-    "MAP": "the mean precision at the ranks of all of a photo’s good tags",
-    "nDCG": "the gain from good tags {top}, where early and very good ones count more",
-    "bpref": "how seldom a bad tag comes before a good one, with unjudged tags ignored",
-    "F1": "the harmonic mean of precision and recall {top}",
-    "Judged": "the share of tags {top} that are judged at all",
-}
+from scoring.report.scores import Ranges
+from scoring.report.verdict import verdict
 
 
 def summary(report: Report) -> Blocks:
@@ -39,87 +30,105 @@ def summary(report: Report) -> Blocks:
 
 def first_screen(report: Report) -> Blocks:
     yield answer(report)
-    if report.photos:
+    if report.alerts:
+        yield Notes(report.alerts)
+    if report.lead.photos:
         yield scores(report)
+    if _bounds_decide(report):
+        yield _bounds(report)
 
 
 def small_print(report: Report) -> Blocks:
-    if report.photos:
+    if report.lead.photos:
         yield Notes([_meaning(name) for name in report.measures], "What the measures mean")
-    if report.warnings:
-        yield Notes(report.warnings, "Also worth knowing")
-    if report.shows_bounds:
-        yield _bounds(report)
-    yield from _short_lists(report)
+    if report.remarks:
+        yield Notes(report.remarks, "Also worth knowing")
+    for table in (*_other_views(report), *_short_lists(report)):
+        yield table._replace(detail=True)
 
 
 def answer(report: Report) -> Answer:
-    return Answer(_verdict(report), _basis(report))
-
-
-def _verdict(report: Report) -> str:
-    measure = report.measures[0]
-    if not report.photos:
-        return "There are no scores yet."
-    best = report.best(measure)
-    if not best:
-        [(system, means)] = report.systems.items()
-        return f"{system} has {measure} {score(means[measure], measure)}."
-    if len(best) > 1:
-        return f"{listed(best)} share the highest {measure}."
-    text = f"{best[0]} has the highest {measure}" + (" so far" if report.provisional else "")
-    beaten, others = report.beaten_by(best[0], measure), len(report.systems) - 1
-    if report.options.baseline not in (None, best[0]):
-        return f"{text}. Its lead over the baseline is {'' if beaten else 'not '}significant."
-    if not beaten:
-        return f"{text}, but its lead could be chance."
-    if len(beaten) == others > 1:
-        return f"{text}. Its lead over every other system is significant."
-    over = "only over" if len(beaten) < others else "over"
-    return f"{text}. Its lead is significant {over} {listed(beaten)}."
-
-
-def _basis(report: Report) -> str:
-    study = report.study
-    if not study:
-        return f"Based on {counted(report.photos, 'photo')}, by exact match with their gold tags."
-    grades = counted(sum(study.votes.values()), "grade")
-    assessors = counted(study.sources.assessors, "assessor")
-    return (
-        f"Based on {all_photos(report)}, with {grades} by {assessors} "
-        f"for each system’s top {report.depth} tags."
-    )
+    found = verdict(report)
+    cut = f" Each system’s top {report.depth} tags count." if report.depth else ""
+    return Answer(found.answer, found.basis + cut)
 
 
 def scores(report: Report, *, intervals: bool = True) -> Table:
-    def cell(system: str, name: str) -> Cell:
-        note = span(report.intervals[system][name], name) if intervals else ""
-        return Cell(score(report.systems[system][name], name), note, system in best[name])
+    lead = report.lead
+    best = {name: lead.best(name) for name in report.measures}
 
-    best = {name: report.best(name) for name in report.measures}
+    def cell(system: str, name: str) -> Cell:
+        note = span(lead.intervals[system][name], name) if intervals else ""
+        return Cell(score(lead.systems[system][name], name), note, system in best[name])
+
     rows: list[Row] = [
         [system, *(cell(system, name) for name in report.measures)] for system in ranked(report)
     ]
+    caption = "Estimated scores" if report.estimated else _plain_caption(report)
     reading = "Higher is better. Under each score is its 95% interval." if intervals else ""
-    return Table("Scores", ["System", *report.measures], rows, reading)
+    return Table(caption, ["System", *report.measures], rows, reading)
+
+
+def _plain_caption(report: Report) -> str:
+    if not report.provisional or not report.study:
+        return "Scores"
+    if report.study.unjudged == "not-good":
+        return "Scores so far, with unjudged tags as not good"
+    return f"Scores on the {counted(report.photos, 'photo')} judged so far"
+
+
+def _bounds_decide(report: Report) -> bool:
+    """Whether it is for the bounds that no system is named best."""
+    found = verdict(report)
+    return report.shows_bounds and bool(report.lead.highest(found.measure)) and not found.best
+
+
+def _spans(report: Report, bounds: Ranges) -> list[Row]:
+    def cell(system: str, name: str) -> Cell:
+        judged = f"{share(report.judged[system][name])} judged" if report.judged else ""
+        return Cell(span(bounds[system][name], name), judged)
+
+    return [
+        [system, *(cell(system, name) for name in report.measures)] for system in ranked(report)
+    ]
 
 
 def _bounds(report: Report) -> Table:
-    rows = [
-        [system, *(span(report.bounds[system][name], name) for name in report.measures)]
-        for system in ranked(report)
-    ]
     reading = (
-        f"The scores on {all_photos(report)} if every tag that still lacks grades "
-        "turns out not good, and if every one turns out good."
+        f"The scores on {all_photos(report)} stay within these ends, "
+        "however the tags that still lack a grade turn out."
     )
+    if report.judged:
+        reading += " “Judged” is the share of the tags that the measure looks at."
     header = ["System", *report.measures]
-    return Table("Lowest and highest possible scores", header, rows, reading, detail=True)
+    rows = _spans(report, report.bounds)
+    return Table("Lowest and highest possible scores", header, rows, reading)
 
 
-def _short_lists(report: Report) -> Blocks:
+def _other_views(report: Report) -> list[Table]:
+    """What else can be said while tags are unjudged."""
+    tables = []
+    if report.shows_bounds and not _bounds_decide(report):
+        tables.append(_bounds(report))
+    if report.estimates and report.estimated and report.estimates.unsampled:
+        rows: list[Row] = []
+        for topic in report.estimates.unsampled:
+            rows.append([f"{topic.name or 'No topic'}: {counted(topic.total_photos, 'photo')}"])
+            rows += _spans(report, topic.bounds)
+        caption = "Possible scores in the topics that have no sample yet"
+        tables.append(Table(caption, ["System", *report.measures], rows))
+    if report.estimated and report.photos:
+        reading = (
+            "Other scorers give these for the exported qrels and runs. "
+            "They can be far from the finished study’s, so quote the estimates."
+        )
+        tables.append(score_table(report, _plain_caption(report), report.systems, reading))
+    return tables
+
+
+def _short_lists(report: Report) -> list[Table]:
     if not set(next(iter(report.precision.values()), ())) - set(report.measures):
-        return
+        return []
     both = {}
     for system, twins in report.precision.items():
         means = report.systems[system]
@@ -128,12 +137,10 @@ def _short_lists(report: Report) -> Blocks:
         "P@k divides by k. precision@k divides by the number of distinct tags, "
         "so it forgives short lists."
     )
-    yield score_table(report, "Scores that forgive short lists", both, reading)._replace(
-        detail=True
-    )
+    return [score_table(report, f"{_plain_caption(report)}: P@k and precision@k", both, reading)]
 
 
-def _meaning(measure: str) -> str:
-    kind, _, k = measure.partition("@")
-    top = "in first place" if k == "1" else f"in the top {k}"
-    return f"{measure} is {_MEANINGS[kind].format(top=top)}."
+def _meaning(name: str) -> str:
+    measure = parse_measure(name)
+    meaning = re.sub(r"\bk\b", str(measure.k), KINDS[measure.kind].meaning)
+    return f"{name}: {meaning}."

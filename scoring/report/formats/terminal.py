@@ -17,42 +17,59 @@ from scoring.report.formats.layout import (
     ranked,
     scope,
     score,
+    share,
     span,
 )
 from scoring.report.formats.summary import answer, scores
 from scoring.report.model import Report
+from scoring.report.verdict import verdict
 
 WIDTH = 80
 #: A longer name may go on in the next line, to leave room for the numbers.
 NAME_WIDTH = 24
-#: The one screen gives intervals and tests for so many systems.
+#: The one screen gives intervals and tests for so many systems, where nothing is unjudged.
 LEADERS = 4
 
 
 def render_terminal(report: Report, *, full: bool = False) -> str:
     title = f"{report.study.study}: " if report.study else ""
-    blocks = [title + scope(report), *(_every_part(report) if full else _one_screen(report))]
+    body = _every_part(report) if full else _one_screen(report)
+    blocks = [title + scope(report, lead=True), *body]
     return "\n\n".join(_text(block) for block in blocks if not isinstance(block, Picture)) + "\n"
 
 
 def _one_screen(report: Report) -> Blocks:
+    """Without the warnings, which go to standard error."""
     yield answer(report)
-    if report.photos:
+    if report.lead.photos:
         yield scores(report, intervals=False)._replace(caption="")
         yield _leaders(report)
     yield "For every interval, test and table, add --full or --format html."
 
 
 def _leaders(report: Report) -> Table:
-    measure, systems = report.measures[0], ranked(report)[:LEADERS]
-    columns = {"95% interval": [span(report.intervals[s][measure], measure) for s in systems]}
+    """How sure the verdict's measure is."""
+    measure, systems = verdict(report).measure, ranked(report)
+    if not report.shows_bounds and not report.options.baseline:
+        systems = systems[:LEADERS]
+    columns = {"95% interval": [span(report.lead.intervals[s][measure], measure) for s in systems]}
     if report.shows_bounds:
         columns["Possible"] = [span(report.bounds[s][measure], measure) for s in systems]
-    behind = {pair.b: pair for pair in pairs(report, measure) if pair.a == systems[0]}
-    if behind.keys() & systems:
-        tests = [behind.get(system) for system in systems]
-        columns["Behind by"] = [score(pair.difference, measure) if pair else "" for pair in tests]
-        columns["Holm’s p"] = [p_value(pair.p_adjusted) if pair else "" for pair in tests]
+    if report.shows_bounds and report.judged:
+        columns["Judged"] = [share(report.judged[s][measure]) for s in systems]
+    if report.options.baseline:
+        title = "Over baseline"
+        tests = {pair.a: pair for pair in report.lead.comparisons if pair.measure == measure}
+    else:
+        title = "Behind by"
+        tests = {pair.b: pair for pair in pairs(report, measure) if pair.a == systems[0]}
+    if tests:
+        gaps = {system: score(pair.difference, measure) for system, pair in tests.items()}
+        ps = {
+            s: "open" if pair.order_open else p_value(pair.p_adjusted) for s, pair in tests.items()
+        }
+        columns[title] = [gaps.get(system, "") for system in systems]
+        columns["Holm’s p"] = [ps.get(system, "") for system in systems]
     return Table("", [measure, *columns], list(zip(systems, *columns.values(), strict=True)))
 
 
