@@ -44,8 +44,9 @@ def differences(report: Report) -> Blocks:
         yield "Where the order is open, unjudged tags could reverse it, whatever p is."
     kind = "Estimated differences" if report.estimated else "Differences"
     reading = (
-        "Under the lead is its 95% interval. “Photos needed” is how many it takes to find a true "
-        f"difference of {options.detect:g} in {POWER:.0%} of studies, before correction."
+        "Under the lead is its 95% interval. The raw p is before correction. With the “photos "
+        f"needed”, a raw p would reveal a true difference of {options.detect:g} in {POWER:.0%} of "
+        "studies."
     )
     first = verdict(report).measure
     for measure in report.measures:
@@ -89,7 +90,7 @@ def _row(pair: Comparison) -> Row:
     return [
         Cell(names, "order open" if pair.order_open else finding),
         Cell(lead, span(pair.interval, pair.measure), best=pair.significant),
-        Cell(p_value(pair.p_adjusted), f"uncorrected {p_value(pair.p)}"),
+        Cell(p_value(pair.p_adjusted), f"raw {p_value(pair.p)}"),
         Cell(f"{pair.wins:,}", f"{pair.losses:,} lost, {pair.ties:,} tied"),
         MISSING if pair.photos_needed is None else f"{pair.photos_needed:,}",
     ]

@@ -117,6 +117,10 @@ def score_or_span(low: float | None, high: float | None, measure: str) -> str:
     return span((low, high), measure)
 
 
+def bound(ends: Interval | None, measure: str) -> str:
+    return score_or_span(*ends, measure) if ends else MISSING
+
+
 def share(value: float | None) -> str:
     """In percent; never rounded to all or nothing."""
     if value is None:

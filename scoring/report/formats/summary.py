@@ -12,6 +12,7 @@ from scoring.report.formats.layout import (
     Row,
     Table,
     all_photos,
+    bound,
     ranked,
     score,
     score_table,
@@ -86,7 +87,7 @@ def _bounds_decide(report: Report) -> bool:
 def _spans(report: Report, bounds: Ranges) -> list[Row]:
     def cell(system: str, name: str) -> Cell:
         judged = f"{share(report.judged[system][name])} judged" if report.judged else ""
-        return Cell(span(bounds[system][name], name), judged)
+        return Cell(bound(bounds[system][name], name), judged)
 
     return [
         [system, *(cell(system, name) for name in report.measures)] for system in ranked(report)
@@ -143,4 +144,4 @@ def _short_lists(report: Report) -> list[Table]:
 def _meaning(name: str) -> str:
     measure = parse_measure(name)
     meaning = re.sub(r"\bk\b", str(measure.k), KINDS[measure.kind].meaning)
-    return f"{name}: {meaning}."
+    return f"{name}: {meaning}.".replace("the top 1.", "first place.")

@@ -7,7 +7,7 @@ from scoring.report.formats.layout import Blocks, Row, Table, numbers, ranked, s
 from scoring.report.model import Report
 
 #: A file or a terminal lists so many tags. The page and the CSV have all.
-LISTED_TAGS = 100
+LISTED_TAGS = 50
 
 
 class TagLine(NamedTuple):

@@ -1,6 +1,8 @@
 """A report as plain text: by default one screen, and with `full` every part."""
 
 import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat, zip_longest
 
 from tabulate import tabulate
 
@@ -10,9 +12,11 @@ from scoring.report.formats.layout import (
     Answer,
     Block,
     Blocks,
+    Cell,
     Notes,
     Picture,
     Table,
+    bound,
     p_value,
     ranked,
     scope,
@@ -21,12 +25,12 @@ from scoring.report.formats.layout import (
     span,
 )
 from scoring.report.formats.summary import answer, scores
-from scoring.report.model import Report
+from scoring.report.model import Comparison, Report
 from scoring.report.verdict import verdict
 
 WIDTH = 80
-#: A longer name may go on in the next line, to leave room for the numbers.
-NAME_WIDTH = 24
+#: The room that the numbers must leave for names.
+NAME_WIDTH = 15
 #: The one screen gives intervals and tests for so many systems, where nothing is unjudged.
 LEADERS = 4
 
@@ -54,7 +58,7 @@ def _leaders(report: Report) -> Table:
         systems = systems[:LEADERS]
     columns = {"95% interval": [span(report.lead.intervals[s][measure], measure) for s in systems]}
     if report.shows_bounds:
-        columns["Possible"] = [span(report.bounds[s][measure], measure) for s in systems]
+        columns["Possible"] = [bound(report.bounds[s][measure], measure) for s in systems]
     if report.shows_bounds and report.judged:
         columns["Judged"] = [share(report.judged[s][measure]) for s in systems]
     if report.options.baseline:
@@ -71,6 +75,10 @@ def _leaders(report: Report) -> Table:
         columns[title] = [gaps.get(system, "") for system in systems]
         columns["Holm’s p"] = [ps.get(system, "") for system in systems]
     return Table("", [measure, *columns], list(zip(systems, *columns.values(), strict=True)))
+
+
+def _p(pair: Comparison) -> str:
+    return "open" if pair.order_open else p_value(pair.p_adjusted)
 
 
 def _every_part(report: Report) -> Blocks:
@@ -124,14 +132,22 @@ def _grid(table: Table) -> str:
     # The last column of words takes what the others leave.
     widths = [min(NAME_WIDTH, _width(table, column)) for column in range(table.labels - 1)]
     widths.append(_room(table) - sum(width + 2 for width in widths))
+    lines = [line for row in table.cells for line in _row(row, widths)]
     sides = ["left" if column < table.labels else "right" for column in range(len(table.header))]
-    rows = []
-    for row in table.cells:
-        words = [
-            _lines(_wrap(c.text, width), c.note) for c, width in zip(row, widths, strict=False)
-        ]
-        rows.append(words + [_lines(cell.text, cell.note) for cell in row[table.labels :]])
     # The header goes in as a row, since tabulate would pad it.
-    grid = tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True)
-    header, _, body = grid.partition("\n")
-    return _lines(header, "-" * len(header), body)
+    cells = [line for line in lines if not isinstance(line, str)]
+    grid = tabulate(cells, tablefmt="plain", colalign=sides, disable_numparse=True).split("\n")
+    rule, aligned = "-" * max(map(len, grid)), iter(grid)
+    header, *body = [line if isinstance(line, str) else next(aligned) for line in lines]
+    return _lines(header, rule, *body)
+
+
+def _row(row: Sequence[Cell], widths: Sequence[int]) -> Iterator[str | tuple[str, ...]]:
+    """Its lines. A heading, or a name that would have to be broken, gets a line of its own."""
+    if len(row) == 1 or len(printable(row[0].text)) > widths[0]:
+        yield _wrap(row[0].text)
+        row = [row[0]._replace(text=""), *row[1:]]
+    columns = []
+    for cell, width in zip(row, chain(widths, repeat(WIDTH)), strict=False):
+        columns.append(_lines(_wrap(cell.text, width), cell.note).splitlines())
+    yield from zip_longest(*columns, fillvalue="")
