@@ -8,13 +8,13 @@ from django import forms
 from django.http import QueryDict
 
 from judging.models import Study
-from judging.results.options import ExportOptions, ReportOptions
+from judging.results.options import UNJUDGED_CHOICES, ExportOptions, ReportOptions
 from judging.web.option_forms import Declared, OptionsForm
 from scoring.core.measures import FLICKR, measure_names
 from scoring.core.tags import clean
 from scoring.errors import counted
 from scoring.report.browse import STATES
-from scoring.report.formats.tags import TagLine
+from scoring.report.formats.tags import COLUMNS
 from scoring.support.options import named
 
 #: Which photos and systems are meant, and then how the report compares them.
@@ -81,7 +81,7 @@ class ChoiceForm(ReportForm):
         if "split" not in query:
             self.sent["split"] = opening_split(study) or ""
         super().__init__(study, self.sent)
-        self.fields["unjudged"].help_text = ""
+        self.fields["unjudged"].help_text = self.fields["test"].help_text = ""
         self.fields["system"].help_text = "Tick none for all that are pooled."
         self.fields["measure"].help_text = "The first one ranks the systems."
 
@@ -104,8 +104,8 @@ class ChoiceForm(ReportForm):
         every = counted(len(self.systems), "system")
         return [
             *(photos or ["All photos"]),
-            f"{len(set(systems))} of {every}" if systems else "All pooled systems",
-            "Unjudged tags not good" if unjudged == "not-good" else "Unfinished photos left out",
+            f"{len(set(systems))} of {every}" if systems else "Pooled systems",
+            f"Unjudged tags: {UNJUDGED_CHOICES[unjudged or 'skip'].lower()}",
         ]
 
 
@@ -113,14 +113,14 @@ class BrowseForm(ChoiceForm):
     tag = forms.CharField(required=False)
     photo_id = forms.CharField(label="Photo id", required=False)
     state = forms.ChoiceField(choices={"": "Any", **STATES}, required=False)
-    a = forms.Field(label="First where")
-    b = forms.Field(label="most beats")
+    a = forms.Field(label="Sort by the lead of")
+    b = forms.Field(label="over")
     by = forms.Field(label="on")
 
     def __init__(self, study: Study, query: QueryDict) -> None:
         super().__init__(study, query)
         for name in "ab":
-            self.offer(name, [("", "Any system"), *named(self.systems).items()])
+            self.offer(name, [("", "No system"), *named(self.systems).items()])
         self.measures = list(MeasuresInput().format_value(self["measure"].value()))
         self.offer("by", named(self.measures).items())
 
@@ -132,7 +132,7 @@ class TagsForm(ChoiceForm):
     contains = forms.CharField(label="Tag contains", required=False)
     of = forms.Field(label="System")
     sort = forms.ChoiceField(
-        choices=named([sign + name for name in TagLine._fields for sign in ("", "-")]),
+        choices=named([sign + name for name in COLUMNS for sign in ("", "-")]),
         required=False,
     )
 

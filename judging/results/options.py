@@ -12,7 +12,7 @@ from scoring.errors import counted
 from scoring.report.options import ComparisonOptions
 from scoring.support.options import Options, option
 
-UNJUDGED_CHOICES = dict(zip(UNJUDGED, ("Leave their photos out", "Count as not good"), strict=True))
+UNJUDGED_CHOICES = dict(zip(UNJUDGED, ("Skip the photo", "Not good"), strict=True))
 _RULE_WORDS = {"skip": "fully judged", "not-good": "unjudged as not good"}
 
 

@@ -16,7 +16,9 @@ from judging.web.pages import paged, refusal_shown
 from scoring.report.formats.html import render_blocks
 from scoring.report.formats.layout import Cell, Table
 from scoring.report.formats.tags import (
+    COLUMNS,
     TagLine,
+    introduction,
     sorted_lines,
     tag_lines,
     tag_table,
@@ -50,6 +52,7 @@ def _listed(request: HttpRequest, study: Study, form: TagsForm) -> dict[str, Any
     page = paged(request, lines)
     return {
         "page": page,
+        "introduction": introduction(report),
         "body": render_blocks(report, "tags", [_linked(list(page), form)]) if lines else "",
         "wrong": render_blocks(report, "wrong", wrong_tags(report)),
     }
@@ -72,4 +75,4 @@ def _linked(lines: Sequence[TagLine], form: TagsForm) -> Table:
         [Cell(line.tag, link=photos + form.query(tag=line.tag)), *row[1:]]
         for line, row in zip(lines, table.rows, strict=True)
     ]
-    return table._replace(header=list(map(heading, TagLine._fields)), rows=rows)
+    return table._replace(header=list(map(heading, COLUMNS)), rows=rows)

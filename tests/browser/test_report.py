@@ -1,6 +1,9 @@
 import pytest
+from playwright.sync_api import expect
 
+from judging.models import Judgment
 from judging.runs.pool import build_pool
+from scoring.report.formats.parts import PARTS
 from tests.cast import add_runs, command, join, judge_all, signed_in
 
 
@@ -32,29 +35,94 @@ def unfold(page):
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
 
 
-@pytest.mark.parametrize(
-    "device", [{}, {"phone": True, "color_scheme": "dark"}], ids=["desktop", "dark phone"]
-)
-def test_from_the_report_to_the_photos_and_the_qrels(visit, assert_accessible, device):
-    page = visit("/studies/shore/report/", **device)
-    assert "beta has the highest MRR" in page.inner_text("main")
-    unfold(page)
-    assert_accessible(page)
+def cut_off(page):
+    """The cells that reach past the page's column, or whose text reaches past them."""
+    return page.evaluate(
+        """() => {
+          const edge = document.querySelector("main").getBoundingClientRect().right;
+          return [...document.querySelectorAll("tbody th, td, svg")]
+            .filter(e => e.getBoundingClientRect().right > edge || e.scrollWidth > e.clientWidth + 1)
+            .map(e => e.textContent);
+        }"""
+    )
 
-    page.get_by_label("Compare").select_option("alpha")
+
+def part(page, name):
+    page.get_by_role("navigation", name="Parts").get_by_role("link", name=name).click()
+    expect(page.get_by_role("link", name=name, exact=True)).to_have_attribute(
+        "aria-current", "page"
+    )
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (390, 844)], ids=["desktop", "phone"])
+def test_the_first_screen_has_the_answer_its_warning_and_the_best_system(visit, size):
+    Judgment.objects.update(simulated=True)
+    path = "/studies/shore/report/?system=alpha&system=beta"
+    page = visit(path, viewport={"width": size[0], "height": size[1]})
+    best = page.locator("tbody tr").first
+    expect(best).to_contain_text("beta")
+    shown = [
+        page.get_by_role("link", name="Photo by photo"),
+        page.get_by_role("heading", name="beta has the highest MRR"),
+        page.get_by_text("Judging is complete"),
+        page.get_by_text("not given by people"),
+        best,
+    ]
+    for each in shown:
+        expect(each).to_be_in_viewport(ratio=0.99)
+    tops = [each.bounding_box()["y"] for each in shown[1:]]
+    assert tops == sorted(tops)
+
+
+def test_every_part_is_accessible_and_fits_every_width(visit, assert_accessible):
+    measures = "MRR,S@1,S@5,P@5,MAP,nDCG@10,bpref,F1@5,Judged@10"
+    page = visit(f"/studies/shore/report/?measure={measures}")
+    for name in [*(each.name for each in PARTS.values()), "Photo by photo"]:
+        part(page, name)
+        unfold(page)
+        for width in (1280, 768, 390, 360):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert cut_off(page) == [], (name, width)
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, (name, width)
+        assert_accessible(page)
+
+
+def test_from_the_report_to_the_photos_and_the_qrels(visit, assert_accessible):
+    page = visit("/studies/shore/report/", phone=True, color_scheme="dark")
+    page.get_by_text("Change", exact=True).click()
+    page.get_by_label("Topic").select_option("coast")
+    for box in ("alpha", "beta", "nDCG@10"):
+        page.get_by_label(box, exact=True).check()
     page.get_by_role("button", name="Apply").click()
-    page.wait_for_url("**baseline=alpha**")
-    page.get_by_role("link", name="See the tags on each photo").click()
-    assert "beta minus alpha: +0.50 MRR" in page.locator("article").first.inner_text()
+    expect(page.locator("td").get_by_text("0.5000", exact=True).first).to_be_visible()
+    expect(page.get_by_text("nDCG@10:")).to_be_visible()
     assert_accessible(page)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download report").click()
+    assert download.value.suggested_filename == "shore-report-topic-coast-2-systems.html"
+
+    page.get_by_role("link", name="See the tags on each photo").click()
+    expect(page.locator("article")).to_have_count(2)
+    expect(page.locator("article").first).to_contain_text("beta minus alpha: +0.50 MRR")
+    page.get_by_label("Photo id").fill("p3")
+    page.get_by_role("button", name="Show", exact=True).click()
+    expect(page.locator("article")).to_have_count(1)
+    small = page.get_by_role("img", name="Photo p3", exact=True)
+    large = page.get_by_role("img", name="Photo p3, large")
+    small.click()
+    assert large.bounding_box()["width"] > small.bounding_box()["width"]
+    assert_accessible(page)
+    page.keyboard.press("Escape")
+    expect(large).to_be_hidden()
 
     page.get_by_role("link", name="Export", exact=True).click()
+    expect(page.get_by_text("Topic: coast")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download qrels").click()
-    assert (
-        download.value.path().read_text("utf-8")
-        == command("export", "shore", "qrels", "-o", "-")[0]
-    )
+    expect(page.get_by_text(download.value.suggested_filename)).to_be_visible()
+    flags = ["--topic", "coast", "--system", "alpha", "--system", "beta"]
+    qrels = command("export", "shore", "qrels", "-o", "-", *flags)[0]
+    assert download.value.path().read_text("utf-8") == qrels
     unfold(page)
     assert_accessible(page)
 
@@ -74,5 +142,6 @@ def test_the_html_file_stands_alone(visit, open_page, assert_accessible, tmp_pat
     page.goto((tmp_path / "report.html").as_uri())
     unfold(page)
     assert_accessible(page)
-    assert requests == [page.url]
+    assert (requests, cut_off(page)) == ([page.url], [])
+    assert page.get_by_role("navigation").get_by_role("link").count() == len(PARTS)
     assert page.get_by_role("img", name="MRR of each system, with its interval").is_visible()

@@ -19,6 +19,8 @@ from scoring.report.model import Report
 if TYPE_CHECKING:
     from scoring.report.breakdown import Group
 
+#: A longer table is folded away.
+MANY_ROWS = 40
 CLASSES = {
     "I": "Class I, 1 own tag",
     "II": "Class II, 2 or 3 own tags",
@@ -36,7 +38,7 @@ def breakdowns(report: Report) -> Blocks:
     if report.provisional:
         yield (
             f"These are plain means over {counted(report.photos, 'photo')}, not estimates. "
-            "They can change a good deal as judging goes on."
+            "They can still change a lot."
         )
     if report.curves:
         yield from _curves(report)
@@ -45,8 +47,8 @@ def breakdowns(report: Report) -> Blocks:
             "A photo’s class is the number of its own tags: I has 1, II has 2 or 3, III has 4 to "
             f"6, IV has more. A hollow mark is rough: it rests on fewer than {FEW_PHOTOS} photos."
         )
-        yield Picture("classes", reading)
-        yield _groups(report, "tag class", study.by_class, CLASSES)
+        yield Picture("classes", "By tag class", reading)
+        yield _groups(report, "tag class", study.by_class, CLASSES)._replace(detail=True)
     if study and study.by_topic:
         yield _groups(report, "topic", study.by_topic, {"": "No topic"})
 
@@ -58,7 +60,7 @@ def _curves(report: Report) -> Blocks:
     )
     if report.study and report.study.economy:
         reading += " A band shows how much the tags that nobody was asked for could add."
-    yield Picture("curves", reading)
+    yield Picture("curves", "By rank", reading)
     for kind, lowest in report.curves.items():
         rows = []
         for system in ranked(report):
@@ -80,4 +82,5 @@ def _groups(
         if group.photos:
             rows += score_rows(report, group.systems)
     reading = "A group of few photos gives only a rough score."
-    return Table(f"Scores by {kind}", ["System", *report.measures], rows, reading, detail=True)
+    header = ["System", *report.measures]
+    return Table(f"Scores by {kind}", header, rows, reading, detail=len(rows) > MANY_ROWS)

@@ -30,7 +30,7 @@ def differences(report: Report) -> Blocks:
     band = " A grey band runs from the lowest to the highest possible score."
     dot = "an estimate" if report.estimated else "a score"
     reading = f"A dot is {dot}, and its line the 95% interval."
-    yield Picture("scores", reading + band if report.shows_bounds else reading)
+    yield Picture("scores", "", reading + band if report.shows_bounds else reading)
     if not report.lead.comparisons:
         yield "There is no pair of systems to compare."
         return

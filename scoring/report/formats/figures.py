@@ -73,11 +73,13 @@ def label(system: str) -> str:
     return textwrap.fill(printable(system), 22)
 
 
-def line_style(index: int) -> dict[str, Any]:
+def system_style(report: Report, system: str, *, line: bool = False) -> dict[str, Any]:
+    """It does not depend on the scores, so a system looks the same in every figure."""
+    index = list(report.systems).index(system)
     return {
         "color": _COLOURS[index % len(_COLOURS)],
         "marker": _MARKERS[index % len(_MARKERS)],
-        "linestyle": _LINES[index % len(_LINES)],
+        "linestyle": _LINES[index % len(_LINES)] if line else "none",
         "markersize": 4.5,
         "linewidth": 1.3,
     }
@@ -86,7 +88,7 @@ def line_style(index: int) -> dict[str, Any]:
 def _dots(report: Report, measure: str, axes: Axes) -> None:
     systems = ranked(report)
     for row, system in enumerate(systems):
-        style = line_style(list(report.systems).index(system))
+        style = system_style(report, system)
         if report.shows_bounds and (bound := report.bounds[system][measure]):
             axes.plot(
                 bound, [row, row], color="#888888", alpha=0.3, linewidth=9, solid_capstyle="butt"
@@ -109,8 +111,8 @@ def _dots(report: Report, measure: str, axes: Axes) -> None:
 
 
 def _curve(report: Report, kind: str, axes: Axes) -> None:
-    for index, (system, values) in enumerate(report.curves[kind].items()):
-        ranks, style = range(1, len(values) + 1), line_style(index)
+    for system, values in report.curves[kind].items():
+        ranks, style = range(1, len(values) + 1), system_style(report, system, line=True)
         axes.plot(ranks, values, **style, markevery=-(-len(values) // 20), clip_on=False)
         if report.study and report.study.curves_highest:
             highest = report.study.curves_highest[kind][system]
@@ -123,7 +125,7 @@ def _classes(report: Report, groups: list[Group], measure: str, axes: Axes) -> N
     """Marks side by side, with no lines: a class of one photo makes no trend."""
     systems = ranked(report)
     for order, system in enumerate(systems):
-        style = line_style(list(report.systems).index(system)) | {"linestyle": "none"}
+        style = system_style(report, system)
         shift = 0.7 * ((order + 0.5) / len(systems) - 0.5)
         for place, group in enumerate(groups):
             if (mean := group.systems[system][measure]) is not None:
@@ -141,5 +143,5 @@ def _classes(report: Report, groups: list[Group], measure: str, axes: Axes) -> N
 def _finish(axes: Axes, title: str, across: str) -> None:
     axes.set_ylim(0, 1)
     axes.grid(axis="y")
-    axes.set_title(title)
+    axes.set_title(title, pad=9)
     axes.set_xlabel(across)

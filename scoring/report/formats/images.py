@@ -5,7 +5,7 @@ import re
 import textwrap
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -20,8 +20,8 @@ from matplotlib.lines import Line2D
 
 from scoring.errors import InputError, printable, quoted
 from scoring.report.compare import FEW_PHOTOS
-from scoring.report.formats.figures import Panel, figure_names, label, line_style, plan
-from scoring.report.formats.layout import scope
+from scoring.report.formats.figures import Panel, figure_names, label, plan, system_style
+from scoring.report.formats.layout import ranked, scope
 from scoring.report.model import Report
 
 FIGURE_FORMATS = ("svg", "pdf")
@@ -82,9 +82,11 @@ def _save(figure: Figure, format: str, *, tight: bool = False) -> bytes:
     return file.getvalue()
 
 
-def _legend(figure: Figure, systems: Sequence[str], width: float, y: float) -> None:
+def _legend(figure: Figure, report: Report, name: str, width: float, y: float) -> None:
+    systems = ranked(report)
     longest = max(len(line) for system in systems for line in label(system).splitlines())
-    handles = [Line2D([], [], **line_style(index)) for index in range(len(systems))]
+    styles = [system_style(report, system, line=name == "curves") for system in systems]
+    handles = [Line2D([], [], **style) for style in styles]
     columns = max(1, int(width / (0.65 + 0.075 * longest)))
     # Names are set afterwards, since a legend drops any that starts with an underscore.
     legend = figure.legend(
@@ -109,7 +111,7 @@ def figure_file(report: Report, name: str, format: str) -> bytes:
             if index % columns and not legend:
                 axes.tick_params(labelleft=False)
         if legend:
-            _legend(figure, list(report.systems), _PAGE_WIDTH, 1)
+            _legend(figure, report, name, _PAGE_WIDTH, 1)
         key = "" if legend else " Lines: 95% intervals."
         if key and report.shows_bounds:
             key += " Bands: possible scores."
@@ -148,8 +150,8 @@ def inline_figure(report: Report, name: str) -> list[str]:
         parts = [(drawn(panel), panel.description) for panel in panels]
         if legend:
             figure = Figure(figsize=(_PANEL_WIDTH, 1))
-            _legend(figure, list(report.systems), _PANEL_WIDTH if len(report.systems) > 6 else 0, 0)
-            parts.append((_save(figure, "svg", tight=True), "The marker and line of each system"))
+            _legend(figure, report, name, _PANEL_WIDTH if len(report.systems) > 6 else 0, 0)
+            parts.append((_save(figure, "svg", tight=True), "The mark of each system"))
     return [
         _for_page(svg, description, f"{name}{index}-")
         for index, (svg, description) in enumerate(parts)

@@ -73,6 +73,7 @@ class Table(NamedTuple):
 
 class Picture(NamedTuple):
     figure: str
+    caption: str
     reading: str
 
 

@@ -35,6 +35,8 @@ def first_screen(report: Report) -> Blocks:
         yield Notes(report.alerts)
     if report.lead.photos:
         yield scores(report)
+    else:
+        yield "The scores by exact match need no grades, and have a part of their own."
     if _bounds_decide(report):
         yield _bounds(report)
 
@@ -44,6 +46,8 @@ def small_print(report: Report) -> Blocks:
         yield Notes([_meaning(name) for name in report.measures], "What the measures mean")
     if report.remarks:
         yield Notes(report.remarks, "Also worth knowing")
+    if report.estimated and report.photos:
+        yield _plain_means(report)
     for table in (*_other_views(report), *_short_lists(report)):
         yield table._replace(detail=True)
 
@@ -66,7 +70,9 @@ def scores(report: Report, *, intervals: bool = True) -> Table:
         [system, *(cell(system, name) for name in report.measures)] for system in ranked(report)
     ]
     caption = "Estimated scores" if report.estimated else _plain_caption(report)
-    reading = "Higher is better. Under each score is its 95% interval." if intervals else ""
+    if report.provisional:
+        caption += " (provisional)"
+    reading = "Under each score is its 95% interval. Higher is better." if intervals else ""
     return Table(caption, ["System", *report.measures], rows, reading)
 
 
@@ -118,13 +124,17 @@ def _other_views(report: Report) -> list[Table]:
             rows += _spans(report, topic.bounds)
         caption = "Possible scores in the topics that have no sample yet"
         tables.append(Table(caption, ["System", *report.measures], rows))
-    if report.estimated and report.photos:
-        reading = (
-            "Other scorers give these for the exported qrels and runs. "
-            "They can be far from the finished study’s, so quote the estimates."
-        )
-        tables.append(score_table(report, _plain_caption(report), report.systems, reading))
     return tables
+
+
+def _plain_means(report: Report) -> Table:
+    reading = (
+        "Other scorers give these for the exported qrels and runs. "
+        "They can be far from the finished study’s, so quote the estimates."
+    )
+    table = score_table(report, _plain_caption(report), report.systems, reading)
+    # Who has asked for the other rule is looking for this table.
+    return table._replace(detail=not report.study or report.study.unjudged == "skip")
 
 
 def _short_lists(report: Report) -> list[Table]:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scoring.report.formats.layout import Blocks, Row, Table, numbers, ranked, share
+from scoring.errors import counted
+from scoring.report.formats.layout import Blocks, Cell, Row, Table, ranked, share
 from scoring.report.model import Report
 
 #: A file or a terminal lists so many tags. The page and the CSV have all.
@@ -17,6 +18,10 @@ class TagLine(NamedTuple):
     good: int
     precision: float | None
     recall: float | None
+    unjudged: int
+
+
+COLUMNS = ("tag", "system", "proposed", "good", "precision", "recall")
 
 
 def tags(report: Report) -> Blocks:
@@ -27,8 +32,9 @@ def tags(report: Report) -> Blocks:
         return
     table = tag_table(tag_lines(report, LISTED_TAGS))._replace(detail=True)
     if (count := len(report.study.by_tag)) > LISTED_TAGS:
-        rest = f" These are the {LISTED_TAGS} most proposed of {count:,} tags. The CSV has all."
-        table = table._replace(reading=table.reading + rest)
+        rest = f"These are the {LISTED_TAGS} most proposed of {count:,} tags. The CSV has all."
+        table = table._replace(reading=rest)
+    yield introduction(report)
     yield table
     yield from wrong_tags(report)
 
@@ -41,7 +47,7 @@ def tag_lines(report: Report, most: int | None = None) -> list[TagLine]:
             found = row.systems[system]
             if found.proposed or row.good:
                 values = (found.proposed, found.good, found.precision, found.recall)
-                lines.append(TagLine(row.tag, system, *values))
+                lines.append(TagLine(row.tag, system, *values, found.proposed - found.judged))
     return lines
 
 
@@ -53,18 +59,24 @@ def sorted_lines(lines: Sequence[TagLine], column: str, *, descending: bool) -> 
     return known + [line for line in lines if getattr(line, column) is None]
 
 
-def tag_table(lines: Sequence[TagLine]) -> Table:
-    rows: list[Row] = [
-        [tag, system, *numbers([proposed, good]), share(precision), share(recall)]
-        for tag, system, proposed, good, precision, recall in lines
-    ]
-    reading = (
-        "On how many photos the system proposed the tag, and on how many of them it is good. "
-        "Precision is good over proposed. Recall is good over all the photos on which the tag is "
-        "judged good."
+def introduction(report: Report) -> str:
+    return (
+        f"On how many of {counted(report.photos, 'photo')} a system proposed a tag, and on how "
+        "many of those it is good. Precision is good over proposed. Recall is good over all the "
+        "photos on which the tag is judged good."
     )
-    header = [name.capitalize() for name in TagLine._fields]
-    return Table("Scores by tag", header, rows, reading, labels=2)
+
+
+def tag_table(lines: Sequence[TagLine]) -> Table:
+    def row(line: TagLine) -> Row:
+        proposed = Cell(
+            f"{line.proposed:,}", f"{line.unjudged:,} unjudged" if line.unjudged else ""
+        )
+        shares = [share(line.precision), share(line.recall)]
+        return [line.tag, line.system, proposed, f"{line.good:,}", *shares]
+
+    header = [name.capitalize() for name in COLUMNS]
+    return Table("Scores by tag", header, list(map(row, lines)), labels=2)
 
 
 def wrong_tags(report: Report) -> Blocks:

@@ -123,7 +123,7 @@ def test_the_page_opens_on_the_test_split_and_its_downloads_equal_the_commands(j
 
     page = client.get(reverse("report_part", args=["shore", "methods"]))
     downloads = set(links(page, "/download/"))
-    assert len(downloads) == 9
+    assert len(downloads) == 11
     for address in downloads:
         format, table = (
             re.search(r"download/(\w+)", address)[1],
@@ -136,6 +136,7 @@ def test_the_page_opens_on_the_test_split_and_its_downloads_equal_the_commands(j
             "--format",
             format,
             *(f"--table={name}" for name in table),
+            *(["--per-photo"] if "per_photo" in address else []),
         ]
         response = client.get(address)
         assert response.text == command("report", "shore", *flags)[0]
