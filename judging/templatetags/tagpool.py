@@ -37,7 +37,7 @@ def study_tabs(context: template.RequestContext, member: Member) -> list[dict[st
     match = context.request.resolver_match
     here = context.get("tab") or (match and match.url_name)
     # The report and the exports share one choice of photos and systems.
-    queries = dict.fromkeys(("report", "exports"), context.get("carried", ""))
+    queries = dict.fromkeys(("report", "exports"), context.get("carried") or "")
     return [
         {
             "label": label,

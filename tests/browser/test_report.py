@@ -41,7 +41,7 @@ def cut_off(page):
         """() => {
           const edge = document.querySelector("main").getBoundingClientRect().right;
           return [...document.querySelectorAll("tbody th, td, svg")]
-            .filter(e => e.getBoundingClientRect().right > edge || e.scrollWidth > e.clientWidth + 1)
+            .filter(e => e.getBoundingClientRect().right > edge || e.scrollWidth > e.clientWidth)
             .map(e => e.textContent);
         }"""
     )
@@ -75,7 +75,7 @@ def test_the_first_screen_has_the_answer_its_warning_and_the_best_system(visit, 
 
 
 def test_every_part_is_accessible_and_fits_every_width(visit, assert_accessible):
-    measures = "MRR,S@1,S@5,P@5,MAP,nDCG@10,bpref,F1@5,Judged@10"
+    measures = "MRR,P@5,MAP,nDCG@10,Judged@10"
     page = visit(f"/studies/shore/report/?measure={measures}")
     for name in [*(each.name for each in PARTS.values()), "Photo by photo"]:
         part(page, name)

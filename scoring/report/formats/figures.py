@@ -96,7 +96,7 @@ def _dots(report: Report, measure: str, axes: Axes) -> None:
         if interval := report.lead.intervals[system][measure]:
             axes.plot(interval, [row, row], color=style["color"], linewidth=1.6)
         value = report.lead.systems[system][measure] or 0
-        axes.plot([value], [row], **style | {"markersize": 6}, clip_on=False)
+        axes.plot([value], [row], marker=style["marker"], color=style["color"], clip_on=False)
     axes.set_yticks(range(len(systems)), [label(system) for system in systems])
     axes.set_ylim(len(systems) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)

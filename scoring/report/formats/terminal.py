@@ -144,9 +144,11 @@ def _grid(table: Table) -> str:
 
 def _row(row: Sequence[Cell], widths: Sequence[int]) -> Iterator[str | tuple[str, ...]]:
     """Its lines. A heading, or a name that would have to be broken, gets a line of its own."""
-    if len(row) == 1 or len(printable(row[0].text)) > widths[0]:
-        yield _wrap(row[0].text)
-        row = [row[0]._replace(text=""), *row[1:]]
+    words, numbers = row[: len(widths)], row[len(widths) :]
+    too_long = [len(printable(c.text)) > width for c, width in zip(words, widths, strict=False)]
+    if len(row) == 1 or too_long[0] or (numbers and any(too_long)):
+        yield _wrap(": ".join(cell.text for cell in words))
+        row = [*(cell._replace(text="") for cell in words), *numbers]
     columns = []
     for cell, width in zip(row, chain(widths, repeat(WIDTH)), strict=False):
         columns.append(_lines(_wrap(cell.text, width), cell.note).splitlines())

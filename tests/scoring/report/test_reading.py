@@ -32,7 +32,7 @@ def finished():
 
 @pytest.fixture(scope="module")
 def unfinished():
-    """All of 30 easy photos are judged, and 30 of 90 hard ones: S@1 is 1/2 so far, but will be 1/4."""
+    """All 30 easy photos are judged, and 30 of 90 hard ones: S@1 is 1/2 so far, and ends at 1/4."""
     easy = [photo(f"e{n}", "a:G b:N c:N", topic="easy") for n in range(30)]
     hard = [photo(f"h{n}", "a:N b:N c:N" if n < 30 else "", topic="hard") for n in range(90)]
     return ordered(easy + hard)
