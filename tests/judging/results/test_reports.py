@@ -118,8 +118,8 @@ def test_the_commands_flags(judged, tmp_path):
 def test_the_page_opens_on_the_test_split_and_its_downloads_equal_the_commands(judged, researcher):
     client = signed_in(researcher)
     page = client.get(reverse("report", args=["shore"]))
-    assert "the 2 photos of the test split" in page.text
-    assert "the 3 photos," in client.get(reverse("report", args=["shore"]), {"split": ""}).text
+    assert "Split: test" in page.text and " 2 photos" in page.text
+    assert " 3 photos" in client.get(reverse("report", args=["shore"]), {"split": ""}).text
 
     page = client.get(reverse("report_part", args=["shore", "methods"]))
     downloads = set(links(page, "/download/"))
