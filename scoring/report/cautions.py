@@ -55,10 +55,12 @@ def _estimates(report: Report) -> Iterator[str]:
             "they were picked in another way, the estimates can be wrong."
         )
     if estimates.unfinished_photos:
-        yield (
-            f"The sample has reached {counted(estimates.unfinished_photos, 'photo')} on which "
-            "grades are still missing. The intervals allow any outcome for those grades."
+        text = (
+            f"Grades are still missing on {counted(estimates.unfinished_photos, 'photo')} of the "
+            "sample. The intervals allow any outcome for those grades."
         )
+        wide = estimates.widest_bounds() >= report.options.detect
+        yield Alert(text) if wide and not missing else text
 
 
 def _unjudged(report: Report, study: StudyDetails) -> Iterator[str]:

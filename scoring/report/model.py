@@ -71,6 +71,10 @@ class Results:
 
         return bool(self.bounds) and (may_pass(a, b) or may_pass(b, a))
 
+    def widest_bounds(self) -> float:
+        ranges = [bound for row in self.bounds.values() for bound in row.values() if bound]
+        return max((high - low for low, high in ranges), default=0.0)
+
     def set_bounds(self, bounds: Ranges) -> None:
         self.bounds = bounds
         self.comparisons = [
@@ -174,8 +178,7 @@ class Report(Results):
 
     @property
     def shows_bounds(self) -> bool:
-        ranges = [bound for row in self.bounds.values() for bound in row.values() if bound]
-        return self.provisional or any(high - low > TOLERANCE for low, high in ranges)
+        return self.provisional or self.widest_bounds() > TOLERANCE
 
     @property
     def highest_curves(self) -> Curves:

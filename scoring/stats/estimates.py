@@ -11,6 +11,7 @@ import numpy as np
 
 from scoring.core.taglists import Flags, Ints
 from scoring.stats.statistics import (
+    TOLERANCE,
     Z_ALPHA,
     Floats,
     Interval,
@@ -91,6 +92,14 @@ class Mean(NamedTuple):
         freedom = min(most, max(1, round(variance**2 / noise))) if noise else most
         return math.sqrt(variance), freedom
 
+    def surprise(self, end: float) -> float:
+        """The most that one more sampled photo with the value `end` could add to the error.
+
+        A small sample of a group often misses the group's rare scores, and then understates its
+        variance just when its mean is off.
+        """
+        return math.sqrt(float((self.factors / self.counts * (self.means - end) ** 2).max()))
+
 
 def stratified_mean(values: Floats, design: Design) -> Mean:
     """Weight each group's mean by its share of the study. It takes two graded values or more."""
@@ -113,13 +122,14 @@ def stratified_mean(values: Floats, design: Design) -> Mean:
 def t_interval(mean: Mean, lowest: float) -> Interval:
     """For values from `lowest` to 1."""
     error, freedom = mean.error()
-    below = above = t_critical(freedom) * error
+    below = t_critical(freedom) * math.hypot(error, mean.surprise(lowest))
+    above = t_critical(freedom) * math.hypot(error, mean.surprise(1))
     if is_constant(graded := mean.graded):
         # The variance says nothing then. The graded groups may still hold a few other values.
         weight = float(mean.design.sizes[~mean.design.ruled].sum() / mean.design.sizes.sum())
         low, high = steady_interval(float(graded[0]), len(graded), lowest)
-        below = math.hypot(below, weight * (graded[0] - low))
-        above = math.hypot(above, weight * (high - graded[0]))
+        below = max(below, weight * (float(graded[0]) - low))
+        above = max(above, weight * (high - float(graded[0])))
     return max(lowest, mean.value - below), min(1.0, mean.value + above)
 
 
@@ -128,23 +138,19 @@ def wilson_interval(mean: Mean) -> Interval:
     variance at p is p (1 - p) / N + b (p - K) (K + W - p).
 
     W is the share of the photos that is in partly sampled groups, and K is what the other groups
-    add to the mean. With one group this is Wilson's interval for its sample.
+    add to the mean. With one group this is Wilson's interval for its sample, before `surprise`.
     """
     shares, partly = mean.design.sizes / mean.design.sizes.sum(), mean.factors > 0
-    a, b = 1 / float(mean.design.sizes.sum()), 0.0
     w, k = float(shares[partly].sum()), float(shares[~partly] @ mean.means[~partly])
-    if w:
-        rate = (mean.value - k) / w
-        b = float(mean.factors.sum()) / w**2
-        if 0 < rate < 1:
-            # The groups with the fewest grades may also be those that vary most.
-            by_group = float(mean.factors @ (mean.means * (1 - mean.means))) / w**2
-            b = max(b, by_group / (rate * (1 - rate)))
-    z2, p = Z_ALPHA**2, mean.value
+    a, b = 1 / float(mean.design.sizes.sum()), float(mean.factors.sum()) / w**2 if w else 0.0
+    # The two roots of a quadratic in p.
+    z2, value = Z_ALPHA**2, mean.value
     square = 1 + z2 * (a + b)
-    centre = (p + z2 * (a + b * (2 * k + w)) / 2) / square
-    margin = math.sqrt(max(0.0, centre**2 - (p**2 + z2 * b * k * (k + w)) / square))
-    return max(0.0, min(p, centre - margin)), min(1.0, max(p, centre + margin))
+    centre = (value + z2 * (a + b * (2 * k + w)) / 2) / square
+    margin = math.sqrt(max(0.0, centre**2 - (value**2 + z2 * b * k * (k + w)) / square))
+    below = math.hypot(value - (centre - margin), Z_ALPHA * mean.surprise(0))
+    above = math.hypot(centre + margin - value, Z_ALPHA * mean.surprise(1))
+    return max(0.0, value - below), min(1.0, value + above)
 
 
 def p_value(low: Mean, high: Mean) -> float:
@@ -152,9 +158,10 @@ def p_value(low: Mean, high: Mean) -> float:
 
     It tests the one that is nearer to 0. No p is less than the sign test's for as many photos.
     """
-    if low.value <= 0 <= high.value:
+    if low.value <= TOLERANCE and high.value >= -TOLERANCE:
         return 1.0
-    nearer = low if low.value > 0 else high
+    nearer, end = (low, -1) if low.value > 0 else (high, 1)
     error, freedom = nearer.error()
+    error = math.hypot(error, nearer.surprise(end))
     p = t_tails(nearer.value / error, freedom) if error else 0.0
     return max(p, math.ldexp(1, 1 - len(nearer.graded)), sys.float_info.min)
