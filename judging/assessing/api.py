@@ -12,7 +12,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from judging.assessing import desk, shapes
-from judging.assessing.assignments import claim_photo, find_assignment, release_photo
+from judging.assessing.assignments import (
+    claim_photo,
+    find_assignment,
+    release_photo,
+    take_back_photo,
+)
 from judging.assessing.grades import NOT_ASSIGNED, GivenGrade, record_judgments
 from judging.models import Assignment, Member, Role
 from judging.people.access import member_for
@@ -113,4 +118,11 @@ class Release(APIView):
         """Pass a photo's ungraded tags on to someone else. You are not offered it again."""
         member = _assessor(request, slug)
         release_photo(assignment=_own(member, handle), **shapes.JudgingRelease.read(request.data))
+        return Response(desk.standing(member))
+
+    @_operation("take_back_photo", responses={200: shapes.JudgingStanding})
+    def delete(self, request: Request, slug: str, handle: str) -> Response:
+        """Undo passing a photo on, or reporting it. It is yours again if nobody else has it."""
+        member = _assessor(request, slug)
+        take_back_photo(member=member, assignment=_own(member, handle))
         return Response(desk.standing(member))

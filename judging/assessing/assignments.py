@@ -75,6 +75,17 @@ def release_photo(*, assignment: Assignment, broken: bool = False) -> None:
         workload.refresh(study, [assignment.photo_id])
 
 
+def take_back_photo(*, member: Member, assignment: Assignment) -> None:
+    """Undo `release_photo`. The claim is held again, unless its tags have gone to others."""
+    with grading(assignment.study_id) as study:
+        released = study.assignments.filter(state__in=(State.PASSED, State.BROKEN))
+        if released.filter(pk=assignment.pk).update(state=State.LAPSED):
+            assignment.state = State.LAPSED
+            workload.refresh(study, [assignment.photo_id])
+            if present_member(study, member.pk).may_hold_claims:
+                _resume(study, assignment, timezone.now(), ahead=False)
+
+
 def find_assignment(member: Member, handle: str) -> Assignment | None:
     return find(Assignment, "handle = %s AND member_id = %s", [handle, member.pk])
 

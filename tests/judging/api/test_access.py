@@ -18,7 +18,8 @@ from tests.judging.api.script import OPERATIONS, Script, bearer, undone
 
 #: The least role for each operation on a study. These ids and roles are promises.
 ROLES = {
-    "assessor": "claim_photo save_grades list_own_assignments get_own_assignment release_photo",
+    "assessor": "claim_photo save_grades list_own_assignments get_own_assignment release_photo "
+    "take_back_photo",
     "researcher": (
         "get_study get_image list_runs import_runs recommend tune list_jobs get_job confirm_job "
         "discard_job get_progress list_judgments get_report get_figure list_photo_scores export"

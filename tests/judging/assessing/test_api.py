@@ -153,6 +153,20 @@ def test_a_photo_with_tags_added_later_is_counted_and_listed_once(study, assesso
     assert all(assignment.handle in page for assignment in first + later)
 
 
+def test_a_photo_that_was_passed_on_can_be_taken_back_unless_someone_else_has_it(make_study):
+    study = make_study(photos=1)
+    desk, other = Desk(join(study, "a")), join(study, "b")
+    handle = desk.claim()["id"]
+    url = reverse("judge_release", args=[study.slug, handle])
+    desk.post("release", {"broken": True}, handle)
+    assert [desk.client.delete(url).json()["held"] for _ in range(2)] == [[handle], [handle]]
+    assert claim_photo(member=other) is None
+    desk.post("release", {}, handle)
+    assert claim_photo(member=other)
+    assert desk.client.delete(url).json()["held"] == []
+    assert signed_in(other).delete(url).status_code == 404
+
+
 def test_a_refused_grade_has_its_reason_and_does_not_block_the_rest(desk, study):
     theirs = claim_photo(member=join(study, "other"))
     mine = desk.assignment["id"]
