@@ -12,6 +12,7 @@ COMMANDS = {
     "worker": "Run background jobs, beside a web server of your own",
     "score": "Score runs against gold tags, with no study",
     "create_study": "Create a study",
+    "import_study": "Make a study from a publication zip",
     "import_photos": "Add or update a study's photos",
     "import_runs": "Add systems' runs",
     "pool": "Pool the runs' top tags for judging",

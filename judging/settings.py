@@ -95,6 +95,7 @@ OPERATIONS = [
     "judging.systems.operations.RECOMMEND",
     "judging.systems.operations.TUNE",
     "judging.photos.operations.SAMPLE",
+    "judging.publication.operations.IMPORT_STUDY",
 ]
 
 AUTH_USER_MODEL = "judging.Account"

@@ -7,6 +7,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     # First, since every grade is looked up here. The API reference lists the rest in this order.
     path("", include("judging.assessing.urls")),
     path("", include("judging.studies.urls")),
+    path("", include("judging.publication.urls")),
     path("", include("judging.photos.urls")),
     path("", include("judging.runs.urls")),
     path("", include("judging.systems.urls")),

@@ -19,6 +19,7 @@ from judging.db.transactions import atomic_write
 from judging.jobs.lifecycle import discard_open_jobs
 from judging.jobs.summary import Summary, tracked
 from judging.models import Account, Study
+from judging.models.studies import IS_DRAFT
 from scoring.errors import InputError, counted, some
 from scoring.support.progress import Progress, silent
 
@@ -51,7 +52,7 @@ def restore(*, path: Path, replace: bool = False, progress: Progress = silent) -
 
 
 def _is_in_use(*, refuse: bool) -> bool:
-    studies = list(Study.objects.order_by("slug").values_list("slug", flat=True))
+    studies = list(Study.objects.exclude(IS_DRAFT).order_by("slug").values_list("slug", flat=True))
     accounts = Account.objects.count()
     if (studies or accounts) and refuse:
         held = "no study"

@@ -1,6 +1,7 @@
 """The two kinds of transaction: writing to one study, and reading a consistent view."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from typing import Any
@@ -56,6 +57,16 @@ def grading(study: Study | int) -> Iterator[Study]:
         if current is None:
             raise InputError("The study has been deleted. Nothing was changed.")
         yield current
+
+
+@contextmanager
+def in_turns() -> Iterator[None]:
+    """Around each of many transactions in a row, so that other writers get in between them."""
+    started = time.monotonic()
+    yield
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        # Another process finds SQLite free only by polling.
+        time.sleep((time.monotonic() - started) / 2)
 
 
 @contextmanager

@@ -60,6 +60,8 @@ class Operation(Generic[Declared]):
     page: str
     #: The text of the button that confirms a dry run.
     confirm: str
+    #: Removes what a crash of it may leave. The worker calls it now and then.
+    tidy_up: Callable[[], None] | None = None
 
 
 @cache

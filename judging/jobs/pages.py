@@ -39,6 +39,10 @@ def job_page(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
 @never_cache
 def job_progress(request: HttpRequest, slug: str, handle: str) -> JsonResponse:
     _, job = _job_for(request, slug, handle)
+    return progress_of(job)
+
+
+def progress_of(job: Job) -> JsonResponse:
     return JsonResponse(
         {"active": job.is_active, "stage": job.stage, "done": job.done, "total": job.total}
     )

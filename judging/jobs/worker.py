@@ -10,6 +10,7 @@ from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
 from judging.jobs.lifecycle import end_abandoned_jobs
+from judging.jobs.operations import operations
 from judging.models import PhotoPool, Study
 from judging.queue.workload import settle
 
@@ -33,6 +34,9 @@ def run_ready_jobs() -> None:
 def tidy_up() -> None:
     """Finish what a crash left: its jobs, and its updates of the queue."""
     end_abandoned_jobs()
+    for operation in operations().values():
+        if operation.tidy_up:
+            operation.tidy_up()
     stale = PhotoPool.objects.filter(stale=True)
     for study in Study.objects.filter(pk__in=stale.values("study")):
         settle(study)

@@ -11,6 +11,10 @@ from judging.models.handles import new_handle
 MAX_DEPTH = 100
 MAX_OVERLAP = 20
 MAX_INSTRUCTIONS = 20_000
+#: Starts the name of a study that is still being imported. No address can hold it, so no page or
+#: route reaches such a draft.
+DRAFT_MARK = "~"
+IS_DRAFT = Q(slug__startswith=DRAFT_MARK)
 CONTEXT_FIELDS = {
     "title": "Title",
     "tags": "The owner’s tags",

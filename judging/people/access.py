@@ -10,6 +10,7 @@ from django.http import Http404
 
 from judging.db.rows import find
 from judging.models import Account, Member, Photo, Role, Study
+from judging.models.studies import IS_DRAFT
 from judging.people.members import admit_admin
 from judging.web.api.routes import Gate
 
@@ -61,7 +62,7 @@ def study_for(user: Visitor, slug: str, role: Role | None) -> Study:
 def studies_for(user: Visitor, role: Role | None = None) -> QuerySet[Study]:
     """The studies for which `study_for` would let the visitor in, by name."""
     account = account_of(user)
-    studies = Study.objects.order_by("slug")
+    studies = Study.objects.exclude(IS_DRAFT).order_by("slug")
     if account.is_superuser:
         return studies
     return studies.filter(

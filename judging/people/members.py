@@ -48,7 +48,7 @@ def admit_admin(*, study: Study, account: Account) -> Member:
     with writing(study) as study:
         member = study.members.filter(account=account).first()
         if member is None:
-            name = _free_name(study, account.username[: MAX_NAME - 10])
+            name = free_name(study, account.username[: MAX_NAME - 10])
             member = Member(study=study, account=account, name=name, joined_at=timezone.now())
         _save(member, role=Role.ADMIN)
         return member
@@ -121,7 +121,7 @@ def _save(member: Member, *, role: str | None = None, topics: list[str] | None =
     drop_lost_claims(member)
 
 
-def _free_name(study: Study, wanted: str) -> str:
+def free_name(study: Study, wanted: str) -> str:
     taken = set(study.members.values_list("name", flat=True))
     name, number = wanted, 1
     while name in taken:

@@ -51,6 +51,8 @@ def current_pace(study: Study, grades_left: int) -> Pace | None:
     """
     now = timezone.now()
     given = Judgment.objects.filter(member__study=study, imported=False)
+    # Grades that came with a publication have no time of their own, and carry the study's.
+    given = given.exclude(judged_at=study.created_at)
     figures: dict[str, Aggregate] = {}
     for name, span in PACE_PERIODS.items():
         figures[f"{name}_count"] = Count("pk", filter=Q(judged_at__gte=now - span))

@@ -7,18 +7,16 @@ kept so that they can be searched. Every function that writes needs the study's 
 
 import hashlib
 import json
-import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from judging.db.bulk import batches, execute, marks, select
-from judging.db.transactions import grading
+from judging.db.transactions import grading, in_turns
 from judging.models import Assignment, PhotoPool, Study
 from judging.models.studies import has_image
 from judging.queue.votes import load_votes
@@ -203,13 +201,9 @@ def settle(study: Study, progress: Progress = silent) -> None:
     """Refresh every stale photo, in transactions short enough for judging to go on between them."""
     done, total = 0, study.pools.filter(stale=True).count()
     while done < total:
-        started = time.monotonic()
-        with grading(study) as current:
+        with in_turns(), grading(study) as current:
             count = refresh_stale(current)
         if count < BATCH:
             return
         done += count
         progress("Updating the queue", done, total)
-        if connection.vendor == "sqlite":
-            # Another process finds SQLite free only by polling.
-            time.sleep((time.monotonic() - started) / 2)

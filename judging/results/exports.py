@@ -10,6 +10,7 @@ from functools import partial
 
 from judging.db.transactions import reading
 from judging.models import Role, Study
+from judging.publication.packing import published_study
 from judging.queue.reuse import reused, study_data
 from judging.queue.snapshot import judgment_records
 from judging.results.downloads import IN_MEMORY, Download, scratch_file, written
@@ -17,7 +18,7 @@ from judging.results.options import ExportOptions
 from scoring.core.study import StudyData
 from scoring.errors import InputError, quoted
 from scoring.export.files import Export, Exporter, encoded, write_zip
-from scoring.export.publication import Credit, publication
+from scoring.export.publication import publication
 
 #: Each kind of export, with the role that it needs.
 EXPORTS = {
@@ -35,10 +36,9 @@ def build_export(study: Study, kind: str, options: ExportOptions) -> Export:
     if kind == "publication":
         with reading():
             data, records = study_data(study), list(judgment_records(study))
-            rows = study.photos.values_list("key", *Credit._fields[1:])
-            credits = [Credit(*row) for row in rows]
+            published = published_study(study)
         unjudged = options.unjudged or "skip"
-        return publication(data, records, credits, **options.scope, unjudged=unjudged)
+        return publication(data, records, published, **options.scope, unjudged=unjudged)
     with reading():
         exporter = Exporter(study_data(study), **options.scope, unjudged=options.unjudged)
         if kind == "judgments":

@@ -96,7 +96,7 @@ def remove_run(*, run: Run) -> None:
 def _compared(run: NewRun, photo_count: int, old: Run | None) -> tuple[str, dict[str, Any]]:
     """How the run differs from the system's present one, and the columns to store for it."""
     values: dict[str, Any] = {
-        "digest": _digest(run),
+        "digest": rankings_digest(run.rankings),
         "photo_count": photo_count,
         "provenance": dict(run.provenance),
         "pooled": False,
@@ -128,10 +128,10 @@ def _by_system(runs: Sequence[NewRun]) -> dict[str, NewRun]:
     return found
 
 
-def _digest(run: NewRun) -> str:
+def rankings_digest(rankings: Mapping[str, Sequence[str]]) -> str:
     digest = hashlib.sha256()
-    for key in sorted(run.rankings):
-        digest.update(as_json([key, *run.rankings[key]]).encode())
+    for key in sorted(rankings):
+        digest.update(as_json([key, *rankings[key]]).encode())
     return digest.hexdigest()
 
 

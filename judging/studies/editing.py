@@ -7,7 +7,7 @@ from django.db import IntegrityError
 
 from judging.db.transactions import atomic_write, writing
 from judging.models import Account, Adjudication, Judgment, Study
-from judging.models.studies import CONTEXT_FIELDS
+from judging.models.studies import CONTEXT_FIELDS, IS_DRAFT
 from judging.people.members import admit_admin
 from judging.queue import workload
 from judging.queue.claims import lapse
@@ -18,9 +18,10 @@ from scoring.errors import InputError, counted, quoted, some
 
 def find_study(slug: str) -> Study:
     """For commands, which act with full rights."""
-    if study := Study.objects.filter(slug=slug).first():
+    studies = Study.objects.exclude(IS_DRAFT)
+    if study := studies.filter(slug=slug).first():
         return study
-    known = some(Study.objects.order_by("slug").values_list("slug", flat=True), 10)
+    known = some(studies.order_by("slug").values_list("slug", flat=True), 10)
     hint = f"The studies are {known}." if known else "Create it with `tagpool create_study`."
     raise InputError(f"There is no study {quoted(slug)}. {hint}")
 
@@ -30,23 +31,42 @@ def create_study(
 ) -> Study:
     study = Study(slug=slug, simulated=simulated)
     _apply(study, settings)
+    check_new_name(slug)
+    with atomic_write():
+        _save_new(study)
+        if admin:
+            admit_admin(study=study, account=admin)
+    return study
+
+
+def name_study(*, draft: Study, slug: str, simulated: bool, pool_outdated: bool) -> None:
+    """Make a draft a study that people can see."""
+    with writing(draft) as study:
+        study.slug, study.simulated, study.pool_outdated = slug, simulated, pool_outdated
+        _save_new(study)
+
+
+def check_new_name(slug: str) -> None:
     try:
-        study.clean_fields()
+        Study._meta.get_field("slug").clean(slug, None)
     except ValidationError:
         raise InputError(
             f"{quoted(slug)} cannot be a study’s name. "
             "Use up to 50 letters (a to z), digits, - and _."
         ) from None
-    with atomic_write():
-        try:
-            study.save()
-        except IntegrityError:
-            raise InputError(
-                f"There is already a study {quoted(slug)}. Choose another name."
-            ) from None
-        if admin:
-            admit_admin(study=study, account=admin)
-    return study
+    if Study.objects.filter(slug=slug).exists():
+        raise _taken(slug)
+
+
+def _save_new(study: Study) -> None:
+    try:
+        study.save()
+    except IntegrityError:
+        raise _taken(study.slug) from None
+
+
+def _taken(slug: str) -> InputError:
+    return InputError(f"There is already a study {quoted(slug)}. Choose another name.")
 
 
 def update_study(*, study: Study, **settings: Any) -> Study:

@@ -92,3 +92,5 @@ class StudySettings(Options):
 
 
 SETTINGS = tuple(declared(StudySettings))
+#: A study that is imported from a publication starts open.
+PUBLISHED_SETTINGS = tuple(name for name in SETTINGS if name != "state")

@@ -36,7 +36,7 @@ def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
     pool = _pool_step(study, progress)
     judged = pool.done and progress.complete == progress.tags
     return [
-        _photos_step(study),
+        _photos_step(study, progress),
         _runs_step(study),
         pool,
         _people_step(study, judged),
@@ -45,7 +45,10 @@ def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
             StepName.REPORT,
             done=False,
             status="",
-            advice="Judging is complete.",
+            advice=(
+                "Judging is complete. If you add the run of another system, only its new tags "
+                "will need judging."
+            ),
             action="Read the report",
             page="report",
             role=Role.RESEARCHER,
@@ -61,14 +64,28 @@ def _if_any(number: int, noun: str) -> str:
     return counted(number, noun) if number else ""
 
 
-def _photos_step(study: Study) -> Step:
+def _photos_step(study: Study, progress: StudyProgress) -> Step:
     status = _if_any(study.photos.count(), "photo")
     if imageless := study.photos.filter(HAS_NO_IMAGE).count():
         status += f", {imageless:,} without an image"
+    if imageless and (unseen := _waiting_for_images(study, progress)):
+        advice = (
+            f"All that is left to judge is on {counted(unseen, 'photo')} without an image. "
+            "Add the images, each named after its photo’s id."
+        )
+        return Step(StepName.PHOTOS, False, status, advice, "Add images", "photos")
     advice = (
         "Add the photos that the systems have tagged: images, a table, or saved Flickr responses."
     )
     return Step(StepName.PHOTOS, bool(status), status, advice, "Add photos", "photos")
+
+
+def _waiting_for_images(study: Study, progress: StudyProgress) -> int:
+    """The photos that need grades, if nobody can be shown any of them."""
+    unfinished = study.photos.filter(pool__votes_missing__gt=0)
+    if not progress.grades_left or unfinished.exclude(HAS_NO_IMAGE).exists():
+        return 0
+    return unfinished.count()
 
 
 def _runs_step(study: Study) -> Step:

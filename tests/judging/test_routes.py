@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from types import SimpleNamespace
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -18,6 +19,7 @@ from judging.people.accounts import reset_path, setup_path
 from judging.people.api_tokens import create_token
 from judging.people.members import choose_topics, invite
 from judging.people.options import Invitation
+from judging.publication.operations import start_import
 from tests.cast import join, judge_all, signed_in, start
 
 METHODS = ["GET", "HEAD", "OPTIONS", "TRACE", "POST", "PUT", "PATCH", "DELETE"]
@@ -61,6 +63,8 @@ ROUTES = [
     ),
     *each("admin:app_list", ADMIN | {"outsider"}, ("judging",)),
     *each("api_studies", SIGNED_IN, (), {"POST": ADMIN | {"outsider"}}, '{"slug": "new"}'),
+    *each("import_study api_imports", ADMIN | {"outsider"}),
+    *each("study_import study_import_progress api_import", ADMIN | {"outsider"}, ("@import_job",)),
     *each("study", MEMBERS),
     *each("image", MEMBERS, ("@photo",)),
     *each("judge judge_earlier judge_topics judge_next judge_grades judge_assignments", JUDGE),
@@ -119,6 +123,9 @@ def site(make_study, outsider):
             member.account.set_password("a long enough phrase")
             member.account.save()
         visitors[role] = visitor = SimpleNamespace(client=signed_in(member), token=None)
+        if role in ("admin", "outsider"):
+            upload = SimpleUploadedFile("study.zip", b"PK")
+            visitor.import_job = start_import(account=member.account, file=upload, name=None).handle
         if role != "assessor":
             visitor.token = create_token(account=member.account, label="test")
             visitor.token_number = member.account.tokens.get().pk
@@ -144,6 +151,7 @@ def site(make_study, outsider):
         photos_job=start(members["admin"], "import_photos").handle,
         assignment=visitors["assessor"].assignment,
         token_number=visitors["admin"].token_number,
+        import_job=visitors["admin"].import_job,
     )
 
 

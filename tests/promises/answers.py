@@ -81,7 +81,7 @@ def _answer(client, path):
 
 
 def _parsed(text, kind):
-    if "json" in kind:
+    if "json" in kind and not kind.endswith(".jsonl"):
         return json.loads(text, object_hook=_without_free_keys)
     if "csv" in kind:
         return list(csv.DictReader(io.StringIO(text)))

@@ -11,6 +11,7 @@ from judging.assessing.assignments import claim_photo, release_photo
 from judging.jobs.running import run_job
 from judging.models import Member
 from judging.people.api_tokens import create_token
+from judging.publication.operations import start_import
 from judging.quality.adjudication import adjudicate
 from judging.runs.pool import build_pool
 from judging.web.api.reference import openapi
@@ -145,10 +146,14 @@ def busy_study(make_study):
     held.save()
     job = start(admin, "recommend", strategies=["vote"])
     run_job.call(job.handle)
+    study_import = start_import(account=admin.account, file=upload("a.zip", "PK"), name=None)
+    run_job.call(study_import.handle)
 
     grade = {"assignment": held.handle, "tag": "sea", "grade": "good", "stamp": 10**12}
     details = {
         "create_study": {"body": {"slug": "another"}},
+        "import_study": {"files": ("study.zip", "not a zip")},
+        "get_import": {"path": {"id": study_import.handle}},
         "delete_study": {"query": {"name": study.slug}},
         "import_photos": {"files": ("photos.csv", "photo_id,tags\np9,sea sun\n")},
         "remove_photos": {"body": {"photo_ids": ["p1"]}},

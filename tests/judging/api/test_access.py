@@ -43,7 +43,7 @@ def with_token(account):
 
 def test_every_operation_answers_each_role_as_promised(busy, outsider):
     members, requests = busy
-    assert set(OPERATIONS) == {*NEEDS, "list_studies", "create_study"}
+    assert set(OPERATIONS) == {*NEEDS, "list_studies", "create_study", "import_study", "get_import"}
     clients = {who: with_token(m.account) for who, m in {**members, "outsider": outsider}.items()}
     clients["stranger"] = Client()
     expected, found = {}, {}
@@ -73,6 +73,7 @@ def test_another_study_s_things_cannot_be_reached_through_one_s_own(busy, outsid
         r
         for r in requests.values()
         if {"id", "handle"} & set(r.path) or {"system", "photo_id"} & set(r.body)
+        if "slug" in r.path
     ]
     assert len(named) >= 13
     for request in named:

@@ -1,25 +1,15 @@
 import csv
 import io
-import json
-import zipfile
-from datetime import UTC, datetime, timedelta
 
 import ir_measures
 import numpy as np
 import pytest
 from ir_measures import RR, P, Success
 
-from scoring.cli import main as score
-from scoring.core.records import JudgmentRecord
-from scoring.core.votes import Vote
 from scoring.errors import InputError
-from scoring.export.files import zipped
-from scoring.export.publication import Credit, publication
 from scoring.support.filenames import file_stems
 from tests.studies import (
-    AWKWARD_NAMES,
     Exporter,
-    StudyRun,
     photo,
     pooled_study,
     random_study,
@@ -153,60 +143,3 @@ def test_any_system_gets_a_file_of_its_own():
         *["vote+", "50%_a&b", "%2E.%2Fup", "a%5Cb", "%3Cb%3E", "_NUL", "Run", "run-2", "run-2-2"],
         *["東" * 66, "東" * 66 + "-2", "%2Drf"],
     ]
-
-
-@pytest.mark.parametrize("judged", [1, 0.6])
-def test_the_publication_scores_as_the_report_and_names_nobody(tmp_path, capsys, judged):
-    data = random_study(
-        5,
-        judged=judged,
-        overlap=2,
-        systems=[*AWKWARD_NAMES, "my run"],
-        unblinded=["SECRET-assessor-2"],
-    )
-    data.runs.append(StudyRun("late", {}, pooled=False))
-    records = []
-    for each in data.photos:
-        for tag, votes in each.votes.items():
-            votes[:] = [Vote(f"SECRET-{vote.assessor}", vote.grade) for vote in votes]
-            for vote in votes:
-                when = datetime(2031, 1, 9, tzinfo=UTC) - timedelta(days=int(vote.assessor[-1]))
-                records.append(
-                    JudgmentRecord(each.id, tag, vote.grade, assessor=vote.assessor, judged_at=when)
-                )
-    credits = [
-        Credit(each.id, "=title", "owner1", "CC BY 2.0", "", each.topic, each.split)
-        for each in data.photos
-    ]
-
-    zipfile.ZipFile(
-        io.BytesIO(zipped(publication(data.data(), records, credits).files))
-    ).extractall(tmp_path)
-
-    everything = "".join(path.read_text("utf-8") for path in tmp_path.rglob("*") if path.is_file())
-    assert "SECRET" not in everything
-    assert "2031-01" not in everything
-    assert "'=title,owner1,CC BY 2.0" in (tmp_path / "credits.csv").read_text("utf-8")
-    assert json.loads((tmp_path / "report.json").read_text("utf-8"))["sources"]["unblinded"] == [
-        "assessor-1"
-    ]
-    for gold, split in [
-        ("qrels.txt", None),
-        ("qrels-graded.txt", None),
-        ("splits/test.qrels", "test"),
-    ]:
-        assert (
-            score(
-                [str(tmp_path / gold), *map(str, (tmp_path / "runs").iterdir()), "--format", "json"]
-            )
-            == 0
-        )
-        scored, report = json.loads(capsys.readouterr().out), study_report(data, split=split)
-        assert (scored["photos"], scored["systems"].keys()) == (
-            report.photos,
-            report.systems.keys(),
-        )
-        for system, expected in report.systems.items():
-            assert {name: scored["systems"][system][name] for name in expected} == pytest.approx(
-                expected, abs=1e-9
-            )

@@ -1,0 +1,53 @@
+"""Reading out what a publication holds beside the report, the qrels and the grades."""
+
+from sys import intern
+
+from judging.models import Ranking, Study
+from judging.models.studies import DEFAULT_INSTRUCTIONS
+from judging.studies.options import PUBLISHED_SETTINGS
+from scoring.core.records import PhotoRecord
+from scoring.export.pseudonyms import withhold_contacts
+from scoring.read.publication.model import (
+    TAG_LISTS,
+    TEXTS,
+    Pool,
+    PublishedPhoto,
+    PublishedStudy,
+    System,
+)
+
+_CHUNK = 2000
+
+
+def published_study(study: Study) -> PublishedStudy:
+    """As stored, without grades. Needs `reading`."""
+    study = Study.objects.get(pk=study.pk)
+    runs = {run.pk: run for run in study.runs.order_by("pk")}
+    photos = {}
+    stored = study.photos.order_by("pk").values("pk", "key", "image_url", *TEXTS, *TAG_LISTS)
+    for row in stored.iterator(_CHUNK):
+        pk, key = row.pop("pk"), row.pop("key")
+        photos[pk] = PublishedPhoto(PhotoRecord(key, **row))
+    rankings = Ranking.objects.filter(run__study=study).values_list("photo", "run", "tags")
+    for pk, run_id, tags in rankings.iterator(_CHUNK):
+        photos[pk].rankings[runs[run_id].system] = _shared(tags)
+    pools = study.pools.values_list("pk", "rankings", "retired", "overlap", "position")
+    for pk, pooled, retired, overlap, position in pools.iterator(_CHUNK):
+        photos[pk].pool = Pool(list(map(_shared, pooled)), retired, overlap, position)
+    published = PublishedStudy(
+        name=study.slug,
+        settings={name: getattr(study, name) for name in PUBLISHED_SETTINGS},
+        systems=[System(run.system, run.pooled, run.provenance) for run in runs.values()],
+        simulated_photos=study.simulated,
+        pool_outdated=study.pool_outdated,
+        photos={photo.record.id: photo for photo in photos.values()},
+    )
+    if study.instructions != DEFAULT_INSTRUCTIONS:
+        names = list(study.members.values_list("name", flat=True))
+        withhold_contacts(published, names)
+    return published
+
+
+def _shared(tags: list[str]) -> list[str]:
+    """Equal tags as one object, which saves most of a large study's memory."""
+    return list(map(intern, tags))

@@ -1,0 +1,149 @@
+"""Filling a draft with a published study."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+from judging.assessing.grades import GRADED
+from judging.db.bulk import as_json, as_time, insert
+from judging.db.transactions import in_turns, writing
+from judging.models import Adjudication, GradeChange, Judgment, Photo, PhotoPool, Ranking, Study
+from judging.models.handles import new_handle
+from judging.people.members import free_name
+from judging.queue import workload
+from judging.queue.overlap import position_with_overlap
+from judging.runs.importing import rankings_digest
+from judging.runs.pool import COLUMNS, COUNTS
+from scoring.core.records import JudgmentRecord
+from scoring.export.pseudonyms import number_in
+from scoring.read.publication.model import TAG_LISTS, TEXTS, Pool, PublishedPhoto, PublishedStudy
+from scoring.support.progress import Progress
+
+#: Grades and rankings that one transaction takes: about a tenth of a second.
+_ROWS_AT_ONCE = 3000
+_NO_COUNTS = dict.fromkeys(COUNTS, 0)
+
+
+def fill_draft(draft: Study, published: PublishedStudy, progress: Progress) -> None:
+    """The draft must have the study's settings already."""
+    runs, members = _add_runs(draft, published), _add_assessors(draft, published)
+    done = 0
+    for batch in _batches(published):
+        with in_turns(), writing(draft) as current:
+            photos = _add_photos(current, batch)
+            rankings = (
+                (runs[system], pk, as_json(tags))
+                for pk, photo in photos.items()
+                for system, tags in photo.rankings.items()
+            )
+            insert(Ranking, ["run_id", "photo_id", "tags"], rankings)
+            _add_grades(photos, members, current.created_at)
+            _add_pools(current, {pk: photo.pool for pk, photo in photos.items() if photo.pool})
+        done += len(batch)
+        progress("Storing the study", done, len(published.photos))
+
+
+def assessors(published: PublishedStudy) -> dict[str, JudgmentRecord]:
+    """One grade of each, by name, in the order of their numbers."""
+    grades = (grade for photo in published.photos.values() for grade in photo.grades)
+    found = {grade.assessor or "": grade for grade in grades}
+    return {name: found[name] for name in sorted(found, key=number_in)}
+
+
+def _batches(published: PublishedStudy) -> Iterator[list[PublishedPhoto]]:
+    batch, rows = [], 0
+    for photo in published.photos.values():
+        batch.append(photo)
+        rows += len(photo.grades) + len(photo.rankings)
+        if rows >= _ROWS_AT_ONCE or len(batch) == workload.BATCH:
+            yield batch
+            batch, rows = [], 0
+    if batch:
+        yield batch
+
+
+def _add_runs(draft: Study, published: PublishedStudy) -> dict[str, int]:
+    runs = {}
+    for system in published.systems:
+        rankings = {
+            key: photo.rankings[system.name]
+            for key, photo in published.photos.items()
+            if system.name in photo.rankings
+        }
+        digest = rankings_digest(rankings)
+        with writing(draft):
+            runs[system.name] = draft.runs.create(
+                system=system.name,
+                digest=digest,
+                photo_count=len(rankings),
+                pooled=system.pooled,
+                provenance=system.provenance,
+            ).pk
+    return runs
+
+
+def _add_assessors(draft: Study, published: PublishedStudy) -> dict[str, int]:
+    """Without accounts or links. The importing admin gives way, if a pseudonym is their name."""
+    people = assessors(published)
+    with writing(draft):
+        admins = list(draft.members.all())
+        draft.members.update(name=new_handle())
+        members = {
+            name: draft.members.create(
+                name=name, excluded=grade.excluded, unblinded=grade.unblinded
+            ).pk
+            for name, grade in people.items()
+        }
+        for admin in admins:
+            admin.name = free_name(draft, admin.name)
+            admin.save()
+    return members
+
+
+def _add_photos(study: Study, batch: list[PublishedPhoto]) -> dict[int, PublishedPhoto]:
+    """Returns them by primary key."""
+    columns = ["study_id", "key", "handle", "image", "image_digest", "image_url"]
+    rows = []
+    for record in (photo.record for photo in batch):
+        texts = [getattr(record, name) or "" for name in TEXTS]
+        lists = [as_json(getattr(record, name) or []) for name in TAG_LISTS]
+        rows.append(
+            (study.pk, record.id, new_handle(), "", "", record.image_url or "", *texts, *lists)
+        )
+    insert(Photo, [*columns, *TEXTS, *TAG_LISTS], rows)
+    stored = study.photos.filter(key__in=[photo.record.id for photo in batch])
+    numbers = dict(stored.values_list("key", "pk"))
+    return {numbers[photo.record.id]: photo for photo in batch}
+
+
+def _add_grades(
+    photos: Mapping[int, PublishedPhoto], members: Mapping[str, int], time: datetime
+) -> None:
+    """Each stays imported or not, as it was, since a report tells which grades were blind."""
+    when = as_time(time)
+    votes, rulings, history = [], [], []
+    for pk, photo in photos.items():
+        for each in photo.grades:
+            member = members[each.assessor or ""]
+            row = (pk, member, each.tag, str(each.grade), each.imported, each.simulated, when)
+            history.append((*row, each.adjudication, 0))
+            if each.adjudication:
+                rulings.append(row)
+            else:
+                votes.append((*row, each.late, each.milliseconds))
+    insert(Judgment, [*GRADED, "late", "milliseconds"], votes)
+    insert(Adjudication, GRADED, rulings)
+    insert(GradeChange, [*GRADED, "adjudication", "stamp"], history)
+
+
+def _add_pools(study: Study, pools: Mapping[int, Pool]) -> None:
+    rows = []
+    for pk, pool in pools.items():
+        position = pool.position
+        if position is None:
+            position = position_with_overlap(secrets.randbits(52), several=pool.overlap > 1)
+        lists = map(as_json, (pool.tags, pool.rankings, pool.retired))
+        counts = _NO_COUNTS | {"overlap": pool.overlap}
+        rows.append((pk, *lists, position, study.pk, *counts.values(), *workload.STALE.values()))
+    insert(PhotoPool, [*COLUMNS, "study_id", *COUNTS, *workload.STALE], rows)
+    workload.refresh(study, pools)
