@@ -65,12 +65,17 @@ class ExportChoice(ActionForm):
     photos = forms.ChoiceField(
         choices={"": "The test split, if any", "all": "All photos"}, required=False
     )
-    unjudged = forms.ChoiceField(label="Unjudged tags", choices=UNJUDGED_CHOICES, required=False)
+    unjudged = forms.ChoiceField(
+        label="Unjudged tags",
+        choices=UNJUDGED_CHOICES | {"": "No rule"},
+        initial="skip",
+        required=False,
+    )
 
 
 def _options(request: HttpRequest, study: Study, kind: str, graded: bool) -> ExportOptions:
     split = None if request.POST.get("photos") == "all" else opening_split(study)
-    unjudged = request.POST.get("unjudged") or "skip"
+    unjudged = request.POST.get("unjudged", "skip") or None
     return ExportOptions(split=split, unjudged=unjudged, graded=graded).for_kind(kind)
 
 

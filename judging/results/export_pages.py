@@ -43,6 +43,8 @@ def _offers(member: Member, form: ChoiceForm) -> dict[str, Any]:
         other = offer(kind, so_far)
         if "url" in other and other["holds"] != offers[kind]["holds"]:
             offers[f"{kind}_so_far"] = other
+            if "url" not in offers[kind]:
+                offers[kind]["holds"] = "No photo is fully judged yet. What there is comes below."
     return offers
 
 

@@ -95,6 +95,13 @@ class ChoiceForm(ReportForm):
         kept = self.kept([key for key in keys if key not in changes])
         return "?" + urlencode([*changes.items(), *kept])
 
+    def offer_system(self, key: str, blank: str) -> None:
+        """One of the chosen systems. One that has just been unticked is forgotten."""
+        names = [name for name in self.systems if name in self.sent.getlist("system", self.systems)]
+        if self.sent.get(key) in set(self.systems) - set(names):
+            del self.sent[key]
+        self.offer(key, [("", blank), *named(names).items()])
+
     def described(self) -> list[str]:
         """The selection, in a few words each."""
         split, topic, unjudged, systems = (self.cleaned_data.get(key) for key in SELECTION)
@@ -120,7 +127,7 @@ class BrowseForm(ChoiceForm):
     def __init__(self, study: Study, query: QueryDict) -> None:
         super().__init__(study, query)
         for name in "ab":
-            self.offer(name, [("", "No system"), *named(self.systems).items()])
+            self.offer_system(name, "No system")
         self.measures = list(MeasuresInput().format_value(self["measure"].value()))
         self.offer("by", named(self.measures).items())
 
@@ -138,4 +145,4 @@ class TagsForm(ChoiceForm):
 
     def __init__(self, study: Study, query: QueryDict) -> None:
         super().__init__(study, query)
-        self.offer("of", [("", "Each system"), *named(self.systems).items()])
+        self.offer_system("of", "Each system")

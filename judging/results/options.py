@@ -76,7 +76,7 @@ class ExportOptions(Scope):
         None,
         "Hold just the photos that a report with this choice averages over.",
         label="Unjudged tags",
-        choices={"": "Keep whatever is judged", **UNJUDGED_CHOICES},
+        choices={"": "No rule", **UNJUDGED_CHOICES},
     )
     graded: bool = option(False, "In qrels, label very good 2 and not 1.")
 

@@ -43,12 +43,12 @@ def report_page(
     request: HttpRequest, member: Member, form: ChoiceForm, here: str, **context: Any
 ) -> HttpResponse:
     """`here` is a key of PARTS, or `photos`."""
-    slug, query = form.slug, form.query()
-    links = [(key, reverse("report_part", args=[slug, key]), p.name) for key, p in PARTS.items()]
-    links[0] = ("summary", reverse("report", args=[slug]), "Summary")
-    links.insert(2, ("photos", reverse("report_photos", args=[slug]), "Photo by photo"))
+    names = {key: part.name for key, part in PARTS.items()} | {"methods": "Methods and files"}
+    links = [(key, reverse("report_part", args=[form.slug, key]), names[key]) for key in names]
+    links[0] = ("summary", reverse("report", args=[form.slug]), names["summary"])
+    links.insert(2, ("photos", reverse("report_photos", args=[form.slug]), "Photo by photo"))
     template = here if here in TEMPLATED else "report"
-    context |= {"form": form, "carried": query, "parts": links, "here": here}
+    context |= {"form": form, "carried": form.query(), "parts": links, "here": here}
     return study_page(request, member, f"results/{template}", part=PARTS.get(here), **context)
 
 

@@ -48,10 +48,9 @@ def cut_off(page):
 
 
 def part(page, name):
-    page.get_by_role("navigation", name="Parts").get_by_role("link", name=name).click()
-    expect(page.get_by_role("link", name=name, exact=True)).to_have_attribute(
-        "aria-current", "page"
-    )
+    link = page.get_by_role("navigation", name="Parts").get_by_role("link", name=name)
+    link.click()
+    expect(link).to_have_attribute("aria-current", "page")
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (390, 844)], ids=["desktop", "phone"])

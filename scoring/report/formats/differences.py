@@ -18,8 +18,6 @@ from scoring.report.model import Comparison, Report
 from scoring.report.verdict import verdict
 from scoring.stats.statistics import ALPHA, POWER
 
-#: With more pairs than five systems make, the tables are folded away.
-MANY_PAIRS = 10
 _HEADER = ("Pair", "Lead", "Holm’s p", "Photos won", "Photos needed")
 
 
@@ -27,13 +25,18 @@ def differences(report: Report) -> Blocks:
     if not report.lead.photos:
         yield "Once photos are judged, this part tests whether one system really beats another."
         return
-    band = " A grey band runs from the lowest to the highest possible score."
-    dot = "an estimate" if report.estimated else "a score"
-    reading = f"A dot is {dot}, and its line the 95% interval."
-    yield Picture("scores", "", reading + band if report.shows_bounds else reading)
-    if not report.lead.comparisons:
+    if report.lead.comparisons:
+        yield from _tests(report)
+    else:
         yield "There is no pair of systems to compare."
-        return
+    dot = "an estimate" if report.estimated else "a score"
+    reading = f"A dot is {dot}, and its line the 95% interval. All panels have the same scale."
+    if report.shows_bounds:
+        reading += " A grey band runs from the lowest to the highest possible score."
+    yield Picture("scores", "The scores side by side", reading)
+
+
+def _tests(report: Report) -> Blocks:
     options = report.options
     test = name_of_test(report)
     yield (
@@ -51,8 +54,7 @@ def differences(report: Report) -> Blocks:
     first = verdict(report).measure
     for measure in report.measures:
         if rows := [_row(pair) for pair in pairs(report, measure)]:
-            folded = measure != first or (len(rows) > MANY_PAIRS and not options.baseline)
-            yield Table(f"{kind} in {measure}", _HEADER, rows, reading, detail=folded)
+            yield Table(f"{kind} in {measure}", _HEADER, rows, reading, detail=measure != first)
 
 
 def name_of_test(report: Report) -> str:

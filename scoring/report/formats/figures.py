@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable
 from functools import partial
+from math import ceil, floor
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
@@ -85,6 +86,15 @@ def system_style(report: Report, system: str, *, line: bool = False) -> dict[str
     }
 
 
+def _scale(report: Report) -> tuple[float, float]:
+    """One for all panels, so that equal gaps look equal. It ends on tenths."""
+    values = [value or 0 for row in report.lead.systems.values() for value in row.values()]
+    for ranges in (report.lead.intervals, report.bounds):
+        values += [end for row in ranges.values() for ends in row.values() for end in ends or ()]
+    low = min(floor(min(values) * 10), 9)
+    return low / 10, max(ceil(max(values) * 10), low + 1) / 10
+
+
 def _dots(report: Report, measure: str, axes: Axes) -> None:
     systems = ranked(report)
     for row, system in enumerate(systems):
@@ -100,13 +110,11 @@ def _dots(report: Report, measure: str, axes: Axes) -> None:
     axes.set_yticks(range(len(systems)), [label(system) for system in systems])
     axes.set_ylim(len(systems) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
-    # Every panel has the whole scale, so that equal gaps look equal.
-    axes.set_xlim(0, 1)
-    axes.set_xticks([0, 0.5, 1])
-    axes.set_xticks([step / 10 for step in range(10)], minor=True)
+    axes.set_xlim(_scale(report))
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     if is_percent(measure):
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(axis="x", which="both")
+    axes.grid(axis="x")
     axes.set_title(f"{measure}, estimated" if report.estimated else measure)
 
 

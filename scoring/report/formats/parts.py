@@ -31,5 +31,5 @@ PARTS = {
     "tags": Part("Tags", "Which tags go right, and which wrong?", tags),
     "exact-match": Part("Exact match", "What does exact match miss?", exact_match),
     "grades": Part("Grades", "Can the grades be trusted?", grades),
-    "methods": Part("Methods and files", "A methods paragraph for your paper", _methods),
+    "methods": Part("Methods", "A methods paragraph for your paper", _methods),
 }

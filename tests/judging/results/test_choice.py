@@ -169,3 +169,8 @@ def test_no_page_speaks_of_flags(client, study, stage):
         page = client.get(address)
         assert page.status_code == 200 and "notice error" not in page.text
         assert not re.findall(r".{40} --[a-z]+", page.text)
+
+
+def test_unticking_a_system_that_the_photos_were_sorted_by_is_no_error(client):
+    page = client.get(f"{PAGES[-1]}?a=beta&b=alpha&system=alpha")
+    assert photos_in(page) == ["p2", "p3", "p4", "p5", "p6"]

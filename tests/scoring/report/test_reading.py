@@ -88,7 +88,7 @@ def test_estimates_lead_while_a_study_is_unfinished(unfinished, format):
 
 def test_the_figure_shows_the_estimates_with_one_scale_for_every_panel(unfinished):
     panels = drawn(unfinished, "scores")
-    assert {panel.get_xlim() for panel in panels} == {(0, 1)}
+    assert {panel.get_xlim() for panel in panels} == {(0, 0.8)}
     assert panels[1].get_title() == "S@1, estimated"
     dots = [line.get_xdata()[0] for line in panels[1].lines if len(line.get_xdata()) == 1]
     assert dots == [pytest.approx(0.25), 0, 0]
