@@ -6,9 +6,12 @@ on every tenth photo. Each side then gets a copy of that SQLite database, and a 
 
 Pages are timed over HTTP, by the wall clock. The report is opened once, an assessor saves a grade,
 and it is opened again ("after a grade") and once more ("again"). The photo browser and the Export
-tab follow. Memory is the server's peak resident size by then, which needs Linux. Exports and
-`tagpool report` are timed as whole commands, which find nothing to reuse. The two sides' exports
-must be the same bytes, and their reports the same scores and counts.
+tab follow. Memory is the server's peak resident size by then, which needs Linux.
+
+Exports and `tagpool report` are timed as whole commands, with their start-up. "First" is with the
+study's temporary file of arrays deleted, as after a change of photos, runs or people. The other
+figure is just after a new grade. The old code keeps nothing, so its one time serves for both. The
+two sides must export the same lines, and report the same scores and counts.
 
 Today's code runs `--repeats` times, of which the median counts, and also on a tenth of the photos.
 Last, an assessor saves grades while the report is opened over and over.
@@ -49,7 +52,10 @@ TARGETS = {
     "Export tab": 50,
     "export judgments": 5,
     "export qrels": 5,
-    "tagpool report": None,
+    "tagpool report": 10,
+    "export judgments, first": 5,
+    "export qrels, first": 5,
+    "tagpool report, first": None,
 }
 SAME_KEYS = ("photos", "systems", "grades", "votes", "coverage", "by_topic", "sensitivity")
 
@@ -176,21 +182,34 @@ def saves_while_reading(reader, grader):
         reading.join()
 
 
+def commands(folder):
+    folder.mkdir(exist_ok=True)
+    return {
+        "export judgments": ["export", STUDY, "judgments", "-o", folder / "judgments.csv"],
+        "export qrels": ["export", STUDY, "qrels", "-o", folder / "qrels.txt"],
+        "tagpool report": ["report", STUDY, "--format", "json", "-o", folder / "report.json"],
+    }
+
+
 def measure(folder, code, data, repeats):
     """Seconds and peak megabytes by what was timed, and the seconds of saves."""
     seconds, megabytes = defaultdict(list), {}
+
+    def run(name, arguments):
+        taken, megabytes[name] = timed_command(server, *arguments)
+        seconds[name].append(taken)
+
+    def forget():
+        for file in (folder / "data" / "tmp").glob("*.arrays"):
+            file.unlink()
+
     shutil.copytree(data, folder / "data")
     with installation(folder, code) as server:
         reading = server.invite(STUDY, "researcher-1", "--role", "researcher")
         grading = server.invite(STUDY, "assessor-1")
-        commands = {
-            "export judgments": ["export", STUDY, "judgments", "-o", folder / "judgments.csv"],
-            "export qrels": ["export", STUDY, "qrels", "-o", folder / "qrels.txt"],
-            "tagpool report": ["report", STUDY, "--format", "json", "-o", folder / "report.json"],
-        }
-        for name, arguments in [*commands.items()] * repeats:
-            taken, megabytes[name] = timed_command(server, *arguments)
-            seconds[name].append(taken)
+        for name, arguments in [*commands(folder).items()] * repeats:
+            forget()
+            run(f"{name}, first", arguments)
 
         server.start()
         reader, grader = Visitor(reading), Grader(grading)
@@ -202,15 +221,25 @@ def measure(folder, code, data, repeats):
             seconds["photo browser"].append(timed_page(reader, f"{REPORT}photos/?a=d&b=a"))
             seconds["Export tab"].append(timed_page(reader, f"/studies/{STUDY}/export/"))
         megabytes["report after a grade"] = peak_megabytes(server.process.pid)
+        for name, arguments in [*commands(folder / "later").items()] * repeats:
+            if code == ROOT:
+                grader.change()
+                run(name, arguments)
+            else:
+                seconds[name] = seconds[f"{name}, first"]
+                megabytes[name] = megabytes[f"{name}, first"]
         saves = saves_while_reading(reader, grader)
         server.stop()
     return {name: statistics.median(each) for name, each in seconds.items()}, megabytes, saves
 
 
 def require_same_results(old, new):
-    for name in ("judgments.csv", "qrels.txt"):
-        if not filecmp.cmp(old / name, new / name, shallow=False):
-            sys.exit(f"{name} differs")
+    if not filecmp.cmp(old / "qrels.txt", new / "qrels.txt", shallow=False):
+        sys.exit("The qrels differ")
+    with (old / "judgments.csv").open() as before, (new / "judgments.csv").open() as after:
+        # Today's file has one more column, at the end.
+        if any(a[:-1] != b.rpartition(",")[0] for a, b in zip(before, after, strict=True)):
+            sys.exit("The judgments differ")
     reports = [json.loads((side / "report.json").read_text()) for side in (old, new)]
     if differing := [key for key in SAME_KEYS if reports[0][key] != reports[1][key]]:
         sys.exit(f"The reports differ in {', '.join(differing)}")

@@ -8,7 +8,7 @@ import numpy as np
 import pytrec_eval
 
 from scoring.core import selection
-from scoring.core.assembly import Assembly
+from scoring.core.assembly import Assembly, PhotoColumns
 from scoring.core.grades import Grade
 from scoring.core.pooling import cut_ranking, pool_tags
 from scoring.core.tally import GRADES, Assessor, Grades
@@ -71,21 +71,16 @@ class Draft:
     def data(self):
         assembly = Assembly()
         for number, each in enumerate(self.photos):
-            assembly.add_photo(
-                each.id,
-                tags=each.tags,
-                gold_tags=each.gold_tags,
-                topic=each.topic,
-                split=each.split,
-                overlap=each.overlap,
-                position=number if each.position is None else each.position,
-                pool=each.pool,
-                retired=[*each.retired, *each.votes, *each.adjudications],
-                pool_rankings=each.pool_rankings or (),
-            )
+            position = number if each.position is None else each.position
+            retired = [*each.retired, *each.votes, *each.adjudications]
+            row = [each.id, each.topic, each.split, each.overlap, position, each.tags]
+            row += [each.gold_tags, each.pool, retired, each.pool_rankings or ()]
+            assembly.add_photos(PhotoColumns._make([cell] for cell in row))
         numbers = {each.id: number for number, each in enumerate(self.photos)}
         for run in self.runs:
-            rankings = [(numbers[id], tags) for id, tags in run.rankings.items() if id in numbers]
+            rankings = [
+                ([numbers[id]], [tags]) for id, tags in run.rankings.items() if id in numbers
+            ]
             assembly.add_run(run.system, rankings, pooled=run.pooled, provenance=run.provenance)
         data, places = assembly.finish(name="shore", **self.settings)
 

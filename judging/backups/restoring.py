@@ -20,6 +20,7 @@ from judging.jobs.lifecycle import discard_open_jobs
 from judging.jobs.summary import Summary, tracked
 from judging.models import Account, Study
 from judging.models.studies import IS_DRAFT
+from judging.queue import shelf
 from scoring.errors import InputError, counted, some
 from scoring.support.progress import Progress, silent
 
@@ -43,6 +44,7 @@ def restore(*, path: Path, replace: bool = False, progress: Progress = silent) -
         for name in set(stored_files("images")) - set(archive.manifest.files):
             default_storage.delete(name)
         delete_folder("uploads")
+        shelf.clear()
     if connection.vendor == "postgresql":
         # Until it has counted the new rows, it plans queries as if the tables were empty.
         execute("ANALYZE")

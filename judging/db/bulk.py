@@ -62,7 +62,7 @@ def stream(sql: str, parameters: Sequence[Any]) -> Iterator[list[tuple[Any, ...]
     """The rows of a query, some hundreds at a time."""
     with connection.chunked_cursor() as cursor:
         cursor.execute(sql, parameters)
-        while rows := cursor.fetchmany(500):
+        while rows := cursor.fetchmany(250):
             yield rows
 
 

@@ -1,6 +1,7 @@
 """Keeping a study's arrays, and what was computed from them, from one request to the next.
 
-Each process keeps its own, and asks the database before every use whether they still hold:
+Each process keeps its own, and leaves a large study's arrays on the `shelf` for the others. Before
+every use it asks the database whether they still hold:
 
 - `Study.edition` is new after every `writing`. Then the whole study is read again.
 - Every change of a grade adds a `GradeChange`, under the study's lock, so a study's changes are
@@ -13,11 +14,12 @@ Each process keeps its own, and asks the database before every use whether they 
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from judging.db.bulk import select
 from judging.db.transactions import reading
 from judging.models import Study
+from judging.queue import shelf
 from judging.queue.snapshot import Snapshot, read_study
 from scoring.core.study import StudyData
 from scoring.errors import InputError
@@ -27,9 +29,53 @@ from scoring.errors import InputError
 MAX_STUDIES = 8
 MAX_RESULTS = 8
 MAX_SIZE = 5_000_000
+#: Reading so many photos from the database takes long enough to save other processes the work.
+WORTH_SHELVING = 2000
 
 Result = TypeVar("Result")
-_OF_STUDY = "member_id IN (SELECT id FROM judging_member WHERE study_id = %s)"
+_CHANGES = (
+    "judging_gradechange WHERE id > %s"
+    " AND member_id IN (SELECT id FROM judging_member WHERE study_id = %s)"
+)
+
+
+class _Version(NamedTuple):
+    snapshot: Snapshot
+    edition: str
+    #: The number of the last `GradeChange` that the snapshot reflects, or 0, and its `_content`.
+    last_change: int
+    content: str
+
+
+def _content(change: int) -> str:
+    return str(
+        select("SELECT photo_id, judged_at FROM judging_gradechange WHERE id = %s", [change])
+    )
+
+
+def _leads_to(version: _Version, study: Study) -> bool:
+    """Whether nothing but later changes of grades lies between `version` and the study."""
+    if not study.edition or version.edition != study.edition:
+        return False
+    return _content(version.last_change) == version.content
+
+
+def _present_version(study: Study, known: _Version | None) -> _Version:
+    """`study` must have been read in the same `reading`. `known` must lead to it."""
+    since = [known.last_change if known else 0, study.pk]
+    [(last,)] = select(f"SELECT COALESCE(MAX(id), 0) FROM {_CHANGES}", since)
+    if known and not last:
+        return known
+    if known:
+        photos = [pk for (pk,) in select(f"SELECT DISTINCT photo_id FROM {_CHANGES}", since)]
+        snapshot, work = known.snapshot.regraded(photos), len(photos)
+    else:
+        snapshot = read_study(study)
+        work = len(snapshot.data.photos)
+    version = _Version(snapshot, study.edition, last, _content(last))
+    if study.edition and work >= WORTH_SHELVING:
+        shelf.put(study, version)
+    return version
 
 
 @dataclass
@@ -37,44 +83,25 @@ class _Kept:
     """One study. Whoever holds `turn` works on it, so that ten visitors cause one reading."""
 
     turn: threading.Lock = field(default_factory=threading.Lock)
-    snapshot: Snapshot | None = None
-    edition: str = ""
-    #: The number, photo and time of the last `GradeChange` that the snapshot reflects.
-    last_change: tuple[Any, ...] | None = None
+    version: _Version | None = None
     #: The one used last is last.
     results: dict[Hashable, Any] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
-        snapshot = self.snapshot
-        return len(snapshot.data.pairs) + len(snapshot.data.grades.pairs) if snapshot else 0
+        if version := self.version:
+            return len(version.snapshot.data.pairs) + len(version.snapshot.data.grades.pairs)
+        return 0
 
     def refreshed(self, study: Study) -> StudyData:
-        """`study` must have been read in the same `reading`."""
-        if self.snapshot and study.edition and study.edition == self.edition:
-            known = [self.last_change] if self.last_change else []
-            changes = _changes_from(study, known[0][0] if known else 0)
-            if changes == known:
-                return self.snapshot.data
-            if changes[: len(known)] == known:
-                photos = sorted({photo for _, photo, _ in changes[len(known) :]})
-                return self._keep(study, self.snapshot.regraded(photos), changes)
-        self.snapshot, self.results = None, {}
-        [(last,)] = select(f"SELECT MAX(id) FROM judging_gradechange WHERE {_OF_STUDY}", [study.pk])
-        return self._keep(study, read_study(study), _changes_from(study, last) if last else [])
-
-    def _keep(self, study: Study, snapshot: Snapshot, changes: list[tuple[Any, ...]]) -> StudyData:
-        self.snapshot, self.edition, self.results = snapshot, study.edition, {}
-        self.last_change = changes[-1] if changes else None
-        return snapshot.data
-
-
-def _changes_from(study: Study, first: int) -> list[tuple[Any, ...]]:
-    return select(
-        f"SELECT id, photo_id, judged_at FROM judging_gradechange WHERE id >= %s AND {_OF_STUDY}"
-        " ORDER BY id",
-        [first, study.pk],
-    )
+        if not (self.version and _leads_to(self.version, study)):
+            self.version, self.results = None, {}
+            if (shelved := shelf.get(study)) and _leads_to(shelved, study):
+                self.version = shelved
+        present = _present_version(study, self.version)
+        if present is not self.version:
+            self.version, self.results = present, {}
+        return present.snapshot.data
 
 
 #: By the study's primary key. The one used last is last.
@@ -98,7 +125,7 @@ def reused(study: Study, key: Hashable, compute: Callable[[StudyData], Result]) 
         with reading():
             current = Study.objects.filter(pk=study.pk).first()
             if current is None:
-                kept.snapshot, kept.results = None, {}
+                kept.version, kept.results = None, {}
                 raise InputError("The study has been deleted.")
             data = kept.refreshed(current)
         _make_room()

@@ -1,36 +1,41 @@
 """Reading a study out of the database. Call these inside `reading`, to see it at one moment."""
 
 import json
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
 from judging.db.bulk import MAX_PARAMETERS, batches, marks, select_columns, stream
-from judging.models import Adjudication, Judgment, Study
-from scoring.core.assembly import Assembly
+from judging.models import Adjudication, Judgment, Run, Study
+from scoring.core.assembly import Assembly, PhotoColumns
+from scoring.core.patterns import narrowed
 from scoring.core.pooling import cut_ranking
 from scoring.core.records import JudgmentRecord
 from scoring.core.study import StudyData
 from scoring.core.taglists import Ints
 from scoring.core.tags import normalizer
 from scoring.core.tally import GRADES, Assessor, Grades, joined
-from scoring.core.votes import PhotoVotes
 
-_GRADE_CODES = {grade.value: code for code, grade in enumerate(GRADES)}
+_PHOTOS = (
+    "judging_photo p LEFT JOIN judging_photopool o ON photo_id = id"
+    " WHERE p.study_id = %s ORDER BY id"
+)
+Graded = type[Judgment | Adjudication]
 
 
 def ranking_cutter(study: Study) -> Callable[[Sequence[str], Container[str]], list[str]]:
     """The study's rule from a stored ranking, and its photo's normalised tags, to the ranking that
     counts.
     """
-    # The cache also makes equal tags one object, which saves most of a large study's memory.
-    normalize, drop = cache(normalizer(study.normalize)), study.own_tags == Study.OwnTags.DROP
+    normalize = cache(normalizer(study.normalize)) if study.normalize else None
+    depth, drop = study.depth, study.own_tags == Study.OwnTags.DROP
     return lambda ranking, own: cut_ranking(
-        ranking, study.depth, normalize=normalize, drop=own if drop else ()
+        ranking, depth, normalize=normalize, drop=own if drop else ()
     )
 
 
@@ -57,37 +62,52 @@ class Snapshot:
     def _places(self, photo_keys: Sequence[int]) -> Ints:
         return self.places[self.photo_keys.searchsorted(photo_keys)]
 
-    def _grades(self, model: type[Judgment | Adjudication], photo_keys: list[int]) -> Grades:
-        photos, tags, members, grades, imported, simulated = select_columns(
-            ["photo_id", "tag", "member_id", "grade", "imported", "simulated"],
-            f"{model._meta.db_table} WHERE photo_id IN {marks(photo_keys)}",
-            photo_keys,
-        )
+    def _grades(self, model: Graded, photo_keys: list[int]) -> Grades:
+        photos, tags, kinds = _stored(model, photo_keys)
+        members, grades, imported, simulated = _unpacked(np.array(kinds, np.int64))
         places, pairs = self._places(photos), self.data.pairs
         return Grades(
             photos=places,
             pairs=pairs.find(places, pairs.codes(tags)),
-            assessors=self.member_keys.searchsorted(members).astype(np.int32),
-            grades=np.fromiter(map(_GRADE_CODES.__getitem__, grades), np.int8),
+            assessors=narrowed(self.member_keys.searchsorted(members)),
+            grades=grades.astype(np.int8),
             adjudication=np.full(len(places), model is Adjudication),
-            imported=np.array(imported, bool),
-            simulated=np.array(simulated, bool),
+            imported=imported,
+            simulated=simulated,
         )
+
+
+def _stored(model: Graded, photo_keys: Sequence[int], *more: str) -> list[Any]:
+    """Columns of the photos' grades: the photo, the tag, a number for `_unpacked`, and `more`."""
+    grade = " ".join(f"WHEN '{grade}' THEN {code}" for code, grade in enumerate(GRADES))
+    kind = (
+        f"member_id * 16 + CASE grade {grade} END * 4"
+        " + CAST(imported AS integer) * 2 + CAST(simulated AS integer)"
+    )
+    source = f"{model._meta.db_table} WHERE photo_id IN {marks(photo_keys)}"
+    return select_columns(["photo_id", "tag", kind, *more], source, photo_keys)
+
+
+def _unpacked(kind: Any) -> tuple[Any, Any, Any, Any]:
+    """The member, the grade's place in `GRADES`, and whether it is imported and simulated.
+
+    They travel as one number, since each column costs about as much as finding the row.
+    """
+    return kind // 16, kind // 4 % 4, kind // 2 % 2 == 1, kind % 2 == 1
 
 
 def read_study(study: Study) -> Snapshot:
     """Nothing in it depends on the database, or on the order of storage."""
+    snapshot = _without_grades(study)
+    return snapshot.regraded(snapshot.photo_keys.tolist())
+
+
+def _without_grades(study: Study) -> Snapshot:
     assembly = Assembly()
-    photos = dict(_add_photos(study, assembly))
-    cut = ranking_cutter(study)
+    photo_keys, own_tags = _add_photos(study, assembly)
     for run in study.runs.all():
-        stored = _decoded(
-            "SELECT photo_id, tags FROM judging_ranking WHERE run_id = %s", run.pk, first_json=1
-        )
-        rankings = ((photos[pk][0], cut(tags, photos[pk][1])) for pk, tags in stored)
+        rankings = _rankings(study, run, photo_keys, own_tags)
         assembly.add_run(run.system, rankings, pooled=run.pooled, provenance=run.provenance)
-    photo_keys = sorted(photos)
-    numbers = [photos.pop(pk)[0] for pk in photo_keys]
     members = list(study.members.order_by("pk"))
     data, places = assembly.finish(
         name=study.slug,
@@ -102,46 +122,46 @@ def read_study(study: Study) -> Snapshot:
         simulated_photos=study.simulated,
     )
     member_keys = np.array([each.pk for each in members], np.int64)
-    snapshot = Snapshot(data, np.array(photo_keys, np.int64), member_keys, places[numbers])
-    return snapshot.regraded(photo_keys)
+    return Snapshot(data, photo_keys, member_keys, places)
 
 
-def _decoded(sql: str, parameter: int, *, first_json: int) -> Iterator[tuple[Any, ...]]:
-    """The rows of a query whose columns from `first_json` on are JSON, and empty lists if NULL."""
+def _batches(sql: str, parameter: int, *, first_json: int) -> Iterator[list[Any]]:
+    """A query's columns, some rows at a time. Those from `first_json` on hold lists, as JSON."""
     for rows in stream(sql, [parameter]):
-        columns: list[Sequence[Any]] = list(zip(*rows, strict=True))
+        columns: list[Any] = list(zip(*rows, strict=True))
         for place in range(first_json, len(columns)):
             columns[place] = json.loads(f"[{','.join([text or '[]' for text in columns[place]])}]")
-        yield from zip(*columns, strict=True)
+        yield columns
 
 
-def _add_photos(
-    study: Study, assembly: Assembly
-) -> Iterator[tuple[int, tuple[int, tuple[str, ...]]]]:
-    """Yields each photo's primary key, with its number in `assembly` and its own tags."""
+def _add_photos(study: Study, assembly: Assembly) -> tuple[Ints, list[tuple[str, ...]]]:
+    """Returns the photos' primary keys and own tags, in the order in which they were added."""
     normalize = cache(normalizer(study.normalize))
-    rows = _decoded(
-        'SELECT id, "key", topic, split, overlap, position, p.tags, gold_tags, o.tags, retired,'
-        f" {'rankings' if study.economy else 'NULL'} FROM judging_photo p"
-        " LEFT JOIN judging_photopool o ON photo_id = id WHERE p.study_id = %s",
-        study.pk,
-        first_json=6,
+    query = (
+        f'SELECT id, "key", topic, split, COALESCE(overlap, {study.overlap:d}),'
+        " COALESCE(position, -1), p.tags, gold_tags, o.tags, retired,"
+        f" {'rankings' if study.economy else 'NULL'} FROM {_PHOTOS}"
     )
-    for pk, key, topic, split, overlap, position, tags, gold, pool, retired, rankings in rows:
-        own = tuple(map(normalize, tags))
-        number = assembly.add_photo(
-            key,
-            tags=own,
-            gold_tags=map(normalize, gold),
-            topic=topic,
-            split=split,
-            overlap=overlap or study.overlap,
-            position=-1 if position is None else position,
-            pool=pool,
-            retired=retired,
-            pool_rankings=rankings,
-        )
-        yield pk, (number, own)
+    keys: list[int] = []
+    own_tags: list[tuple[str, ...]] = []
+    for batch, *columns in _batches(query, study.pk, first_json=6):
+        photos = PhotoColumns(*columns)
+        own = [tuple(map(normalize, tags)) for tags in photos.own]
+        gold = [tuple(map(normalize, tags)) for tags in photos.gold]
+        assembly.add_photos(photos._replace(own=own, gold=gold))
+        keys += batch
+        own_tags += own
+    return np.array(keys, np.int64), own_tags
+
+
+def _rankings(
+    study: Study, run: Run, photo_keys: Ints, own_tags: list[tuple[str, ...]]
+) -> Iterator[tuple[list[int], list[list[str]]]]:
+    cut = ranking_cutter(study)
+    query = "SELECT photo_id, tags FROM judging_ranking WHERE run_id = %s"
+    for keys, stored in _batches(query, run.pk, first_json=1):
+        photos = photo_keys.searchsorted(keys).tolist()
+        yield photos, list(map(cut, stored, map(own_tags.__getitem__, photos)))
 
 
 def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
@@ -150,45 +170,47 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
     They come by photo in the order of import, then by tag and name.
     """
     members = study.members.in_bulk()
-    photos = _decoded(
-        'SELECT id, "key", o.tags, retired FROM judging_photo p'
-        " LEFT JOIN judging_photopool o ON photo_id = id WHERE p.study_id = %s ORDER BY id",
-        study.pk,
-        first_json=2,
-    )
-    for batch in batches(photos, 250):
-        keys = {pk: key for pk, key, _, _ in batch}
-        pools = {pk: PhotoVotes(pool=tags, retired=retired) for pk, _, tags, retired in batch}
-        rows: list[tuple[Any, ...]] = [
-            (pk, tag, model is Adjudication, members[member].name, members[member], *rest)
-            for model in (Judgment, Adjudication)
-            for pk, tag, member, *rest in _stored_grades(model, list(keys))
-        ]
-        rows.sort()
-        for pk, tag, ruling, name, member, grade, imported, simulated, when, late, taken in rows:
-            time = datetime.fromisoformat(when)
+
+    @cache
+    def described(adjudication: bool, kind: int) -> tuple[Any, ...]:
+        """It starts with what a tag's grades are sorted by."""
+        pk, grade, imported, simulated = _unpacked(kind)
+        who = members[pk]
+        return (
+            adjudication,
+            who.name,
+            GRADES[grade],
+            who.excluded,
+            who.unblinded,
+            simulated,
+            imported,
+        )
+
+    def grades_of(keys: Sequence[int]) -> Iterator[tuple[Any, ...]]:
+        photos, tags, kinds, *rest = _stored(Judgment, keys, "judged_at", "late", "milliseconds")
+        votes = zip(photos, tags, map(described, repeat(False), kinds), *rest, strict=True)
+        photos, tags, kinds, times = _stored(Adjudication, keys, "judged_at")
+        kinds = map(described, repeat(True), kinds)
+        rulings = zip(photos, tags, kinds, times, repeat(False), repeat(None), strict=False)
+        return chain(votes, rulings)
+
+    query = f'SELECT id, "key", o.tags, retired FROM {_PHOTOS}'
+    for keys, ids, pools, retired in _batches(query, study.pk, first_json=2):
+        photos = {
+            pk: (photo_id, {*pool, *earlier})
+            for pk, photo_id, pool, earlier in zip(keys, ids, pools, retired, strict=True)
+        }
+        for pk, tag, kind, when, late, taken in sorted(grades_of(keys)):
+            photo_id, pooled = photos[pk]
+            ruling, name, grade, excluded, unblinded, simulated, imported = kind
+            flags = ruling, excluded, unblinded, simulated, imported, bool(late)
             yield JudgmentRecord(
-                photo_id=keys[pk],
-                tag=tag,
-                grade=GRADES[_GRADE_CODES[grade]],
-                assessor=name,
-                adjudication=ruling,
-                excluded=member.excluded,
-                unblinded=member.unblinded,
-                simulated=bool(simulated),
-                imported=bool(imported),
-                late=bool(late),
-                judged_at=time if time.tzinfo else time.replace(tzinfo=UTC),
-                milliseconds=taken,
-                unpooled=not pools[pk].was_pooled(tag),
+                photo_id, tag, grade, 0, name, *flags, _time(when), taken, tag not in pooled
             )
 
 
-def _stored_grades(
-    model: type[Judgment | Adjudication], photo_keys: list[int]
-) -> Iterable[tuple[Any, ...]]:
-    """Times are text, in UTC: with the zone from PostgreSQL, and without it from SQLite."""
-    columns = ["photo_id", "tag", "member_id", "grade", "imported", "simulated", "judged_at"]
-    columns += ["late", "milliseconds"] if model is Judgment else ["false", "CAST(NULL AS integer)"]
-    source = f"{model._meta.db_table} WHERE photo_id IN {marks(photo_keys)}"
-    return zip(*select_columns(columns, source, photo_keys), strict=True)
+@lru_cache(maxsize=1000)
+def _time(text: str) -> datetime:
+    """Times are in UTC: with the zone from PostgreSQL, and without it from SQLite."""
+    time = datetime.fromisoformat(text)
+    return time if time.tzinfo else time.replace(tzinfo=UTC)

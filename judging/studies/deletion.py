@@ -23,6 +23,7 @@ from judging.models import (
     Run,
     Study,
 )
+from judging.queue import shelf
 from scoring.errors import InputError, quoted
 
 logger = logging.getLogger(__name__)
@@ -52,6 +53,7 @@ def delete_study(*, study: Study, typed_name: str) -> None:
         for batch in batches(account_ids, 900):
             Account.objects.filter(pk__in=batch, memberships=None).delete()
         current.delete()
+    shelf.clear(study.pk)
     logger.info("Deleted the study %s", study.slug)
     try:
         delete_folder(f"images/{study.pk}")

@@ -1,89 +1,104 @@
-"""Putting a study's arrays together, from photos and rankings that come one by one."""
+"""Putting a study's arrays together, from photos and rankings that come in batches."""
 
+import sys
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from scoring.core.pairs import Pairs
+from scoring.core.patterns import narrowed
 from scoring.core.study import Labels, Photos, StudyData, StudyRun
 from scoring.core.taglists import Coder, Flags, Ints, TagLists, positions, starts_of
+
+Lists = Sequence[Collection[str]]
+
+
+class PhotoColumns(NamedTuple):
+    """Some photos. See `Photos` and `PhotoVotes` for what each column means."""
+
+    ids: Sequence[str]
+    topics: Sequence[str]
+    splits: Sequence[str]
+    overlaps: Sequence[int]
+    positions: Sequence[int]
+    own: Lists
+    gold: Lists
+    pool: Lists
+    retired: Lists
+    pool_rankings: Sequence[Lists]
 
 
 class _Lists:
     """At most one list of tags for each photo, in any order. No text is kept twice."""
 
     def __init__(self, coder: Coder) -> None:
-        self._code = coder.code
-        self._photos, self._lengths, self._codes = array("i"), array("i"), array("i")
+        self._coder = coder
+        self._photos: list[Ints] = [np.empty(0, np.int32)]
+        self._lengths, self._codes = self._photos.copy(), self._photos.copy()
 
-    def add(self, photo: int, tags: Sequence[str]) -> None:
-        self._photos.append(photo)
-        self._lengths.append(len(tags))
-        self._codes.fromlist(list(map(self._code, tags)))
+    def add(self, photos: Sequence[int], lists: Lists) -> None:
+        self._photos.append(np.array(photos, np.int32))
+        self._lengths.append(np.fromiter(map(len, lists), np.int32))
+        self._codes.append(narrowed(self._coder(chain.from_iterable(lists))))
 
     def _rows(self, order: Ints) -> Ints:
-        rows = np.full(len(order), -1)
-        rows[np.asarray(self._photos)] = np.arange(len(self._photos))
+        rows, photos = np.full(len(order), -1), np.concatenate(self._photos)
+        rows[photos] = np.arange(len(photos))
         return rows[order]
 
     def lacks(self, order: Ints) -> Flags:
         return self._rows(order) < 0
 
     def finish(self, order: Ints, vocabulary: list[str], recoded: Ints) -> TagLists:
-        codes, self._codes = recoded[np.asarray(self._codes)], array("i")
-        return TagLists(vocabulary, codes, starts_of(self._lengths)).take(self._rows(order))
+        codes = np.concatenate([recoded[part] for part in self._codes])
+        self._codes.clear()
+        starts = starts_of(np.concatenate(self._lengths))
+        return TagLists(vocabulary, codes, starts).take(self._rows(order))
 
 
 class Assembly:
-    """Every tag must be in the form that the study matches on."""
+    """Photos are numbered from 0 as they are added. Tags must be normalised already."""
 
     def __init__(self) -> None:
         self._coder = Coder()
-        self._photos: list[tuple[str, str, str, int, int]] = []
+        self._ids: list[str] = []
+        self._topics: list[str] = []
+        self._splits: list[str] = []
+        self._overlaps, self._positions = array("b"), array("q")
         self._own, self._gold, self._pool, self._retired = (_Lists(self._coder) for _ in range(4))
         self._pool_rankings: defaultdict[int, _Lists] = defaultdict(lambda: _Lists(self._coder))
         self._runs: dict[str, tuple[_Lists, bool, Mapping[str, Any]]] = {}
 
-    def add_photo(
-        self,
-        id: str,
-        *,
-        tags: Iterable[str],
-        gold_tags: Iterable[str],
-        topic: str,
-        split: str,
-        overlap: int,
-        position: int,
-        pool: Sequence[str],
-        retired: Sequence[str],
-        pool_rankings: Sequence[Sequence[str]],
-    ) -> int:
-        """Returns the number by which `add_run` knows the photo."""
-        number = len(self._photos)
-        self._photos.append((id, topic, split, overlap, position))
-        self._own.add(number, list(dict.fromkeys(tags)))
-        self._gold.add(number, list(dict.fromkeys(gold_tags)))
-        self._pool.add(number, pool)
-        self._retired.add(number, retired)
-        for place, ranking in enumerate(pool_rankings):
-            self._pool_rankings[place].add(number, ranking)
-        return number
+    def add_photos(self, photos: PhotoColumns) -> None:
+        numbers = range(len(self._ids), len(self._ids) + len(photos.ids))
+        self._ids += photos.ids
+        self._topics += map(sys.intern, photos.topics)
+        self._splits += map(sys.intern, photos.splits)
+        self._overlaps.extend(photos.overlaps)
+        self._positions.extend(photos.positions)
+        self._own.add(numbers, list(map(dict.fromkeys, photos.own)))
+        self._gold.add(numbers, list(map(dict.fromkeys, photos.gold)))
+        self._pool.add(numbers, photos.pool)
+        self._retired.add(numbers, photos.retired)
+        for place, rankings in enumerate(zip_longest(*photos.pool_rankings, fillvalue=())):
+            self._pool_rankings[place].add(numbers, rankings)
 
     def add_run(
         self,
         system: str,
-        rankings: Iterable[tuple[int, Sequence[str]]],
+        batches: Iterable[tuple[Sequence[int], Lists]],
         *,
         pooled: bool,
         provenance: Mapping[str, Any],
     ) -> None:
-        """`rankings` are cut, and each comes with its photo's number."""
+        """Each batch has some photos' numbers, and their cut rankings."""
         lists = _Lists(self._coder)
-        for photo, ranking in rankings:
-            lists.add(photo, ranking)
+        for photos, rankings in batches:
+            lists.add(photos, rankings)
         self._runs[system] = lists, pooled, provenance
 
     def finish(self, **settings: Any) -> tuple[StudyData, Ints]:
@@ -91,9 +106,9 @@ class Assembly:
 
         `settings` are fields of `StudyData`. Call this once.
         """
-        order = np.array(sorted(range(len(self._photos)), key=self._photos.__getitem__), np.int64)
+        order = np.array(sorted(range(len(self._ids)), key=self._ids.__getitem__), np.int64)
         vocabulary = sorted(self._coder.texts)
-        recoded = positions(self._coder.texts, vocabulary).astype(np.int32)
+        recoded = narrowed(positions(self._coder.texts, vocabulary))
 
         def finished(lists: _Lists) -> TagLists:
             return lists.finish(order, vocabulary, recoded)
@@ -120,16 +135,15 @@ class Assembly:
         return data, order.argsort().astype(np.int32)
 
     def _columns(self, order: Ints, own: TagLists, gold: TagLists) -> Photos:
-        photos = [self._photos[number] for number in order.tolist()]
-        ids, topics, splits, overlaps, places = (
-            [photo[column] for photo in photos] for column in range(5)
-        )
+        def ordered(texts: list[str]) -> list[str]:
+            return list(map(texts.__getitem__, order))
+
         return Photos(
-            ids=ids,
+            ids=ordered(self._ids),
             own=own,
             gold=gold,
-            topics=Labels.of(topics),
-            splits=Labels.of(splits),
-            overlaps=np.array(overlaps, np.int8),
-            positions=np.array(places, np.int64),
+            topics=Labels.of(ordered(self._topics)),
+            splits=Labels.of(ordered(self._splits)),
+            overlaps=np.array(self._overlaps)[order],
+            positions=np.array(self._positions)[order],
         )

@@ -6,12 +6,12 @@ for each photo is one array of flags over the pairs, as a set of photos is one o
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, repeat
 
 import numpy as np
 
 from scoring.core.hits import Hits
-from scoring.core.patterns import distinct
+from scoring.core.patterns import distinct, narrowed
 from scoring.core.taglists import Coder, Flags, Ints, TagLists, key_type, repeated, starts_of
 from scoring.core.tags import normalizer
 
@@ -33,7 +33,7 @@ class Rankings:
 
     @cached_property
     def ranks(self) -> Ints:
-        return (np.arange(1, len(self.pairs) + 1) - self.starts[self.photos]).astype(np.int32)
+        return narrowed(np.arange(1, len(self.pairs) + 1) - self.starts[self.photos])
 
     @cached_property
     def repeats(self) -> Ints:
@@ -56,7 +56,8 @@ class Rankings:
 
         def located(entries: Ints) -> tuple[Ints, Ints]:
             entries = entries[photos.take(self.photos.take(entries))]
-            return numbers.take(self.photos.take(entries)), self.ranks.take(entries)
+            ranks = self.ranks.take(entries).astype(np.int32)
+            return numbers.take(self.photos.take(entries)), ranks
 
         return Hits(
             self.lengths[photos],
@@ -70,19 +71,23 @@ class Pairs:
     """Every tag that is in one of `lists`, photo by photo. The lists share a sorted vocabulary."""
 
     def __init__(self, lists: Sequence[TagLists]) -> None:
-        self.vocabulary, self._photo_count = lists[0].vocabulary, len(lists[0])
+        self.vocabulary, photos = lists[0].vocabulary, len(lists[0])
         self._bits = len(self.vocabulary).bit_length()
-        self._keys: Ints = np.empty(0, key_type((self._photo_count + 1) << self._bits))
+        key = key_type((photos + 1) << self._bits)
+        self._keys: Ints = np.empty(0, key)
         for each in lists:
             self._keys = distinct(np.concatenate([self._keys, each.keys(bits=self._bits)]))
-        self.photos: Ints = (self._keys >> self._bits).astype(np.int32)
         #: Places in the vocabulary.
-        self.tags: Ints = (self._keys & ((1 << self._bits) - 1)).astype(np.int32)
+        self.tags: Ints = narrowed(self._keys & ((1 << self._bits) - 1))
         #: The number of each photo's first pair.
-        self.starts = starts_of(np.bincount(self.photos, minlength=self._photo_count))
+        self.starts = self._keys.searchsorted(np.arange(photos + 1, dtype=key) << self._bits)
 
     def __len__(self) -> int:
         return len(self._keys)
+
+    def photos(self, pairs: "Ints | Flags") -> Ints:
+        """The photo of each."""
+        return self._keys[pairs] >> self._bits
 
     @cached_property
     def _codes(self) -> dict[str, int]:
@@ -90,14 +95,13 @@ class Pairs:
 
     @cached_property
     def loose_forms(self) -> Ints:
-        """For each tag of the vocabulary, a number. Tags that could be normalised alike share it."""
+        """A number for each tag of the vocabulary, shared by those that could normalise alike."""
         hashtag, flickr = normalizer("hashtag"), normalizer("flickr")
         return Coder()(flickr(hashtag(tag)) for tag in self.vocabulary)
 
     def codes(self, tags: Iterable[str]) -> Ints:
         """The places of `tags` in the vocabulary; for an unknown one, the place after its end."""
-        code, unknown = self._codes.get, len(self.vocabulary)
-        return np.array([code(tag, unknown) for tag in tags], np.int32)
+        return np.fromiter(map(self._codes.get, tags, repeat(len(self.vocabulary))), np.int32)
 
     def texts(self, pairs: Ints) -> list[str]:
         return list(map(self.vocabulary.__getitem__, self.tags[pairs].tolist()))

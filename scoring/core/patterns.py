@@ -1,13 +1,19 @@
 """Asking a rule that is written for one case about a million of them."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from scoring.core.taglists import Flags, Ints
+from scoring.core.taglists import Flags, Ints, key_type
 
 Column: TypeAlias = "Ints | Flags"
+
+
+def narrowed(numbers: Ints) -> Ints:
+    """In the smallest type that holds them. They are for keeping: sums of them can overflow."""
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
 def distinct(keys: Ints) -> Ints:
@@ -21,13 +27,13 @@ def distinct(keys: Ints) -> Ints:
 def patterns(*columns: Column) -> tuple[list[tuple[int, ...]], Ints]:
     """The distinct rows of a table of small numbers, ascending, and each row's place among them."""
     sizes = [int(column.max(initial=0)) + 1 for column in columns]
-    keys = np.zeros(len(columns[0]), np.int64)
+    keys = np.zeros(len(columns[0]), key_type(math.prod(sizes)))
     for column, size in zip(columns, sizes, strict=True):
         keys *= size
         keys += column
     found = distinct(keys)
     rows = zip(*(column.tolist() for column in np.unravel_index(found, sizes)), strict=True)
-    return list(rows), found.searchsorted(keys)
+    return list(rows), narrowed(found.searchsorted(keys))
 
 
 def pattern_counts(*columns: Column) -> dict[tuple[int, ...], int]:

@@ -1,14 +1,14 @@
 """From systems' rankings to the tags that people are asked to judge."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 
 
 def cut_ranking(
     ranking: Iterable[str],
     depth: int,
     *,
-    normalize: Callable[[str], str] = str,
+    normalize: Callable[[str], str] | None = None,
     drop: Container[str] = (),
 ) -> list[str]:
     """The ranking that a study pools, scores and exports: normalised, without the tags in `drop`,
@@ -16,7 +16,8 @@ def cut_ranking(
 
     A repeated tag keeps its slot.
     """
-    return list(islice((tag for tag in map(normalize, ranking) if tag not in drop), depth))
+    tags = map(normalize, ranking) if normalize else ranking
+    return list(islice(filterfalse(drop.__contains__, tags) if drop else tags, depth))
 
 
 def pool_tags(rankings: Iterable[Sequence[str]]) -> list[str]:

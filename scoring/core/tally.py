@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scoring.core.grades import GOOD, Grade, Outcome
-from scoring.core.patterns import patterns, where
+from scoring.core.patterns import narrowed, patterns, where
 from scoring.core.taglists import Flags, Ints
 from scoring.core.votes import PhotoVotes, Vote, counts
 
@@ -50,7 +50,7 @@ class Grades(NamedTuple):
 
 
 NO_GRADES = Grades(
-    *(np.empty(0, kind) for kind in (np.int32, np.int32, np.int32, np.int8, bool, bool, bool))
+    *(np.empty(0, kind) for kind in (np.int32, np.int32, np.uint8, np.int8, bool, bool, bool))
 )
 
 
@@ -74,8 +74,7 @@ class Tally:
 
         def votes_for(grade: int) -> Ints:
             voted = stored.pairs[self.counted_votes & (stored.grades == grade)]
-            votes = np.bincount(voted, minlength=len(overlaps))
-            return votes.astype(np.min_scalar_type(votes.max(initial=0)))
+            return narrowed(np.bincount(voted, minlength=len(overlaps)))
 
         rulings = np.full(len(overlaps), len(GRADES), np.int8)
         rulings[stored.pairs[self.counted_rulings]] = stored.grades[self.counted_rulings]
@@ -83,7 +82,7 @@ class Tally:
         photos = [_one_tag(*case) for case in cases]
 
         def by_pair(answers: Sequence[object], kind: type) -> np.ndarray:
-            return np.array(answers, kind).take(places)
+            return np.array(answers, kind)[places]
 
         # The rest runs over the pairs.
         self.outcomes: Ints = by_pair([OUTCOMES.index(p.outcome("")) for p in photos], np.int8)
@@ -91,7 +90,7 @@ class Tally:
         self.judged: Flags = by_pair([p.is_judged("") for p in photos], bool)
         self.complete: Flags = by_pair([p.is_complete("") for p in photos], bool)
         self.undecided: Flags = by_pair([p.is_undecided("") for p in photos], bool)
-        self.votes: Ints = by_pair([len(p.votes[""]) for p in photos], np.int32)
+        self.votes: Ints = narrowed(np.array([len(p.votes[""]) for p in photos], int))[places]
         #: Has an imported grade that counts.
         self.imported: Flags = np.zeros(len(overlaps), bool)
         self.imported[stored.pairs[counted & stored.imported]] = True

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
+from operator import attrgetter
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from scoring.read.tables import PHOTO_ID, TAG, Row, Table, find_table
 from scoring.read.tables.opening import no_header
 from scoring.read.text.entries import Listing, Values, duplicates
 from scoring.read.text.source import FilePath, Source
-from scoring.read.text.spreadsheet import csv_line
+from scoring.read.text.spreadsheet import csv_cell, csv_line
 from scoring.read.text.values import read_name, to_number
 from scoring.read.trec.plain import data_lines
 from scoring.read.trec.reading import is_placeholder, read_qrels_entries
@@ -72,13 +73,22 @@ def read_judgments(
 
 def write_judgments(records: Iterable[JudgmentRecord]) -> Iterator[str]:
     """CSV lines that `read_judgments` reads back with nothing lost."""
+    # A large study has a million rows, but few different cells.
+    cell, time = lru_cache(100_000)(csv_cell), lru_cache(1000)(datetime.isoformat)
+    kind_of = attrgetter("grade", "assessor", *_FLAGS)
+
+    @cache
+    def cells(grade: Grade, assessor: str | None, *flags: bool) -> str:
+        words = ("true" if flag else "false" for flag in flags)
+        return ",".join(map(csv_cell, [grade.value, assessor, *words]))
+
     yield csv_line(_COLUMNS)
-    for record in records:
-        graded = [record.photo_id, record.tag, str(record.grade), record.assessor]
-        flags = ["true" if getattr(record, flag) else "false" for flag in _FLAGS]
-        time = record.judged_at.isoformat() if record.judged_at else None
-        unpooled = "true" if record.unpooled else "false"
-        yield csv_line([*graded, *flags, time, record.milliseconds, unpooled])
+    for each in records:
+        when = time(each.judged_at) if each.judged_at else ""
+        taken = "" if each.milliseconds is None else each.milliseconds
+        unpooled = "true" if each.unpooled else "false"
+        graded = f"{cell(each.photo_id)},{cell(each.tag)},{cells(*kind_of(each))}"
+        yield f"{graded},{when},{taken},{unpooled}\n"
 
 
 def resolved_labels(source: Source) -> Listing:

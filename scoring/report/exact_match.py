@@ -113,11 +113,10 @@ def _examples(selection: Selection, missed: Flags, gold: TagLists) -> list[Examp
     candidates = found[np.lexsort([found, ranks, ~very_good[found]])]
     examples: list[Example] = []
     while len(candidates) and len(examples) < EXAMPLES:
-        first = candidates[0]
-        photo, tag = int(pairs.photos[first]), pairs.tags[first]
-        grade = Outcome.VERY_GOOD if very_good[first] else Outcome.GOOD
+        photos, tags = pairs.photos(candidates), pairs.tags[candidates]
+        photo, tag = int(photos[0]), int(tags[0])
+        grade = Outcome.VERY_GOOD if very_good[candidates[0]] else Outcome.GOOD
         photo_id = data.photos.ids[photo]
         examples.append(Example(photo_id, pairs.vocabulary[tag], grade, sorted(gold[photo])))
-        others = (pairs.photos[candidates] != photo) & (pairs.tags[candidates] != tag)
-        candidates = candidates[others]
+        candidates = candidates[(photos != photo) & (tags != tag)]
     return examples

@@ -49,7 +49,7 @@ def label_hits(
         return found
     known = labels != NO_LABEL
     pool = known & pairs.within(photos)
-    pool_photos = (np.cumsum(photos) - 1)[pairs.photos[pool]]
+    pool_photos = (np.cumsum(photos) - 1)[pairs.photos(pool)]
     rows = np.flatnonzero(photos)
     for system, each in rankings.items():
         ranked = each.hits(photos, known, sizes)

@@ -28,11 +28,12 @@ def near_duplicates(selection: Selection) -> list[str]:
 
     def forms(keys: Ints) -> Ints:
         tags = keys & 0xFFFFFFFF
-        return keys - tags + pairs.loose_forms[tags]
+        found: Ints = keys - tags + pairs.loose_forms[tags]
+        return found
 
     has_gold = data.photos.gold.lengths > 0
     own = data.photos.own.take(np.where(has_gold, -1, np.arange(len(has_gold))))
-    proposed = keys(pairs.photos[selection.proposed], pairs.tags[selection.proposed])
+    proposed = keys(pairs.photos(selection.proposed), pairs.tags[selection.proposed])
     present = distinct(np.concatenate([proposed, keys_of(data.photos.gold), keys_of(own)]))
     found, spellings = np.unique(forms(present), return_counts=True)
     meeting = np.intersect1d(found[spellings > 1], forms(proposed))

@@ -27,7 +27,7 @@ def unguard(cell: str) -> str:
     return cell
 
 
-def _cell(value: object) -> str:
+def csv_cell(value: object) -> str:
     if not isinstance(value, str):
         return "" if value is None else str(value)
     text = guard(value)
@@ -41,7 +41,7 @@ def csv_line(cells: Iterable[object]) -> str:
 
     Text is guarded, numbers are written as they are, and None is empty.
     """
-    return ",".join(map(_cell, cells)) + "\n"
+    return ",".join(map(csv_cell, cells)) + "\n"
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
