@@ -14,7 +14,7 @@ every use it asks the database whether they still hold:
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from judging.db.bulk import select
 from judging.db.transactions import reading
@@ -79,13 +79,19 @@ def _present_version(study: Study, known: _Version | None) -> _Version:
 
 
 @dataclass
+class _Entry:
+    turn: threading.Lock = field(default_factory=threading.Lock)
+    value: object = None
+
+
+@dataclass
 class _Kept:
     """One study. Whoever holds `turn` works on it, so that ten visitors cause one reading."""
 
     turn: threading.Lock = field(default_factory=threading.Lock)
     version: _Version | None = None
     #: The one used last is last.
-    results: dict[Hashable, Any] = field(default_factory=dict)
+    results: dict[Hashable, _Entry] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
@@ -129,11 +135,14 @@ def reused(study: Study, key: Hashable, compute: Callable[[StudyData], Result]) 
                 raise InputError("The study has been deleted.")
             data = kept.refreshed(current)
         _make_room()
-        result: Result = kept.results.pop(key) if key in kept.results else compute(data)
-        kept.results[key] = result
+        entry = kept.results[key] = kept.results.pop(key, _Entry())
         if len(kept.results) > MAX_RESULTS:
             del kept.results[next(iter(kept.results))]
-        return result
+    # A slow result, such as one with a million draws, holds up only those who want the same.
+    with entry.turn:
+        if entry.value is None:
+            entry.value = compute(data)
+        return cast(Result, entry.value)
 
 
 def _make_room() -> None:
