@@ -23,7 +23,7 @@ DEAD_AFTER = timedelta(seconds=10 * HEARTBEAT_SECONDS)
 REVIEW_LIFETIME = timedelta(days=7)
 INTERRUPTED = (
     "The server stopped while this was running. "
-    "An import is stored whole or not at all, so it is safe to start again."
+    "A job’s result is stored whole or not at all, so it is safe to start again."
 )
 
 

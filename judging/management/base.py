@@ -31,6 +31,11 @@ DJANGO_FLAGS = {
 }
 
 
+def add_format_flag(parser: CommandParser) -> None:
+    text = "json gives the counts and results, for programs. Default: table."
+    parser.add_argument("--format", choices=["table", "json"], default="table", help=text)
+
+
 class TagpoolCommand(BaseCommand):
     """Prepares the database first. Bad input raises `InputError`, which `judging.cli` prints."""
 
@@ -106,7 +111,7 @@ class OperationCommand(TagpoolCommand):
             text = "Show what would be done, and store nothing."
             parser.add_argument("--dry-run", action="store_true", help=text)
         if self.takes_format:
-            parser.add_argument("--format", choices=["table", "json"], default="table")
+            add_format_flag(parser)
 
     def files(self, flags: dict[str, Any]) -> list[Path]:
         return []

@@ -21,7 +21,7 @@ class ImportOptions(TableOptions):
 class SampleOptions(ImportOptions):
     size: int = option(
         SIZE,
-        "How many photos to draw.",
+        "For training and testing together.",
         label="Number of photos",
         flags=("-n", "--size"),
         filled=True,
@@ -51,10 +51,10 @@ class SampleOptions(ImportOptions):
     seed: int = option(0, "The same photos and seed give the same sample.")
     remove_others: bool = option(
         False,
-        "Remove the study’s photos that are not drawn, except any with grades.",
+        "In a study, remove the photos that are not drawn, except any with grades.",
         label="Remove the other photos",
     )
-    replace: bool = option(False, "Allow photos’ present splits to change.")
+    replace: bool = option(False, "In a study, allow the photos’ present splits to change.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -74,7 +74,7 @@ class ReportOptions(ComparisonOptions, Scope):
 class ExportOptions(Scope):
     unjudged: str | None = option(
         None,
-        "Hold just the photos that a report with this choice averages over.",
+        "By default all that is judged. With a rule, just the photos in the report’s means.",
         label="Unjudged tags",
         choices={"": "No rule", **UNJUDGED_CHOICES},
     )

@@ -97,6 +97,8 @@ def update_study(*, study: Study, **settings: Any) -> Study:
 
 def _apply(study: Study, settings: dict[str, Any]) -> set[str]:
     """Check and set those of the `StudySettings` that are given. Returns the names that changed."""
+    if "instructions" in settings:
+        settings = settings | {"instructions": settings["instructions"].strip()}
     StudySettings(**settings)
     if "shown_fields" in settings:
         in_order = [name for name in CONTEXT_FIELDS if name in settings["shown_fields"]]

@@ -20,7 +20,7 @@ _new = Study()
 class StudySettings(Options):
     state: str = option(
         str(_new.state),
-        "Whether assessors can judge.",
+        "Pausing or closing loses no grade, and can be undone.",
         label="Judging",
         choices=STATES,
         filled=True,

@@ -22,8 +22,9 @@ from scoring.systems.strategies import (
 from scoring.systems.tuning import GRID, OBJECTIVE, settings_of
 
 CORPUS_HELP = (
-    "Tagged photos to count, in any form that photos are imported from. The study’s photos are "
-    "left out of it. Without a corpus, each photo is served by the study’s other photos."
+    "Tagged photos to count: a photos table, HARRISON’s lists, YFCC100M rows or Flickr responses. "
+    "The study’s photos are left out of it. Without a corpus, each photo is served by the study’s "
+    "other photos."
 )
 PURPOSES = {
     "vote": "each of the photo’s tags votes for the tags it most often occurs with",
@@ -47,7 +48,7 @@ def _strategies(names: Sequence[str]) -> Any:
 def _prefix(default: str) -> Any:
     return option(
         default,
-        "What the systems’ names start with, so that they stand beside earlier ones.",
+        "So that new runs stand beside earlier ones: large- gives the system large-vote.",
         label="Start of the systems’ names",
         longest=MAX_NAME,
     )
@@ -135,7 +136,7 @@ class TuneOptions(BaselineOptions):
         least=0,
         most=1,
     )
-    seed: int = option(0, "Decides which tags are hidden.")
+    seed: int = option(0, "Without grades, this decides which tags are hidden.")
     m: Sequence[int] | None = _values("m")
     ks: Sequence[float] | None = _values("ks")
     kd: Sequence[float] | None = _values("kd")

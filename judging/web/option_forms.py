@@ -11,6 +11,8 @@ from scoring.support.options import Option, Options, declared
 
 Declared = TypeVar("Declared", bound=Options)
 
+ONE_A_LINE = " One on each line."
+
 
 class OptionsForm(forms.Form, Generic[Declared]):
     declaration: type[Declared]
@@ -34,7 +36,8 @@ class OptionsForm(forms.Form, Generic[Declared]):
         """Turn a field into a choice among what the study has."""
         old = self.fields[key]
         # A choice of one says in its entries what the help would.
-        common = {"label": old.label, "help_text": old.help_text if many else "", "required": False}
+        help_text = str(old.help_text).removesuffix(ONE_A_LINE) if many else ""
+        common = {"label": old.label, "help_text": help_text, "required": False}
         self.fields[key] = _choice_field(list(choices), many, common)
 
 
@@ -81,7 +84,7 @@ def _field(option: Option, widget: forms.Widget | None) -> forms.Field:
         common["initial"] = ", ".join(default or ())
         if not option.split:
             common["widget"] = forms.Textarea({"rows": 3})
-            common["help_text"] += " One on each line."
+            common["help_text"] += ONE_A_LINE
         return TextListField(option.split or _lines, **common)
     if option.type is str:
         # A list to choose from may offer a space.
@@ -89,7 +92,8 @@ def _field(option: Option, widget: forms.Widget | None) -> forms.Field:
         return TextField(max_length=option.longest, strip=strip, **common)
     if option.share:
         common.update(label=f"{option.label}, in percent", initial=round(100 * option.default))
-        return PercentField(min_value=0, max_value=100, **common)
+        # 0 switches it off, where that is the default.
+        return PercentField(min_value=1 if option.default else 0, max_value=99, **common)
     number = forms.IntegerField if option.type is int else forms.FloatField
     common["widget"] = forms.NumberInput({} if default is None else {"placeholder": default})
     return number(min_value=option.least, max_value=option.most, **common)  # type: ignore[arg-type]

@@ -13,6 +13,7 @@ from django.shortcuts import render
 from judging.models import Member
 from scoring.core.tags import clean
 from scoring.errors import InputError
+from scoring.support.options import OptionError
 
 PAGE_SIZE = 50
 Form = TypeVar("Form", bound=BaseForm)
@@ -48,7 +49,9 @@ def refusal_shown(where: BaseForm | HttpRequest) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if isinstance(where, BaseForm):
-            where.add_error(None, str(error))
-        else:
+        if not isinstance(where, BaseForm):
             messages.error(where, str(error))
+        elif isinstance(error, OptionError) and error.option.key in where.fields:
+            where.add_error(error.option.key, f"This {error.fault}")
+        else:
+            where.add_error(None, str(error))

@@ -15,7 +15,7 @@ class ComparisonOptions(Options):
     )
     test: str = option(
         "t",
-        "The test of each difference.",
+        "How to tell whether a difference is more than chance.",
         choices={"t": "Paired t-test", "randomization": "Paired randomization test"},
     )
     draws: int = option(
@@ -25,7 +25,7 @@ class ComparisonOptions(Options):
         least=1,
         most=1_000_000,
     )
-    seed: int = option(0, "Decides those draws.", least=0)
+    seed: int = option(0, "The same seed gives the same randomization draws.", least=0)
     detect: float = option(
         0.05,
         "The report says how many photos it takes to detect this difference.",

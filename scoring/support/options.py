@@ -5,7 +5,6 @@ They are the fields of a frozen dataclass that derives from `Options`, such as
     depth: int = option(10, "How many tags are pooled.", least=1, most=100)
 """
 
-import re
 from argparse import ArgumentParser
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
@@ -13,6 +12,14 @@ from types import UnionType
 from typing import Any, Self, get_args, get_origin
 
 from scoring.errors import InputError, quoted
+
+
+class OptionError(InputError):
+    """One option has a wrong value. A command or a form calls the option by its own name."""
+
+    def __init__(self, option: "Option", fault: str) -> None:
+        super().__init__(f"{option.key} {fault}")
+        self.option, self.fault = option, fault
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,21 +50,28 @@ class Option:
     #: A share from 0 to 1, which forms show in percent.
     share: bool = False
 
+    @property
+    def all_flags(self) -> Sequence[str]:
+        return self.flags or [f"--{self.key.replace('_', '-')}"]
+
     def check(self, value: Any) -> None:
         if self.filled and value in ("", (), []):
-            raise InputError(f"{self.key} cannot be empty. Give a value.")
+            raise OptionError(self, "cannot be empty. Give a value.")
         if self.longest and len(value) > self.longest:
             size = f"{len(value):,} {'items' if self.many else 'characters'}"
-            raise InputError(f"{self.key} has {size}. Give at most {self.longest:,}.")
+            raise OptionError(self, f"has {size}. Give at most {self.longest:,}.")
         for item in value if self.many else [value]:
             if remedy := self._remedy(item):
-                raise InputError(f"{self.key} cannot be {quoted(str(item))}. {remedy}")
+                shown = quoted(item) if isinstance(item, str) else str(item).removesuffix(".0")
+                raise OptionError(self, f"cannot be {shown}. {remedy}")
 
     def _remedy(self, item: Any) -> str | None:
         if self.choices is not None and item not in self.choices:
             return f"Use one of {', '.join(filter(None, self.choices))}."
-        if self.type is int and isinstance(item, float):
+        if self.type is int and isinstance(item, float) and not item.is_integer():
             return "Give a whole number."
+        if self.share and not 0 <= item < 1:
+            return "Give a share below 1, such as 0.5."
         # Put this way round, NaN is refused too.
         if (self.least is None or item >= self.least) and (self.most is None or item <= self.most):
             return None
@@ -88,8 +102,13 @@ class Options:
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
         """From values by key. What is absent or None keeps its default; other keys are ignored."""
-        given = {f.name: values.get(f.metadata.get("key", f.name)) for f in fields(cls)}
-        return cls(**{name: value for name, value in given.items() if value is not None})
+        given = {}
+        for each in fields(cls):
+            value = values.get(each.metadata.get("key", each.name))
+            # An optional text that is left blank is not given.
+            if value is not None and (value, each.default) != ("", None):
+                given[each.name] = value
+        return cls(**given)
 
     @classmethod
     def of_flags(cls, flags: Mapping[str, Any]) -> Self:
@@ -98,7 +117,10 @@ class Options:
         for each in declared(cls).values():
             if each.split and (texts := values.get(each.key)):
                 values[each.key] = [item for text in texts for item in each.split(text)]
-        return cls.of(values)
+        try:
+            return cls.of(values)
+        except OptionError as error:
+            raise InputError(f"{error.option.all_flags[-1]} {error.fault}") from None
 
 
 def declared(options: type[Options]) -> dict[str, Option]:
@@ -117,8 +139,8 @@ def add_flags(parser: ArgumentParser, options: type[Options], *names: str) -> No
     """Add a flag for each of the named options, or else for all."""
     for name in names or declared(options):
         each = declared(options)[name]
-        flags = each.flags or [f"--{each.key.replace('_', '-')}"]
-        parser.add_argument(*flags, dest=each.key, help=_flag_help(each), **_flag_details(each))
+        details = _flag_details(each)
+        parser.add_argument(*each.all_flags, dest=each.key, help=_flag_help(each), **details)
 
 
 def _flag_details(each: Option) -> dict[str, Any]:
@@ -135,7 +157,7 @@ def _flag_details(each: Option) -> dict[str, Any]:
 
 def _flag_help(each: Option) -> str:
     text = each.help
-    if each.many and not each.split:
+    if each.many:
         text += " May be repeated."
     if each.type is not bool and each.default not in (MISSING, None, "", ()):
         text += f" Default: {', '.join(each.default) if each.many else each.default}."
@@ -144,5 +166,7 @@ def _flag_help(each: Option) -> str:
 
 def number(text: str) -> float:
     """An int where it is whole, since scripts also write 10 as `10.0`."""
-    whole = re.fullmatch(r"([-+]?\d+)(\.0*)?", text)
-    return int(whole[1]) if whole else float(text)
+    if text.removeprefix("-").isdecimal():
+        return int(text)
+    value = float(text)
+    return int(value) if value.is_integer() else value

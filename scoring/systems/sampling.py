@@ -122,7 +122,7 @@ def check_design(size: int, train: int | None, hold_out: float) -> None:
 def check_share(share: float) -> None:
     if not 0 < share < 1:
         raise InputError(
-            f"The share of tags to hold out is {share:g}. "
+            f"The share of tags to hide or hold out is {share:g}. "
             "Use a number between 0 and 1, such as 0.5."
         )
 

@@ -91,3 +91,20 @@ def test_every_way_in_invites_at_most_500(study, admin, number, taken):
     client.post(route, {"names": names("api")}, content_type="application/json")
     assert by_command("invite", " ".join(names("command"))) == taken
     assert study.members.filter(role="assessor").count() == (1500 if taken else 0)
+
+
+def test_a_wrong_value_is_named_as_its_user_knows_it(study, admin):
+    with pytest.raises(InputError, match=r"^--hold-out cannot be 50\. Give a share below 1"):
+        command("sample", "--study", "shore", "--hold-out", "50")
+    with pytest.raises(InputError, match=r"^--overlap-share cannot be 0\."):
+        command("create_study", "new", "--overlap-share", "0")
+    names = "\n".join(f"n{number}" for number in range(501))
+    page = signed_in(admin).post(reverse("people", args=["shore"]), {"names": names})
+    assert page.context["form"].errors == {"names": ["This has 501 items. Give at most 500."]}
+    assert page.text.count("One on each line") == 1
+
+
+def test_a_blank_optional_text_is_not_given(study, admin):
+    assert command("report", "shore", "--baseline", "") == command("report", "shore")
+    answer = signed_in(admin).get(reverse("api_report", args=["shore"]), {"baseline": ""})
+    assert answer.status_code == 200

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -18,5 +19,6 @@ class Command(TagpoolCommand):
         add_flags(parser, StudySettings, *SETTINGS)
 
     def handle(self, **flags: Any) -> None:
-        study = create_study(slug=flags["study"], **{name: flags[name] for name in SETTINGS})
+        settings = asdict(StudySettings.of_flags(flags))
+        study = create_study(slug=flags["study"], **{name: settings[name] for name in SETTINGS})
         self.stdout.write(f"Created the study {study}. Next: tagpool import_photos {study} PATH")

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from judging.management.base import TagpoolCommand
+from judging.management.base import TagpoolCommand, add_format_flag
 from judging.photos.options import FetchOptions
 from judging.photos.remote_images import copy_remote_images
 from judging.studies.editing import find_study
@@ -19,7 +19,7 @@ class Command(TagpoolCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study", metavar="STUDY")
         add_flags(parser, FetchOptions)
-        parser.add_argument("--format", choices=("table", "json"), default="table")
+        add_format_flag(parser)
 
     def handle(self, **flags: Any) -> None:
         options, study = FetchOptions.of_flags(flags), find_study(flags["study"])

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from judging.management.base import TagpoolCommand
+from judging.management.base import TagpoolCommand, add_format_flag
 from judging.publication.importing import import_study
 from judging.publication.operations import ImportOptions
 from scoring.support.options import add_flags
@@ -18,7 +18,7 @@ class Command(TagpoolCommand):
         )
         add_flags(parser, ImportOptions)
         parser.add_argument("--dry-run", action="store_true", help="Check it, and store nothing.")
-        parser.add_argument("--format", choices=["table", "json"], default="table")
+        add_format_flag(parser)
 
     def handle(self, **flags: Any) -> None:
         with self.progress() as progress:
