@@ -58,6 +58,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "judging.server.middleware.static_files",
     "judging.server.middleware.page_policy",
+    "judging.web.repeats.OnceMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "judging.web.api.slashes.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -2,6 +2,7 @@ from judging.models.jobs import Job
 from judging.models.judgments import Adjudication, Assignment, GradeChange, Judgment
 from judging.models.people import Account, ApiToken, Member, Role, SignInAttempt
 from judging.models.studies import Photo, PhotoPool, Ranking, Run, Study
+from judging.models.submissions import Submission
 
 __all__ = [
     "Account",
@@ -19,4 +20,5 @@ __all__ = [
     "Run",
     "SignInAttempt",
     "Study",
+    "Submission",
 ]

@@ -45,6 +45,8 @@ class Job(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     dry_run = models.BooleanField(default=False)
+    #: The study's revision when the job last began to run.
+    revision = models.PositiveIntegerField(null=True, blank=True)
     discarded = models.BooleanField(default=False)
 
     stage = models.CharField(max_length=100, blank=True)

@@ -17,6 +17,9 @@ class Account(AbstractUser):
     superuser is an admin of every study.
     """
 
+    #: A study that they were an admin of was deleted, and they may create one in its place.
+    may_replace_study = models.BooleanField(default=False)
+
 
 class Role(models.TextChoices):
     ASSESSOR = "assessor"
@@ -44,6 +47,7 @@ class Member(models.Model):
     removed = models.BooleanField(default=False)
     link_hash = models.CharField(max_length=64, blank=True)
     link_expires_at = models.DateTimeField(null=True, blank=True)
+    link_revoked = models.BooleanField(default=False)
     joined_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -81,6 +85,10 @@ class Member(models.Model):
     @property
     def has_password(self) -> bool:
         return self.account is not None and self.account.has_usable_password()
+
+    @property
+    def is_site_admin(self) -> bool:
+        return self.account is not None and self.account.is_superuser
 
     @property
     def link_expired(self) -> bool:

@@ -146,6 +146,8 @@ HAS_NO_IMAGE = Q(image="", image_url="")
 class Run(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="runs", db_index=False)
     system = models.CharField(max_length=100)
+    #: Who added it. None if a command did, or a release that kept no owners.
+    owner = models.ForeignKey("Member", models.SET_NULL, null=True, blank=True, related_name="runs")
     #: Of the rankings as read, to recognise the same run when it is imported again.
     digest = models.CharField(max_length=64)
     photo_count = models.PositiveIntegerField(default=0)

@@ -3,10 +3,12 @@
 import hashlib
 import secrets
 
+TOKEN_BYTES = 24
+
 
 def new_token() -> str:
     # Hexadecimal, since mail and chat programs cut a link that ends in "-" or "_".
-    return secrets.token_hex(24)
+    return secrets.token_hex(TOKEN_BYTES)
 
 
 def hash_token(token: str) -> str:

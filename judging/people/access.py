@@ -73,7 +73,7 @@ def studies_for(user: Visitor, role: Role | None = None) -> QuerySet[Study]:
 def may_create_studies(user: Visitor) -> bool:
     """Site admins may, and so may a study's admin with a password. A link reaches one study."""
     account = account_of(user)
-    if account.is_superuser:
+    if account.is_superuser or account.may_replace_study:
         return True
     return account.has_usable_password() and studies_for(account, Role.ADMIN).exists()
 

@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
-from django.contrib.auth.views import LoginView, PasswordResetConfirmView
+from django.contrib.auth.views import LoginView, LogoutView, PasswordResetConfirmView
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -77,6 +77,10 @@ class SignIn(LoginView):
         return response
 
 
+# Whoever is signed out already would otherwise be asked to sign in, in order to sign out.
+sign_out = login_not_required(LogoutView.as_view())
+
+
 @login_not_required
 @never_cache
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
@@ -87,7 +91,9 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
             member = accounts.accept_invitation(
                 token=token, account=own if "add" in request.POST else None
             )
-            login(request, member.account)
+            # Signing in anew would outdate the forms in this browser's other tabs.
+            if member.account != own:
+                login(request, member.account)
             return redirect("judge" if member.role == Role.ASSESSOR else "study", member.study.slug)
         member = accounts.invited_member(token)
     except InputError as error:

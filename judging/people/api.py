@@ -29,6 +29,7 @@ class Member(Output):
     removed = s.BooleanField()
     has_access = s.BooleanField(help_text="Is signed in somewhere, or can sign in.")
     link_expires_at = s.DateTimeField(allow_null=True)
+    link_revoked = s.BooleanField(help_text="Their last link was revoked.")
     joined_at = s.DateTimeField(allow_null=True)
 
 
@@ -61,12 +62,8 @@ def _member(call: StudyCall, handle: str) -> models.Member:
     return get_object_or_404(call.study.members, handle=handle)
 
 
-def _invite(call: StudyCall, *, only_new: bool = False, **more: Any) -> list[dict[str, Any]]:
-    invitation = options.Invitation(**call.body, **more)
-    invited = members.invite(study=call.study, invitation=invitation, only_new=only_new)
-    return [
-        {"member": member, "link": absolute_url(path, call.request)} for member, path in invited
-    ]
+def _with_link(call: StudyCall, member: models.Member, path: str) -> dict[str, Any]:
+    return {"member": member, "link": absolute_url(path, call.request)}
 
 
 class Members(APIView):
@@ -79,9 +76,12 @@ class Members(APIView):
     def post(self, call: StudyCall) -> Any:
         """Invite people, by default as assessors, and get a link for each.
 
-        Tagpool sends no mail. If one of the names has access already, nobody is invited.
+        Tagpool sends no mail. Nobody is invited if one of the names has access already or, without
+        `same_person`, has grades or runs in the study.
         """
-        return {"results": _invite(call, only_new=True)}
+        invitation = options.Invitation(**call.body)
+        invited = members.invite(study=call.study, invitation=invitation, only_new=True)
+        return {"results": [_with_link(call, member, path) for member, path in invited]}
 
 
 class OneMember(APIView):
@@ -106,8 +106,8 @@ class OneMember(APIView):
 class MemberLink(APIView):
     @route("reissue_link", "People", ADMINS, body=Link, answer=Invited, status=201)
     def post(self, call: StudyCall, id: str) -> Any:
-        """Make a new link, which ends the earlier one."""
-        return _invite(call, names=[_member(call, id).name])[0]
+        """Make a new link, which ends the earlier one. It brings back someone who was removed."""
+        return _with_link(call, *members.renew_link(member=_member(call, id), **call.body))
 
     @route("revoke_link", "People", ADMINS)
     def delete(self, call: StudyCall, id: str) -> None:

@@ -19,17 +19,19 @@ USE_PRECISION = timedelta(minutes=1)
 
 
 def may_have_tokens(account: Account) -> bool:
-    return account.is_superuser or account.memberships.exclude(role=Role.ASSESSOR).exists()
+    if account.is_superuser or account.may_replace_study:
+        return True
+    return account.memberships.exclude(role=Role.ASSESSOR).exists()
 
 
-def create_token(*, account: Account, label: str) -> str:
-    """Return the new token, which cannot be shown again."""
+def create_token(*, account: Account, label: str, secret: str | None = None) -> str:
+    """Return the new token, which is not stored. Without a `secret` it is random."""
     if not may_have_tokens(account):
         raise InputError(
             f"{quoted(account.username)} is no admin or researcher of any study, "
             "and so needs no token."
         )
-    token = PREFIX + new_token()
+    token = PREFIX + (secret or new_token())
     with atomic_write():
         account.tokens.create(
             label=valid_name(label, "token’s label"), token_hash=hash_token(token)

@@ -7,6 +7,7 @@ from django.contrib.auth.forms import UsernameField
 
 from judging.models import Account
 from judging.people.options import Invitation, MemberChange
+from judging.web.forms import EditForm
 from judging.web.option_forms import Declared, OptionsForm
 
 
@@ -42,7 +43,7 @@ class FormWithTopics(OptionsForm[Declared]):
             del self.fields["topics"]
 
 
-class MemberForm(FormWithTopics[MemberChange]):
+class MemberForm(FormWithTopics[MemberChange], EditForm):
     declaration, shown = MemberChange, ("role", "topics")
 
 

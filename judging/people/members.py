@@ -1,11 +1,13 @@
 """A study's members: inviting them, their roles and topics, leaving them out and removing them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
+from typing import Any
 
 from django.urls import reverse
 from django.utils import timezone
 
+from judging.db.seen import fingerprint, own_edits, require_seen
 from judging.db.transactions import writing
 from judging.models import Account, Member, Role, Study
 from judging.models.tokens import hash_token, new_token
@@ -16,31 +18,80 @@ from judging.queue import workload
 from judging.queue.claims import drop_lost_claims, lapse
 from scoring.errors import InputError, quoted
 
+#: Makes the token of a member's link, given their handle.
+TokenFor = Callable[[str], str]
+
 
 def invite(
-    *, study: Study, invitation: Invitation, only_new: bool = False
+    *,
+    study: Study,
+    invitation: Invitation,
+    only_new: bool = False,
+    token_for: TokenFor | None = None,
 ) -> list[tuple[Member, str]]:
     """Give each name a new link. Returns the members, each with the path of their link.
 
-    A link cannot be shown again. A known name keeps its judgments, and its role and topics unless
-    these are given; its earlier link stops working. `only_new` refuses a name that has access.
+    A link is not stored. A known name keeps its judgments, and its role and topics unless these are
+    given; its earlier link stops working. `only_new` is for names that are meant as newcomers.
     """
     invited = []
     expiry = timezone.now() + timedelta(days=invitation.days) if invitation.days else None
     with writing(study) as study:
         topics = None if invitation.topics is None else known_topics(study, invitation.topics)
         for name in dict.fromkeys(map(valid_name, invitation.names)):
-            member, token = study.members.get_or_create(name=name)[0], new_token()
+            member = study.members.get_or_create(name=name)[0]
             if only_new and member.has_access:
                 raise InputError(
                     f"{quoted(name)} is in the study already, so nobody was invited. "
                     "Use another name, or make a new link on that person’s page."
                 )
-            member.removed = False
+            _spare_site_admin(member, "needs no link")
+            if (only_new or member.removed) and not invitation.same_person:
+                _start_afresh(member)
+            token = token_for(member.handle) if token_for else new_token()
+            member.removed = member.link_revoked = False
             member.link_hash, member.link_expires_at = hash_token(token), expiry
             _save(member, role=invitation.role, topics=topics)
             invited.append((member, reverse("invitation", args=[token])))
     return invited
+
+
+def _start_afresh(member: Member) -> None:
+    """Give the name to a newcomer, who must inherit neither work nor rights with it."""
+    if member.gradechange_set.exists() or member.runs.exists():
+        who = "was removed" if member.removed else "has no link now"
+        raise InputError(
+            f"{quoted(member.name)} is the name of someone who {who}, and whose work is in the "
+            "study. Nobody was invited. Give a new person another name. For the same person, make "
+            "a new link on their page, or add --same-person to the command."
+        )
+    member.role, member.topics, member.chose_topics = Role.ASSESSOR, [], False
+    member.excluded, member.joined_at = False, None
+
+
+def renew_link(
+    *,
+    member: Member,
+    days: int | None = None,
+    seen: str | None = None,
+    token_for: TokenFor | None = None,
+) -> tuple[Member, str]:
+    """`invite`, for this very person, whom it brings back if they were removed."""
+    with writing(member.study_id) as study:
+        member = _with_access_as_seen(study, member, seen)
+        invitation = Invitation(names=[member.name], days=days, same_person=True)
+        return invite(study=study, invitation=invitation, token_for=token_for)[0]
+
+
+def access_fingerprint(member: Member) -> str:
+    """The `seen` of a page that offers to change the member's access."""
+    return fingerprint(member.link_hash, member.removed, member.has_password)
+
+
+def _with_access_as_seen(study: Study, member: Member, seen: str | None) -> Member:
+    member = study.members.get(pk=member.pk)
+    require_seen(seen, access_fingerprint(member), f"The access of {quoted(member.name)}")
+    return member
 
 
 def admit_admin(*, study: Study, account: Account) -> Member:
@@ -54,7 +105,9 @@ def admit_admin(*, study: Study, account: Account) -> Member:
         return member
 
 
-def update_member(*, member: Member, change: MemberChange) -> Member:
+def update_member(
+    *, member: Member, change: MemberChange, seen: Mapping[str, Any] | None = None
+) -> Member:
     """Leaving someone out keeps their judgments, and asks others for those tags."""
     with writing(member.study_id) as study:
         member = study.members.get(pk=member.pk)
@@ -62,7 +115,9 @@ def update_member(*, member: Member, change: MemberChange) -> Member:
         if change.excluded is not None:
             member.excluded = change.excluded
         topics = None if change.topics is None else known_topics(study, change.topics)
-        _save(member, role=change.role, topics=topics)
+        wanted = {"role": change.role, "topics": topics}
+        given = {name: value for name, value in wanted.items() if value is not None}
+        _save(member, **own_edits(member, given, seen))
         if member.excluded != was_excluded:
             graded = member.judgment_set.values("photo")
             workload.mark_stale(study.pools.filter(photo__in=graded))
@@ -80,19 +135,35 @@ def choose_topics(*, member: Member, topics: Sequence[str]) -> None:
         _save(member)
 
 
-def revoke_link(*, member: Member) -> None:
+def revoke_link(*, member: Member, seen: str | None = None) -> None:
     """End the member's link, and sign out every browser that came in through it."""
     with writing(member.study_id) as study:
-        member = study.members.get(pk=member.pk)
+        member = _with_access_as_seen(study, member, seen)
+        member.link_revoked |= bool(member.link_hash)
         _end_access(study, member, even_with_password=False)
 
 
-def remove_member(*, member: Member) -> None:
+def remove_member(*, member: Member, seen: str | None = None) -> None:
     """End all of a person's access to the study. Their judgments stay, and go on counting."""
     with writing(member.study_id) as study:
-        member = study.members.get(pk=member.pk)
+        member = _with_access_as_seen(study, member, seen)
+        _spare_site_admin(member, "cannot be removed")
         member.removed = True
         _end_access(study, member, even_with_password=True)
+
+
+def let_admins_replace(study: Study) -> None:
+    """Before a study is deleted, since it may be all that lets its admins create another."""
+    admins = Account.objects.filter(memberships__study=study, memberships__role=Role.ADMIN)
+    admins.exclude(password__startswith="!").update(may_replace_study=True)
+
+
+def _spare_site_admin(member: Member, consequence: str) -> None:
+    if member.is_site_admin:
+        raise InputError(
+            f"{quoted(member.name)} is a site admin, and so an admin of every study, "
+            f"who {consequence}. Nothing was changed."
+        )
 
 
 def _end_access(study: Study, member: Member, *, even_with_password: bool) -> None:
@@ -111,6 +182,8 @@ def _end_access(study: Study, member: Member, *, even_with_password: bool) -> No
 def _save(member: Member, *, role: str | None = None, topics: list[str] | None = None) -> None:
     """Store the member, with the role and topics that are given."""
     if role is not None and role != member.role:
+        if role != Role.ADMIN:
+            _spare_site_admin(member, "can have no other role")
         _keep_an_admin(member)
         member.role = role
         if role != Role.ASSESSOR:

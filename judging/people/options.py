@@ -42,3 +42,8 @@ class Invitation(RoleAndTopics):
         least=1,
         most=3650,
     )
+    same_person: bool = option(
+        False,
+        "A name is that of someone who has worked in the study before, and means that person. "
+        "They get their grades and runs back.",
+    )

@@ -86,6 +86,7 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
                 photo=get_object_or_404(study.photos, handle=given["photo"]),
                 tag=bytes.fromhex(given["tag"]).decode(errors="replace"),
                 grade=Grade(given["grade"]) if given["grade"] else None,
+                seen=request.POST.get("seen"),
             )
         return redirect(request.get_full_path())
     settled = "settled" in request.GET

@@ -23,6 +23,7 @@ from judging.models import (
     Run,
     Study,
 )
+from judging.people.members import let_admins_replace
 from judging.queue import shelf
 from scoring.errors import InputError, quoted
 
@@ -39,6 +40,7 @@ def delete_study(*, study: Study, typed_name: str) -> None:
             f"You typed {quoted(typed_name)}, not the study’s name. Nothing was deleted."
         )
     with writing(study) as current:
+        let_admins_replace(current)
         jobs = list(current.jobs.only("handle", "files"))
         accounts = Account.objects.filter(
             memberships__study=study, password__startswith="!", is_superuser=False

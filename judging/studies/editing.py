@@ -1,10 +1,12 @@
 """Creating a study and changing its settings."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
+from judging.db.seen import own_edits
 from judging.db.transactions import atomic_write, writing
 from judging.models import Account, Adjudication, Judgment, Study
 from judging.models.studies import CONTEXT_FIELDS, IS_DRAFT
@@ -36,6 +38,7 @@ def create_study(
         _save_new(study)
         if admin:
             admit_admin(study=study, account=admin)
+            _use_up_replacement(study)
     return study
 
 
@@ -44,6 +47,12 @@ def name_study(*, draft: Study, slug: str, simulated: bool, pool_outdated: bool)
     with writing(draft) as study:
         study.slug, study.simulated, study.pool_outdated = slug, simulated, pool_outdated
         _save_new(study)
+        _use_up_replacement(study)
+
+
+def _use_up_replacement(study: Study) -> None:
+    """From now on its admin may create studies for as long as they are an admin."""
+    Account.objects.filter(memberships__study=study).update(may_replace_study=False)
 
 
 def check_new_name(slug: str) -> None:
@@ -69,11 +78,11 @@ def _taken(slug: str) -> InputError:
     return InputError(f"There is already a study {quoted(slug)}. Choose another name.")
 
 
-def update_study(*, study: Study, **settings: Any) -> Study:
+def update_study(*, study: Study, seen: Mapping[str, Any] | None = None, **settings: Any) -> Study:
     """Change settings, unless that would make existing grades mean something else."""
     with writing(study) as current:
         before = Study.objects.get(pk=study.pk)
-        changed = _apply(current, settings)
+        changed = _apply(current, own_edits(current, settings, seen))
         _protect_grades(before, current, changed)
         if changed & {"depth", "normalize", "own_tags"}:
             current.revision += 1

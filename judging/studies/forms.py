@@ -1,6 +1,7 @@
 from django import forms
 
 from judging.studies.options import NAME_HELP, SETTINGS, StudySettings
+from judging.web.forms import EditForm
 from judging.web.option_forms import OptionsForm
 
 
@@ -10,7 +11,7 @@ class NewStudyForm(OptionsForm[StudySettings]):
     slug = forms.CharField(label="Name", max_length=50, help_text=NAME_HELP)
 
 
-class SettingsForm(OptionsForm[StudySettings]):
+class SettingsForm(OptionsForm[StudySettings], EditForm):
     declaration, shown = StudySettings, SETTINGS
     widgets = {"state": forms.RadioSelect(), "instructions": forms.Textarea({"rows": 7})}
 

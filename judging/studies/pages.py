@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from judging.db.seen import Outdated, fingerprint, require_seen
 from judging.jobs.access import recent_jobs
 from judging.models import Judgment, Role
 from judging.people.access import (
@@ -22,7 +23,8 @@ from judging.studies.editing import create_study, update_study
 from judging.studies.forms import DeletionForm, NewStudyForm, SettingsForm
 from judging.studies.options import SETTINGS
 from judging.studies.steps import next_step, study_steps
-from judging.web.pages import paged, refusal_shown, study_page
+from judging.web.pages import paged, posted_form, refusal_shown, study_page
+from scoring.errors import InputError
 
 
 @require_safe
@@ -47,16 +49,23 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 
 def settings(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ADMIN)
-    form = SettingsForm(
-        request.POST or None, initial={name: getattr(member.study, name) for name in SETTINGS}
-    )
+    present = {name: getattr(member.study, name) for name in SETTINGS}
+    form = SettingsForm(request.POST or None, present=present)
     if form.is_valid():
-        with refusal_shown(form):
+        try:
             study = update_study(study=member.study, **form.cleaned_data)
-            again = study.pool_outdated and study.runs.exists()
-            messages.success(
-                request, "Settings saved." + (" Pool the runs to apply them." if again else "")
-            )
+        except Outdated as error:
+            messages.error(request, str(error))
+            form = SettingsForm(present=present, edits=error.edits)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            said = ["Settings saved."]
+            if form.cleaned_data["seen"] not in (None, present):
+                said.append("What was changed after you opened the page has been kept.")
+            if study.pool_outdated and study.runs.exists():
+                said.append("Pool the runs to apply them.")
+            messages.success(request, " ".join(said))
             return redirect(study)
     return study_page(request, member, "studies/settings", form=form)
 
@@ -81,15 +90,17 @@ def new_study(request: HttpRequest) -> HttpResponse:
 def delete(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ADMIN)
     study = member.study
-    form = DeletionForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        with refusal_shown(form):
-            delete_study(study=study, typed_name=form.cleaned_data["name"])
-            messages.success(request, f"The study {slug} has been deleted.")
-            return redirect("home")
     counts = {
         "photos": study.photos.count(),
         "runs": study.runs.count(),
         "judgments": Judgment.objects.filter(photo__study=study).count(),
     }
-    return study_page(request, member, "studies/delete", form=form, **counts)
+    present = fingerprint(study.created_at, counts)
+    form = posted_form(DeletionForm, request)
+    if form.is_valid():
+        with refusal_shown(form):
+            require_seen(request.POST.get("seen"), present, "What the study holds")
+            delete_study(study=study, typed_name=form.cleaned_data["name"])
+            messages.success(request, f"The study {slug} has been deleted.")
+            return redirect("home")
+    return study_page(request, member, "studies/delete", form=form, seen=present, **counts)

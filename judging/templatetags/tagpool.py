@@ -24,7 +24,7 @@ TABS = [
     ("Photos", "photos", Role.ADMIN, ("sample",)),
     ("Runs", "runs", Role.RESEARCHER, ("recommend", "tune")),
     ("Pool", "pool", Role.ADMIN, ()),
-    ("People", "people", Role.ADMIN, ("person",)),
+    ("People", "people", Role.ADMIN, ("person", "new_links")),
     ("Judging", "dashboard", Role.ADMIN, ("judgments", "adjudication", "history", "broken_images")),
     ("Report", "report", Role.RESEARCHER, ("report_part", "report_photos", "report_tags")),
     ("Export", "exports", Role.RESEARCHER, ()),
@@ -64,6 +64,12 @@ def pager(
         "previous": page.has_previous() and link(page.number - 1),
         "next": page.has_next() and link(page.number + 1),
     }
+
+
+@register.filter
+def lacks_photos(member: Member, topics: set[str]) -> bool:
+    """Whether the member is held to topics of which the study has none."""
+    return bool(topics and member.topics) and topics.isdisjoint(member.topics)
 
 
 @register.filter

@@ -51,12 +51,14 @@ def each(names, *route):
 
 
 ROUTES = [
-    *each("health sign_in api_docs api_schema", ANYONE),
+    *each("health sign_in sign_out api_docs api_schema", ANYONE),
     *each("invitation", ANYONE, ("@invitation",)),
     *each("setup", ANYONE, ("@setup",)),
     *each("reset_password", ANYONE, ("@reset_user", "@reset_token")),
-    *each("home sign_out", SIGNED_IN),
+    *each("home", SIGNED_IN),
     *each("account tokens", RESEARCH | {"outsider"}),
+    *each("new_token", RESEARCH | {"outsider"}, ("1",)),
+    *each("new_links", ADMIN, ("1",)),
     *each("revoke_token", RESEARCH | {"outsider"}, ("@token_number",)),
     *each(
         "new_study admin:index admin:jsi18n admin:judging_study_changelist", ADMIN | {"outsider"}

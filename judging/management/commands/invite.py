@@ -14,7 +14,8 @@ from scoring.support.options import add_flags, declared
 class Command(TagpoolCommand):
     help = (
         "Print a sign-in link for each name. "
-        "A name that is already in the study gets a new link for its old one."
+        "A name that is already in the study gets a new link for its old one. "
+        "To bring back someone who was removed, add --same-person."
     )
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -22,7 +23,7 @@ class Command(TagpoolCommand):
         parser.add_argument("names", metavar="NAME", nargs="+")
         # How this text splits depends on the study's topics.
         parser.add_argument("--topics", metavar="A,B", help=declared(Invitation)["topics"].help)
-        add_flags(parser, Invitation, "role", "days")
+        add_flags(parser, Invitation, "role", "days", "same_person")
 
     def handle(self, **flags: Any) -> None:
         study = find_study(flags["study"])

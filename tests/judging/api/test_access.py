@@ -117,7 +117,7 @@ def test_a_researcher_cannot_see_or_confirm_an_admin_s_job(script, researcher):
 
 def test_a_token_is_shown_once_stored_hashed_and_revoked_on_its_page(researcher):
     browser = signed_in(researcher)
-    made = browser.post("/account/tokens/", {"label": "<b>laptop</b>"})
+    made = browser.post("/account/tokens/", {"label": "<b>laptop</b>"}, follow=True)
     token = re.search(r'id="token">(\w+)<', made.text)[1]
     assert "no-store" in made["Cache-Control"]
     assert token[-20:] not in str(list(ApiToken.objects.values()))

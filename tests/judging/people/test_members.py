@@ -166,7 +166,7 @@ def test_someone_who_once_saw_the_systems_stays_flagged(researcher):
 def test_inviting_many_is_all_or_nothing_and_never_replaces_a_link_by_surprise(study, admin):
     client, url = signed_in(admin), reverse("people", args=[study.slug])
     page = client.post(
-        url, {"names": "a\r\n\r\n<b>\r\na", "role": "assessor", "topics": ["coast"]}
+        url, {"names": "a\r\n\r\n<b>\r\na", "role": "assessor", "topics": ["coast"]}, follow=True
     ).text
     assert page.count('value="http') == 2
     assert "<b>" not in page

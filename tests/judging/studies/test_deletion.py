@@ -47,6 +47,8 @@ def test_all_of_the_study_goes_and_nothing_else(make_study, settings):
 
     assert "The study doomed has been deleted." in page.text
     connection.check_constraints()
+    assert Account.objects.filter(may_replace_study=True).get() == owner
+    Account.objects.update(may_replace_study=False)
     assert everything(settings) == before
 
 
