@@ -72,8 +72,9 @@ def scores(report: Report, *, intervals: bool = True) -> Table:
     caption = "Estimated scores" if report.estimated else _plain_caption(report)
     if report.provisional:
         caption += " (provisional)"
-    reading = "Under each score is its 95% interval. Higher is better." if intervals else ""
-    return Table(caption, ["System", *report.measures], rows, reading)
+    reading = "Under each score is its 95% interval. Higher is better"
+    reading += ", and the highest is in bold." if any(best.values()) else "."
+    return Table(caption, ["System", *report.measures], rows, reading if intervals else "")
 
 
 def _plain_caption(report: Report) -> str:
