@@ -50,16 +50,22 @@ class Kind(NamedTuple):
 _TABLE = (
     Kind(
         "MRR, MRR@k",
-        "1 / the rank of the first good tag",
+        "how early the first good tag comes: 1 in first place, 0.5 in second, and so on",
         formulas.reciprocal_rank,
         Reads.FIRST_HIT,
         aliases=("rr", "recip_rank"),
     ),
-    Kind("S@k", "whether the top k has a good tag", formulas.success, Reads.ANY_HIT, ("success",)),
-    Kind("P@k", "the good tags in the top k, over k", formulas.precision_of_k, Reads.HIT_COUNT),
+    Kind(
+        "S@k",
+        "the share of photos with a good tag in the top k",
+        formulas.success,
+        Reads.ANY_HIT,
+        ("success",),
+    ),
+    Kind("P@k", "the share of the top k that is good", formulas.precision_of_k, Reads.HIT_COUNT),
     Kind(
         "precision@k",
-        "the share of the top k that is good",
+        "the share of the distinct tags in the top k that is good",
         formulas.precision,
         Reads.HIT_COUNT,
         percent=True,
@@ -75,7 +81,7 @@ _TABLE = (
     ),
     Kind(
         "accuracy@k",
-        "whether the top k has a good tag",
+        "the share of photos with a good tag in the top k",
         formulas.success,
         Reads.ANY_HIT,
         percent=True,
@@ -90,7 +96,7 @@ _TABLE = (
     ),
     Kind(
         "nDCG, nDCG@k",
-        "the grades, discounted by rank, as a share of the best ranking’s",
+        "how near the ranking comes to the best possible one, with very good tags worth more",
         formulas.ndcg,
         Reads.LABEL_RANKS,
         aliases=("ndcg_cut",),

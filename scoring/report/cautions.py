@@ -1,6 +1,6 @@
 """What a study's report warns about.
 
-People read these in a browser and in a terminal, so none names a flag or a button.
+People read these in a browser and in a terminal, so none tells them to use a flag or a button.
 """
 
 from collections.abc import Iterator
@@ -16,6 +16,8 @@ from scoring.report.methods import listed
 from scoring.report.model import Report
 from scoring.report.spellings import near_duplicates
 from scoring.report.study_methods import recall_based, topic_names
+
+NAMED_SYSTEMS = 4
 
 
 def study_warnings(
@@ -152,13 +154,15 @@ def _rankings(report: Report, study: StudyDetails, selection: Selection) -> Iter
     if selection.empty.any():
         number, ids = named(selection.empty)
         yield f"No system proposed a tag for {number}, where all score 0: {ids}."
-    if any(row.own_share for row in study.coverage.values()):
-        shares = ", ".join(
-            f"{quoted(system)} {row.own_share or 0:.1%}" for system, row in study.coverage.items()
-        )
+    own = [(system, row.own_share or 0) for system, row in study.coverage.items()]
+    own.sort(key=lambda entry: -entry[1])
+    if own[0][1]:
+        shares = [f"{quoted(system)} {share:.1%}" for system, share in own[:NAMED_SYSTEMS]]
+        if len(own) > NAMED_SYSTEMS:
+            shares.append(f"the others at most {own[NAMED_SYSTEMS][1]:.1%}")
         yield (
-            "Repeating a photo's own tags is an easy win. Their share of each system's tags is "
-            f"{shares}. A study can be set to drop a photo's own tags."
+            "Repeating a photo's own tags is an easy win. The share of tags that do so is: "
+            f"{', '.join(shares)}. A study can be set to drop a photo's own tags."
         )
     depth = selection.data.depth
     if beyond := [name for name in report.measures if int(name.partition("@")[2] or 0) > depth]:

@@ -86,7 +86,7 @@ def add_estimates(
             found.systems[system][measure.name] = min(max(value, low.value), high.value)
             ends[system][measure.name] = low.value, high.value
             if measure.binary:
-                interval = stats.wilson_interval(low)[0], stats.wilson_interval(high)[1]
+                interval = stats.binary_interval(low)[0], stats.binary_interval(high)[1]
             else:
                 interval = stats.t_interval(low, 0)[0], stats.t_interval(high, 0)[1]
             found.intervals[system][measure.name] = interval

@@ -193,7 +193,7 @@ def _averaging(report: Report, study: StudyDetails) -> list[str]:
 
 
 def _estimating(estimates: Estimates) -> list[str]:
-    order = "taken in the random order in which they were put to assessors"
+    order = "the first in a random order"
     if estimates.assumes_random_imports:
         order = "assuming that those with imported grades are a random sample"
     sentences = [

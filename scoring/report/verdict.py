@@ -7,6 +7,9 @@ from scoring.errors import counted
 from scoring.report.methods import listed
 from scoring.report.model import Report
 
+#: More systems than this are counted, not named.
+NAMED = 4
+
 
 class Verdict(NamedTuple):
     measure: str
@@ -42,39 +45,54 @@ def _answer(report: Report, measure: str, best: list[str], beaten: list[str]) ->
         return f"{measure} tells how much is judged, not which system is best."
     if not best:
         return (
-            f"No system can be named best{' yet' if report.provisional else ''}: unjudged tags "
-            f"leave the order of {listed(lead.contenders(measure))} by {measure} open."
+            f"No system can be named best{' yet' if report.provisional else ''}: by {measure}, "
+            f"unjudged tags leave the order of {_names(lead.contenders(measure))} open."
         )
     if len(best) > 1:
-        return f"{listed(best)} share the highest {score}."
-    text, others = f"{best[0]} has the highest {score}", len(lead.systems) - 1
+        return f"{_names(best)} share the highest {score}."
+    text = f"{best[0]} has the highest {score}"
     if report.provisional and not report.estimated:
         text += " so far"
-    if report.options.baseline not in (None, best[0]):
-        return f"{text}. Its lead over the baseline is {'' if beaten else 'not '}significant."
-    if not beaten:
-        return f"{text}, but its lead could be chance."
-    if len(beaten) == others > 1:
-        return f"{text}. Its lead over every other system is significant."
-    over = "only over" if len(beaten) < others else "over"
-    return f"{text}. Its lead is significant {over} {listed(beaten)}."
+    baseline = report.options.baseline
+    rivals = [name for name in lead.systems if name != best[0]]
+    if baseline in rivals:
+        rivals, whom = [baseline], "the baseline"
+    else:
+        whom = "every other system" if len(rivals) > 1 else rivals[0]
+    unbeaten = [name for name in rivals if name not in beaten]
+    if not unbeaten:
+        return f"{text}, and its lead over {whom} is significant."
+    return f"{text}, but its lead over {_names(unbeaten)} could be chance."
+
+
+def _names(systems: list[str]) -> str:
+    return listed(systems) if len(systems) <= NAMED else counted(len(systems), "system")
+
+
+def all_photos(report: Report) -> str:
+    """The photos that were chosen, judged or not: `the 40 photos of the test split`."""
+    study = report.study
+    text = counted(study.total_photos if study else report.photos, "photo")
+    if split := study.split if study else report.split:
+        text += f" of the {split} split"
+    if study and study.topic:
+        text += f" in the topic {study.topic}"
+    return f"the {text}"
 
 
 def _basis(report: Report) -> str:
-    study, estimates = report.study, report.estimates
+    study, estimates, photos = report.study, report.estimates, all_photos(report)
     if not study:
-        rule = " Tags that the gold has no label for count as not good."
-        basis = f"Scored by exact match on {counted(report.photos, 'photo')}."
-        return basis + rule if report.shows_bounds else basis
-    total = counted(study.total_photos, "photo")
+        rule = " Tags that were never judged count as not good." if report.shows_bounds else ""
+        return f"Scored by exact match on {photos} in the gold.{rule}"
     if estimates and estimates.photos:
         return (
-            f"Judging is unfinished. These are estimates for all {total}, from "
+            f"Judging is unfinished. These are estimates for {photos}, from "
             f"{counted(estimates.grades, 'grade')} on {estimates.photos:,} of them."
         )
     if report.provisional:
         return (
             "Judging is unfinished, and has not come far enough for an estimate. "
-            f"{study.judged_photos:,} of {total} have a grade for every tag."
+            f"Every tag has a grade on {study.judged_photos:,} of {photos}."
         )
-    return f"Judging is complete: {counted(sum(study.votes.values()), 'grade')} on {total}."
+    return f"Judging is complete: {counted(sum(study.votes.values()), 'grade')} on {photos}."

@@ -19,6 +19,7 @@ from scoring.stats.statistics import (
     steady_interval,
     t_critical,
     t_tails,
+    wilson_interval,
 )
 
 #: A group's variance is pulled towards the whole sample's, as if by this many more photos.
@@ -92,13 +93,15 @@ class Mean(NamedTuple):
         freedom = min(most, max(1, round(variance**2 / noise))) if noise else most
         return math.sqrt(variance), freedom
 
-    def surprise(self, end: float) -> float:
-        """The most that one more sampled photo with the value `end` could add to the error.
+    def margin(self, end: float) -> float:
+        """How far the t interval reaches towards `end`, the lowest or highest possible value.
 
-        A small sample of a group often misses the group's rare scores, and then understates its
-        variance just when its mean is off.
+        A small sample often misses its group's rare scores, and then understates the variance just
+        when its mean is off. So there is room for one such photo, where it would weigh most.
         """
-        return math.sqrt(float((self.factors / self.counts * (self.means - end) ** 2).max()))
+        error, freedom = self.error()
+        rare = float((self.factors / self.counts * (self.means - end) ** 2).max())
+        return math.hypot(t_critical(freedom) * error, Z_ALPHA * math.sqrt(rare))
 
 
 def stratified_mean(values: Floats, design: Design) -> Mean:
@@ -121,9 +124,7 @@ def stratified_mean(values: Floats, design: Design) -> Mean:
 
 def t_interval(mean: Mean, lowest: float) -> Interval:
     """For values from `lowest` to 1."""
-    error, freedom = mean.error()
-    below = t_critical(freedom) * math.hypot(error, mean.surprise(lowest))
-    above = t_critical(freedom) * math.hypot(error, mean.surprise(1))
+    below, above = mean.margin(lowest), mean.margin(1)
     if is_constant(graded := mean.graded):
         # The variance says nothing then. The graded groups may still hold a few other values.
         weight = float(mean.design.sizes[~mean.design.ruled].sum() / mean.design.sizes.sum())
@@ -133,35 +134,57 @@ def t_interval(mean: Mean, lowest: float) -> Interval:
     return max(lowest, mean.value - below), min(1.0, mean.value + above)
 
 
-def wilson_interval(mean: Mean) -> Interval:
-    """For values of 0 and 1: every p that is within z standard errors of the estimate, where the
-    variance at p is p (1 - p) / N + b (p - K) (K + W - p).
+def binary_interval(mean: Mean) -> Interval:
+    """For values of 0 and 1. With one group it is Wilson's interval for its sample.
+
+    With several, each end is the further of two: one holds where the groups are alike, however
+    small their samples, and the other where one of them has most of the rare values.
+    """
+    low, high = _as_one_group(mean)
+    if np.count_nonzero(mean.factors) > 1:
+        below, above = _group_by_group(mean)
+        low, high = min(low, mean.value - below), max(high, mean.value + above)
+    return max(0.0, min(low, mean.value)), min(1.0, max(high, mean.value))
+
+
+def _as_one_group(mean: Mean) -> Interval:
+    """Every p that is within z standard errors of the estimate, where the variance at p is
+    p (1 - p) / N + b (p - K) (K + W - p).
 
     W is the share of the photos that is in partly sampled groups, and K is what the other groups
-    add to the mean. With one group this is Wilson's interval for its sample, before `surprise`.
+    add to the mean.
     """
     shares, partly = mean.design.sizes / mean.design.sizes.sum(), mean.factors > 0
     w, k = float(shares[partly].sum()), float(shares[~partly] @ mean.means[~partly])
-    a, b = 1 / float(mean.design.sizes.sum()), float(mean.factors.sum()) / w**2 if w else 0.0
+    a = 1 / float(mean.design.sizes.sum())
+    b = float(mean.factors.sum()) / w**2 if w else 0.0
     # The two roots of a quadratic in p.
     z2, value = Z_ALPHA**2, mean.value
     square = 1 + z2 * (a + b)
     centre = (value + z2 * (a + b * (2 * k + w)) / 2) / square
     margin = math.sqrt(max(0.0, centre**2 - (value**2 + z2 * b * k * (k + w)) / square))
-    below = math.hypot(value - (centre - margin), Z_ALPHA * mean.surprise(0))
-    above = math.hypot(centre + margin - value, Z_ALPHA * mean.surprise(1))
-    return max(0.0, value - below), min(1.0, value + above)
+    return centre - margin, centre + margin
+
+
+def _group_by_group(mean: Mean) -> tuple[float, float]:
+    """The margins below and above, from those of each group's own Wilson interval."""
+    groups = zip(mean.means.tolist(), mean.counts.tolist(), strict=True)
+    margins = np.array([wilson_interval(share, count) for share, count in groups]).T - mean.means
+    of_study = Z_ALPHA**2 * abs(mean.value * (1 - mean.value)) / mean.design.sizes.sum()
+    below, above = np.sqrt(of_study + margins**2 @ (mean.factors * mean.counts)).tolist()
+    return below, above
 
 
 def p_value(low: Mean, high: Mean) -> float:
     """The two-sided t-test of a difference that is estimated at `low` or `high` or between.
 
-    It tests the one that is nearer to 0. No p is less than the sign test's for as many photos.
+    It tests the one that is nearer to 0, with the error that its interval has on that side. No p is
+    less than the sign test's for as many photos.
     """
     if low.value <= TOLERANCE and high.value >= -TOLERANCE:
         return 1.0
     nearer, end = (low, -1) if low.value > 0 else (high, 1)
-    error, freedom = nearer.error()
-    error = math.hypot(error, nearer.surprise(end))
+    _, freedom = nearer.error()
+    error = nearer.margin(end) / t_critical(freedom)
     p = t_tails(nearer.value / error, freedom) if error else 0.0
     return max(p, math.ldexp(1, 1 - len(nearer.graded)), sys.float_info.min)

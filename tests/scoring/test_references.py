@@ -3,7 +3,9 @@
 import csv
 import json
 
+import ir_measures
 import pytest
+import pytrec_eval
 
 import scoring
 from scoring.cli import main
@@ -12,6 +14,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::scoring.InputWarning")
 
 CONSTANT = ["love", "friend", "beach", "family", "yellow"]
 HARRISON = {"precision@1": 0.102678, "recall@5": 0.086626, "accuracy@5": 0.277573}
+#: Our names for trec_eval's measures, without and with a cut-off.
+WHOLE = {"recip_rank": "MRR", "map": "MAP", "ndcg": "nDCG", "bpref": "bpref"}
+CUT = {"P": "P", "success": "S", "recall": "recall", "map_cut": "MAP", "ndcg_cut": "nDCG"}
 
 
 def score(capsys, *arguments):
@@ -47,18 +52,17 @@ def test_harrison_from_python(reference):
     ],
 )
 def test_trec_eval_per_query(reference, capsys, qrels, run, output, flags):
-    folder, kinds = reference / "trec_eval", {"P": "P", "success": "S", "recall": "recall"}
-    expected = {}
+    folder, expected = reference / "trec_eval", {}
     for name, query, value in map(str.split, (folder / output).read_text().splitlines()):
-        kind, _, k = name.partition("_")
-        if name == "recip_rank" or kind in kinds:
-            expected["MRR" if name == "recip_rank" else f"{kinds[kind]}@{k}", query] = value
+        kind, _, k = name.rpartition("_")
+        if name in WHOLE or kind in CUT:
+            expected[WHOLE.get(name) or f"{CUT[kind]}@{k}", query] = value
     measures = sorted({measure for measure, _ in expected})
     report = score(
         capsys, folder / qrels, folder / run, "--per-photo", "-m", ",".join(measures), *flags
     )
     rows = [*report["per_photo"], {"photo_id": "all", **report["systems"]["STANDARD"]}]
-    assert len(measures) == 22
+    assert len(measures) == 43
     assert {
         (measure, row["photo_id"]): f"{row[measure]:.4f}" for row in rows for measure in measures
     } == expected
@@ -78,6 +82,30 @@ def test_all_robust03_runs(reference):
             gold=gold, run=run, measures=["MRR", "S@1", "S@5", "P@5", "P@10", "MRR@10"]
         )
         assert [f"{value:.4f}" for value in scores.values()] == expected, name
+
+
+@pytest.mark.slow
+def test_robust03_per_topic_as_pytrec_eval_and_ir_measures(reference):
+    folder = reference / "robust03"
+    gold = scoring.read_gold(folder / "robust03_qrels.txt")
+    qrels = pytrec_eval.parse_qrel((folder / "robust03_qrels.txt").read_text().splitlines())
+    names = {"MAP": "map", "nDCG@10": "ndcg_cut_10", "bpref": "bpref", "F1@10": "set_F"}
+    evaluator = pytrec_eval.RelevanceEvaluator(qrels, set(names.values()))
+    for path in sorted((folder / "runs").iterdir()):
+        run = scoring.read_run(path)
+        # By rank, since pytrec_eval rounds scores and so makes ties of its own.
+        whole, top = (
+            {topic: {tag: -rank for rank, tag in enumerate(run[topic][:k])} for topic in run}
+            for k in (None, 10)
+        )
+        found = scoring.evaluate(gold=gold, run=run, measures=[*names, "Judged@10"]).per_photo
+        expected = evaluator.evaluate(whole)
+        for topic, row in evaluator.evaluate(top).items():
+            expected[topic]["set_F"] = row["set_F"]
+        for row in ir_measures.iter_calc([ir_measures.Judged @ 10], qrels, top):
+            expected[row.query_id]["judged"] = row.value
+        for ours, theirs in (names | {"Judged@10": "judged"}).items():
+            assert found[ours] == pytest.approx([expected[topic][theirs] for topic in gold]), path
 
 
 def test_the_four_formats_of_the_car_runs_pool_to_682_tags(reference):

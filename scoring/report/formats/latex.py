@@ -8,9 +8,10 @@ from string import ascii_lowercase
 
 from scoring.errors import counted, printable
 from scoring.report.formats.differences import name_of_test
-from scoring.report.formats.layout import all_photos, is_percent, scope, score, score_cells, share
+from scoring.report.formats.layout import is_percent, scope, score, score_cells, share
 from scoring.report.model import Report
 from scoring.report.scores import Ranges
+from scoring.report.verdict import all_photos
 from scoring.stats.statistics import ALPHA, Interval
 
 _ESCAPES = {character: "\\" + character for character in "#$%&_{}"} | {

@@ -160,17 +160,6 @@ def numbers(values: Iterable[int]) -> list[str]:
     return [f"{value:,}" for value in values]
 
 
-def all_photos(report: Report) -> str:
-    """The photos that were chosen, judged or not: `the 40 photos of the test split`."""
-    study = report.study
-    text = counted(study.total_photos if study else report.photos, "photo")
-    if study and study.split:
-        text += f" of the {study.split} split"
-    if study and study.topic:
-        text += f" in the topic {study.topic}"
-    return f"the {text}"
-
-
 def scope(report: Report, *, lead: bool = False) -> str:
     """What every output says of itself: `59 of 100 photos, test split, depth 10, provisional`.
 

@@ -11,7 +11,6 @@ from scoring.report.formats.layout import (
     Notes,
     Row,
     Table,
-    all_photos,
     bound,
     ranked,
     score,
@@ -21,7 +20,7 @@ from scoring.report.formats.layout import (
 )
 from scoring.report.model import Report
 from scoring.report.scores import Ranges
-from scoring.report.verdict import verdict
+from scoring.report.verdict import all_photos, verdict
 
 
 def summary(report: Report) -> Blocks:

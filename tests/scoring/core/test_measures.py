@@ -31,6 +31,7 @@ def plainly(ranking, gold, k):
         f"precision@{k}": len(top & gold) / len(top) if top else 0,
         f"recall@{k}": len(top & gold) / len(gold) if gold else 0,
         f"accuracy@{k}": float(bool(top & gold)),
+        f"F1@{k}": 2 * len(top & gold) / (len(top) + len(gold)) if top & gold else 0,
     }
 
 
@@ -109,6 +110,11 @@ def test_trec_files_score_as_in_pytrec_eval(folder, qrels, run, k, data):
         f"S@{k}": f"success_{k}",
         f"P@{k}": f"P_{k}",
         f"recall@{k}": f"recall_{k}",
+        "MAP": "map",
+        f"MAP@{k}": f"map_cut_{k}",
+        "nDCG": "ndcg",
+        f"nDCG@{k}": f"ndcg_cut_{k}",
+        "bpref": "bpref",
     }
     expected = pytrec_eval.RelevanceEvaluator(qrels, set(names.values())).evaluate(run)
     scores = trec_scores(folder, qrels, lines, names)
@@ -116,6 +122,26 @@ def test_trec_files_score_as_in_pytrec_eval(folder, qrels, run, k, data):
         assert scores.per_photo[ours].tolist() == pytest.approx(
             [expected.get(p, {}).get(theirs, 0) for p in qrels]
         )
+    ranked = scoring.read_run(folder / "run")
+    assert scoring.evaluate(gold=qrels, run=ranked, measures=names) == scores
+
+
+def test_the_judged_share_counts_any_label_and_no_repeat():
+    gold = {"p": {"a": 1, "b": 0, "c": -1}, "q": {"a": 0}, "r": {"a": 1}}
+    run = {"p": ["a", "a", "x", "b", "c", "y"], "q": ["a", "x"], "r": []}
+    scores = scoring.evaluate(gold=gold, run=run, measures="Judged@5")
+    assert scores.per_photo["Judged@5"].tolist() == [3 / 4, 1 / 2, 0]
+
+
+@pytest.mark.parametrize("block", [1, 1 << 15])
+def test_of_two_labels_for_one_tag_the_higher_counts(block):
+    gold = {"o": {"a": 1}, "p": {"Sea": 0, "sea": 2, "SEA": 1, "sun": 1, "x": 0}}
+    run = {"o": ["a"], "p": ["sea", "sun"]}
+    with mock.patch.object(hits, "_BLOCK", block):
+        scores = scoring.evaluate(
+            gold=gold, run=run, measures="nDCG, MAP, bpref", normalize="hashtag"
+        )
+    assert scores == {"nDCG": 1, "MAP": 1, "bpref": 1}
 
 
 @given(
@@ -137,6 +163,23 @@ def test_ties_are_reported_exactly_when_their_order_matters(folder, ranked, kind
     assert any("1 tie whose order" in warning for warning in warnings) == (len(outcomes) > 1)
 
 
+@given(
+    ranked=st.lists(
+        st.tuples(st.integers(0, 1), st.sampled_from([None, 0, 1, 2])), min_size=1, max_size=4
+    ),
+    name=st.sampled_from(["MAP", "MAP@2", "nDCG@2", "F1@2", "Judged@2"]),
+)
+def test_ties_are_reported_where_labels_decide(folder, ranked, name):
+    lines = [("p", f"t{n}", value) for n, (value, _) in enumerate(ranked)]
+    labels = {f"t{n}": label for n, (_, label) in enumerate(ranked) if label is not None}
+    gold = {"p": labels | {"other": 0}}
+    groups = [[tag for _, tag, value in lines if value == score] for score in (1, 0)]
+    runs = ({"p": [*high, *low]} for high, low in product(*map(permutations, groups)))
+    outcomes = {scoring.evaluate(gold=gold, run=run, measures=name)[name] for run in runs}
+    warnings = trec_scores(folder, gold, lines, name).warnings
+    assert any("whose order" in warning for warning in warnings) == (len(outcomes) > 1)
+
+
 def test_scores_are_compared_as_float64(folder):
     lines = [("p", "z", "0.30000000000000000"), ("p", "a", "0.30000000000000004")]
     assert trec_scores(folder, {"p": {"a": 1}}, lines, "MRR") == {"MRR": 1}
@@ -144,6 +187,7 @@ def test_scores_are_compared_as_float64(folder):
 
 def test_names_of_measures():
     given = ["mrr", "RR@10", "recip_rank", "p@5, S@1", "success_5", "Precision@007", "P.5"]
+    given += ["map", "AP", "ndcg_cut_10", "BPref", "f1@5", "judged@10"]
     assert [measure.name for measure in parse_measures(given)] == [
         "MRR",
         "MRR@10",
@@ -151,6 +195,11 @@ def test_names_of_measures():
         "S@1",
         "S@5",
         "precision@7",
+        "MAP",
+        "nDCG@10",
+        "bpref",
+        "F1@5",
+        "Judged@10",
     ]
 
 

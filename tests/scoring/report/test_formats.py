@@ -104,12 +104,14 @@ def test_latex_marks_the_best_and_whom_it_beats():
 @pytest.mark.parametrize(
     ("baseline", "verdict"),
     [
-        (None, "Its lead over every other system is significant."),
-        ("worst", "Its lead over the baseline is significant."),
+        (None, "its lead over every other system is significant."),
+        ("worst", "its lead over the baseline is significant."),
     ],
 )
 def test_the_verdict(baseline, verdict):
-    assert f"best has the highest MRR. {verdict}" in render(clear_order(baseline=baseline), "table")
+    assert f"best has the highest MRR, and {verdict}" in render(
+        clear_order(baseline=baseline), "table"
+    )
 
 
 @pytest.mark.skipif(

@@ -335,7 +335,7 @@ def test_warnings_about_rankings(small):
         '"a" scores 0 on 1 photo that it lacks: "3"',
         '"b" repeats a tag on 1 photo: "1"',
         "No system proposed a tag for 1 photo",
-        '"a" 16.7%, "b" 33.3%. A study can be set to drop',
+        '"b" 33.3%, "a" 16.7%. A study can be set to drop',
         '"#Sun" and "sun"',
         "--normalize hashtag",
         "tied on 1 tag",

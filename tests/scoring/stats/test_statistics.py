@@ -120,3 +120,17 @@ def test_kendall_tau_matches_scipy_with_ties():
             stats.kendalltau(first, second).statistic
         )
     assert statistics.kendall_tau([0, 0, 0], [1, 2, 3]) is None
+
+
+@pytest.mark.parametrize(("ones", "count"), [(0, 2), (24, 24), (1, 30), (290, 600)])
+def test_a_measure_of_0_or_1_gets_wilsons_interval(ones, count):
+    values = (np.arange(count) < ones).astype(float)
+    expected = stats.binomtest(ones, count).proportion_ci(method="wilson")
+    assert statistics.interval(values, binary=True) == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize(("value", "lowest"), [(0, 0), (0.2, 0), (1, 0), (0, -1)])
+def test_equal_values_leave_room_for_photos_that_differ(value, lowest):
+    differing = stats.binomtest(0, 24).proportion_ci(method="wilson").high
+    expected = [(1 - differing) * value + differing * end for end in (lowest, 1)]
+    assert statistics.interval(np.full(24, value), lowest=lowest) == pytest.approx(expected)
