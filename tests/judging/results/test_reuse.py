@@ -10,6 +10,7 @@ from unittest import mock
 
 import pytest
 from django.db import connection
+from django.db.models import F
 from django.urls import reverse
 
 from judging.assessing.assignments import claim_photo
@@ -108,7 +109,7 @@ def test_other_grades_under_the_same_numbers_after_a_restore(study, assessor, tm
     restore(path=tmp_path / "backup.zip", replace=True)
     grade(assignment, "not_good")
     # SQLite never gives a number twice, unless its file is put back too.
-    GradeChange.objects.filter(pk=GradeChange.objects.latest("pk").pk).update(id=last.pk)
+    GradeChange.objects.update(id=F("id") + last.pk - GradeChange.objects.latest("pk").pk)
     assert study_data(study).tally.good.sum() == 0
 
 
