@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 def build_parser() -> ArgumentParser:
     from scoring.core.measures import FLICKR, HARRISON, measure_forms
+    from scoring.read.options import ReadOptions
     from scoring.report.formats import FORMATS
     from scoring.report.options import ComparisonOptions
     from scoring.support.options import add_flags
@@ -27,7 +28,7 @@ def build_parser() -> ArgumentParser:
         prog="tagpool score",
         description=(
             "Score runs against gold tags by exact match. Files may be TREC, CSV, TSV, XLSX, JSON, "
-            "JSON Lines or one line of tags per photo, plain or compressed."
+            "NumPy, Parquet or plain lines, also compressed, or a folder or zip of them."
         ),
         allow_abbrev=False,
     )
@@ -42,13 +43,19 @@ def build_parser() -> ArgumentParser:
     )
     add("--split", metavar="NAME", help="only the photos of one split, where the gold has splits")
     add(
+        "--photos",
+        metavar="FILE",
+        help="score only the photos with these ids, which also name the rows of a run without ids",
+    )
+    add(
         "--ids",
         metavar="FILE",
         help="photo ids for files of one line per photo (default: data_list.txt beside GOLD)",
     )
+    add("--vocabulary", metavar="FILE", help="the tags of a matrix's columns, or of class numbers")
     add(
         "--min-grade",
-        type=int,
+        type=float,
         default=1,
         metavar="N",
         help="the lowest label that counts as good (default: 1)",
@@ -58,11 +65,7 @@ def build_parser() -> ArgumentParser:
         choices=NORMALIZATIONS,
         help="hashtag: drop # and case; flickr: keep letters and digits",
     )
-    add(
-        "--tag-separator",
-        metavar="SEP",
-        help="what separates the tags in a cell: a character, space, tab or list",
-    )
+    add_flags(parser, ReadOptions)
     add(
         "--per-photo", action="store_true", help="give each photo's scores, as a table, JSON or CSV"
     )
@@ -162,31 +165,40 @@ def _match_files(
 
     Only one file of runs is held at a time.
     """
+    from scoring.core import matrix, pairing
     from scoring.core.matching import match_run
-    from scoring.read.gold import read_gold
-    from scoring.read.ids import as_ids
+    from scoring.read.checks import check_pair
+    from scoring.read.gold import limit_gold, load_gold
+    from scoring.read.hints import Hints
+    from scoring.read.options import ReadOptions
     from scoring.read.runs import read_runs
 
-    ids = as_ids(options.ids, beside=options.gold)
-    gold = read_gold(
-        options.gold, ids=ids, min_grade=options.min_grade, tag_separator=options.tag_separator
-    )
+    lists = {name: getattr(options, name) for name in ("ids", "photos", "vocabulary")}
+    hints = Hints(ReadOptions.of_flags(vars(options)), **lists, names_needed=False)
+    gold = whole = load_gold(options.gold, hints, options.min_grade)
+    if hints.photos:
+        gold = limit_gold(gold, hints.photos)
     if options.split:
         gold = gold.of_split(options.split)
+    left_out = set() if gold is whole else set(whole).difference(gold)
     notes, warnings = list(gold.notes), list(gold.file_warnings)
     hits: dict[str, Hits] = {}
     for path in options.runs:
-        for run in read_runs(path, ids=ids, tag_separator=options.tag_separator):
+        for run in read_runs(path, hints=hints, depth=matrix.depth_for(measures)):
             if run.name in hits:
-                taken, run.name = run.name, f"{run.name} ({path})"
+                taken, run.name = run.name, f"{run.name} ({run.file})"
                 if run.name in hits:
                     raise InputError("it is given more than twice. Give each run once.", file=path)
                 warnings.append(
                     f"Two runs are named {taken}. The later one is shown as {run.name}."
                 )
-            hits[run.name], found = match_run(gold, run, measures, options.normalize)
+            run = pairing.with_gold_ids(run, whole)
+            check_pair(gold, run, hints)
+            if hints.layout_of(run.file) == "matrix":
+                matrix.cut_to_need(run, gold, measures, options.normalize)
+            part = pairing.without_photos(run, left_out) if left_out else run
+            hits[run.name], found = match_run(gold, part, measures, options.normalize)
             notes += run.notes
             warnings += run.file_warnings + found
-    if options.ids and ids and not ids.used:
-        warnings.append(f"{options.ids} was not used, since every file gives its own photo ids.")
-    return gold.photo_ids, hits, notes, warnings
+            warnings += pairing.overlap_warning(gold, run, options.normalize)
+    return gold.photo_ids, hits, notes, warnings + hints.unused()

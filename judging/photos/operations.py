@@ -9,13 +9,15 @@ from judging.photos.importing import import_photos
 from judging.photos.options import ImportOptions, SampleOptions
 from judging.photos.sampling import sample_photos
 from scoring.core.records import PhotoRecord, Reading
+from scoring.read.hints import Hints
+from scoring.read.options import ReadOptions
 from scoring.read.photos import read_photos
 
 
 def _read(work: Work[Any]) -> Reading[PhotoRecord]:
     paths = [work.folder] if work.folder else work.files
-    separator = work.options.tag_separator or None
-    return read_photos(paths, root=work.folder, tag_separator=separator, progress=work.progress)
+    hints = Hints(ReadOptions(tag_separator=work.options.tag_separator))
+    return read_photos(paths, root=work.folder, hints=hints, progress=work.progress)
 
 
 def _import(work: Work[ImportOptions]) -> Summary:

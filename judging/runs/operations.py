@@ -9,6 +9,8 @@ from judging.people.names import MAX_NAME
 from judging.runs.importing import NewRun, import_runs
 from judging.runs.pool import build_pool
 from scoring.errors import InputError
+from scoring.read.hints import Hints
+from scoring.read.options import ReadOptions
 from scoring.read.runs import read_runs
 from scoring.support.options import Options, option
 
@@ -43,8 +45,7 @@ def _import(work: Work[ImportOptions]) -> Summary:
             path,
             name=name,
             system=options.system or None,
-            ids=ids,
-            tag_separator=options.tag_separator or None,
+            hints=Hints(ReadOptions(tag_separator=options.tag_separator), ids=ids),
         )
         runs += [
             NewRun(run.name, run, name, notes=run.notes, warnings=run.warnings) for run in found

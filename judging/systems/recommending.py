@@ -12,6 +12,8 @@ from judging.systems.options import RecommendOptions
 from scoring.baselines import recommend
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import counted
+from scoring.read.hints import Hints
+from scoring.read.options import ReadOptions
 from scoring.read.photos import iter_photos
 from scoring.systems.recommending import Recommendations
 from scoring.systems.strategies import Strategy, with_parameters
@@ -52,8 +54,8 @@ def corpus_arguments(work: Work[Any], reading: Reading[PhotoRecord]) -> dict[str
     }
     if work.files:
         path = work.folder if work.folder and len(work.files) > 1 else work.files[0]
-        separator = work.options.tag_separator or None
-        corpus = iter_photos(path, root=work.folder, tag_separator=separator, into=reading)
+        hints = Hints(ReadOptions(tag_separator=work.options.tag_separator))
+        corpus = iter_photos(path, root=work.folder, hints=hints, into=reading)
         arguments.update(corpus=corpus, corpus_name=_corpus_name(work.files))
     return arguments
 

@@ -3,8 +3,10 @@ file names, paths or addresses.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
+from itertools import takewhile
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from scoring.errors import InputError, counted, quoted, some
@@ -36,6 +38,8 @@ def match_ids(
     One path must end as the other does, so `sea/1.jpg` is never `dog/1.jpg`. Ids that collide
     are refused; if others match exactly, they are left as they are, with a warning.
     """
+    if given == known:
+        return Matched({}, [], [])
     exact = set(given).intersection(known)
     if len(exact) in (len(given), len(known)):
         return Matched({}, [], [])
@@ -72,6 +76,28 @@ def match_ids(
             f"such as {quoted(text)} to the photo {quoted(photo)}."
         )
     return matched
+
+
+def name_of(text: str) -> str:
+    """What is left of an id without its folders and its image's extension."""
+    return _split(text)[0][-1]
+
+
+def ids_of_files(paths: list[str]) -> list[str]:
+    """Each file's name without its extension. If names repeat across folders, all are paths below
+    the common folder; and files that differ only in their extensions keep those.
+    """
+    names = [PurePosixPath(path.replace("\\", "/")) for path in paths]
+    folders, ids = {name.parent.parts for name in names}, [name.stem for name in names]
+    if len(folders) > 1 and len(set(ids)) < len(ids):
+        levels = zip(*folders, strict=False)
+        shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+        ids = ["/".join((*name.parent.parts[shared:], name.stem)) for name in names]
+    counts = Counter(ids)
+    return [
+        text if counts[text] == 1 else text + name.suffix
+        for text, name in zip(ids, names, strict=True)
+    ]
 
 
 class _Index:

@@ -42,10 +42,12 @@ def match_run(
     gold_rows[rows[rows >= 0]] = np.flatnonzero(rows >= 0)
     warnings: list[str] = []
     if len(missing):
+        few = 2 * len(missing) > len(rows)
+        remedy = " To score just its photos, list them with --photos." if few else ""
         warnings.append(
             Alert(
                 f"{run.name} lacks {name_photos(gold.photo_ids, missing)} of the gold. "
-                "Each scores 0 and stays in the mean."
+                f"Each scores 0 and stays in the mean.{remedy}"
             )
         )
     if len(extra := np.flatnonzero(gold_rows < 0)):

@@ -1,14 +1,16 @@
 """A classifier's output, a matrix of photos by tags, as a run."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scoring.core.runs import Run
-from scoring.core.taglists import TagLists
+from scoring.core.measures import Measure
+from scoring.core.runs import Gold, Run
+from scoring.core.taglists import Ints, TagLists, positions, starts_of
+from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, quoted
 
 if TYPE_CHECKING:
@@ -50,26 +52,79 @@ def run_from_matrix(
     if depth is not None and (not isinstance(depth, Integral) or depth < 1):
         raise InputError(f"depth is {depth!r}. Give a whole number from 1.")
     width = min(len(tags), depth or len(tags))
-    codes = np.empty((len(ids), width), np.int16 if len(tags) < 1 << 15 else np.int32)
+    codes = np.empty((len(ids), width), code_type(len(tags)))
     step = max(1, _BLOCK // len(tags))
     for first in range(0, len(ids), step):
-        block = matrix[first : first + step]
-        if np.isnan(block).any():
-            row, column = np.argwhere(np.isnan(block))[0].tolist()
-            raise InputError(
-                f"The score of the tag {quoted(tags[column])} for photo {quoted(ids[first + row])} "
-                f"is NaN (row {first + row}, column {column}). Give it a number; -inf ranks it "
-                "last."
-            )
-        # Inverting the bits reverses the order of any integer type, with no overflow.
-        falling = -block if block.dtype.kind == "f" else ~block
-        order = falling.argsort(axis=1)
-        top = np.take_along_axis(falling, order[:, : width + 1], axis=1)
-        # The stable sort is several times slower, so only rows with a tie get it.
-        tied = (top[:, 1:] == top[:, :-1]).any(axis=1)
-        order[tied] = falling[tied].argsort(axis=1, kind="stable")
-        codes[first : first + step] = order[:, :width]
+        require_numbers(matrix[first : first + step], ids, tags, first)
+        codes[first : first + step] = ranked(matrix[first : first + step], width)
     return Run(ids, TagLists(tags, codes.ravel(), np.arange(len(ids) + 1) * width), name=name)
+
+
+def code_type(tags: int) -> "type[np.signedinteger[Any]]":
+    return np.int16 if tags < 1 << 15 else np.int32
+
+
+def require_numbers(block: Any, photos: Sequence[str], tags: Sequence[str], first: int) -> None:
+    """`block` holds the matrix's rows from `first` on."""
+    if np.isnan(block).any():
+        row, column = np.argwhere(np.isnan(block))[0].tolist()
+        raise InputError(
+            f"The score of the tag {quoted(tags[column])} for photo {quoted(photos[first + row])} "
+            f"is NaN, empty or no number (row {first + row}, column {column}, counted from 0). "
+            "Give it a number; -inf ranks it last."
+        )
+
+
+def ranked(block: Any, width: int) -> Ints:
+    """For each row, the `width` columns with the highest scores. Ties keep their order."""
+    if block.dtype.kind == "f":
+        falling = -block.astype(np.promote_types(block.dtype, np.float32), copy=False)
+    else:
+        # Inverting the bits reverses the order of any integer type, with no overflow.
+        falling = ~block
+    order = falling.argsort(axis=1)
+    top = np.take_along_axis(falling, order[:, : width + 1], axis=1)
+    # The stable sort is several times slower, so only rows with a tie get it.
+    tied = (top[:, 1:] == top[:, :-1]).any(axis=1)
+    order[tied] = falling[tied].argsort(axis=1, kind="stable")
+    columns: Ints = order[:, :width].astype(code_type(block.shape[1]))
+    return columns
+
+
+def depth_for(measures: Sequence[Measure]) -> int | None:
+    """How many tags a photo the measures need; None if that depends on the gold."""
+    return None if any(measure.k is None for measure in measures) else _least_depth(measures)
+
+
+def _least_depth(measures: Sequence[Measure]) -> int:
+    # Figures go to rank 10.
+    return max(10, *(measure.k or 0 for measure in measures))
+
+
+def cut_to_need(run: Run, gold: Gold, measures: Sequence[Measure], normalize: str | None) -> None:
+    """Drop the ends of a matrix's rankings that none of the measures can see: MRR stops at the
+    first good tag, and the other measures without a cutoff at the last.
+    """
+    lists, least, form = run.lists, _least_depth(measures), normalizer(normalize)
+    width = int(lists.lengths.max())
+    if width <= least or lists.lengths.min() < width:
+        return
+    wanted = gold.lists.renamed(form).take(positions(run.photo_ids, gold.photo_ids))
+    # A tag that the gold lacks gets -1, which is the spare last column of `good`.
+    columns = positions(list(map(form, lists.vocabulary)), wanted.vocabulary)
+    to_last = any(measure.k is None and measure.kind != "MRR" for measure in measures)
+    rows, parts, depths = lists.codes.reshape(-1, width), [], []
+    step = max(1, _BLOCK // max(width, len(wanted.vocabulary)))
+    for first in range(0, len(rows), step):
+        block, part = rows[first : first + step], wanted[first : first + step]
+        good = np.zeros((len(block), len(wanted.vocabulary) + 1), bool)
+        good[np.arange(len(block)).repeat(part.lengths), part.codes] = True
+        hits = np.take_along_axis(good[:, columns], block, axis=1)
+        deepest = width - hits[:, ::-1].argmax(axis=1) if to_last else hits.argmax(axis=1) + 1
+        # Without a good tag, bounds for unlabelled tags need no more than the top ones.
+        depths.append(np.where(hits.any(axis=1), deepest, 0).clip(min=least))
+        parts.append(block[np.arange(width) < depths[-1][:, None]])
+    run.lists = TagLists(lists.vocabulary, np.concatenate(parts), starts_of(np.concatenate(depths)))
 
 
 def _distinct(given: Iterable[str], role: str) -> list[str]:

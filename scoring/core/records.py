@@ -35,6 +35,8 @@ class PhotoRecord:
     licence: str | None = None
     topic: str | None = None
     split: str | None = None
+    #: What the user calls a local image, such as `img/cats/1.jpg`.
+    image_name: str | None = field(default=None, compare=False)
 
 
 @dataclass(slots=True)

@@ -61,6 +61,8 @@ class Gold(_ByPhoto[frozenset[str]]):
     min_grade = 1
     #: Each photo's split, "" for none. None where the file has no splits.
     splits: list[str] | None = None
+    #: By photo, its image or another name that a run may know it by.
+    images: Mapping[str, str] = {}
 
     @classmethod
     def with_labels(
@@ -91,7 +93,7 @@ class Gold(_ByPhoto[frozenset[str]]):
             name=self.name,
             file=self.file,
         )
-        part.notes, part.file_warnings = self.notes, self.file_warnings
+        part.notes, part.file_warnings, part.images = self.notes, self.file_warnings, self.images
         if self.splits is not None:
             part.splits = [self.splits[row] for row in rows.tolist()]
         if self.labelled is not None:

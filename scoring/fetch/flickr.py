@@ -12,8 +12,8 @@ from scoring.fetch.client import Client, FetchError, Unavailable
 from scoring.read.photos.fields import web_address
 from scoring.read.photos.flickr import SIZES, children, entries, failure, flickr_photos, text
 from scoring.read.photos.licences import LICENCES
-from scoring.read.photos.remarks import Remarks
 from scoring.read.photos.responses import XML_BYTES, Response, parse_response
+from scoring.read.text.remarks import Remarks
 from scoring.support.progress import Progress, silent
 
 API_URL = "https://api.flickr.com/services/rest/"

@@ -7,12 +7,14 @@ from functools import cached_property
 from scoring.errors import InputError, quoted
 from scoring.support.options import Options, option
 
-#: What a column can be to a run, to gold or to judgments, and what else it can be to a photo.
-ROLES = (
-    *("photo_id", "tag", "tags", "gold_tags", "rank", "score", "system", "grade", "assessor"),
-    *("split", "image", "title", "description", "owner", "shown_tags", "page_url", "licence"),
-    "topic",
+#: What a column can hold, by what the file is read as.
+RUN_ROLES = ("photo_id", "tag", "tags", "rank", "score", "system")
+JUDGMENT_ROLES = ("photo_id", "tag", "tags", "grade", "assessor")
+PHOTO_ROLES = (
+    *("photo_id", "image", "tag", "tags", "shown_tags", "gold_tags", "title", "description"),
+    *("owner", "page_url", "licence", "topic", "split"),
 )
+ROLES = tuple(dict.fromkeys(RUN_ROLES + JUDGMENT_ROLES + PHOTO_ROLES))
 
 
 @dataclass(frozen=True, kw_only=True)

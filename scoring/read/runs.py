@@ -1,14 +1,21 @@
-"""Reading runs, in any shape."""
+"""Reading runs, in any layout."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from scoring.core.runs import Run
 from scoring.errors import InputError, some
+from scoring.read.choosing import fitting, read_document
+from scoring.read.document import Document, Fit
 from scoring.read.hints import Hints
-from scoring.read.ids import GivenIds, as_ids
-from scoring.read.shapes import read_listings
-from scoring.read.text.source import FilePath, Source
+from scoring.read.lists import Given
+from scoring.read.options import ReadOptions
+from scoring.read.text.source import FilePath
 from scoring.read.text.values import placed, read_name
 
 __all__ = ["Run", "read_run", "read_runs"]
+
+_NO_RUNS = (".md", ".pdf", ".py", ".log", ".html", ".yaml", ".yml", ".ipynb", ".sh")
 
 
 def read_runs(
@@ -16,58 +23,136 @@ def read_runs(
     *,
     name: str | None = None,
     system: str | None = None,
-    ids: GivenIds = None,
-    tag_separator: str | None = None,
     hints: Hints | None = None,
     depth: int | None = None,
 ) -> list[Run]:
-    """The run of each system in a file. `name` is what messages call the file.
+    """The run of each system in a file, or in a folder or zip of files. `name` is what messages
+    call it.
 
-    `system` names the run; in a file of several systems, it picks one. The first run carries the
-    file's notes and warnings.
+    `system` names the run; among several, it picks one. `depth` is how many tags a photo to keep
+    of a matrix. The first run of a file carries the file's notes and warnings.
     """
-    source = Source(path, name)
-    if hints:
-        ids, tag_separator = hints.ids or hints.photos, hints.options.tag_separator or None
-    listings = read_listings(source, gold=False, ids=as_ids(ids), tag_separator=tag_separator)
-    if system is not None and len(listings) > 1:
-        names = [str(listing.system) for listing in listings]
-        if system not in names:
+    hints = hints or Hints()
+    source = hints.open(path, name)
+    with Document(source, hints, "run", depth=depth) as document:
+        if members := _runs_in(document):
+            runs = [run for member in members for run in _read(member)]
+            runs[0].file_warnings += source.warnings
+        else:
+            runs = _read(document)
+    if system is not None and len(runs) > 1:
+        if not (picked := [run for run in runs if run.name == system]):
             raise source.error(
-                f"it holds several systems ({some(names)}). "
+                f"it holds several systems ({some(run.name for run in runs)}). "
                 "Name one of them, or none to read them all."
             )
-        listings = [listings[names.index(system)]]
-        source.note(f"read only one of its {len(names)} systems.")
-    runs = []
-    for listing in listings:
+        first = next(run for run in runs if run.file == picked[0].file)
+        picked[0].notes, picked[0].file_warnings = first.notes, first.file_warnings
+        picked[0].notes.append(f"{source.name}: read only one of its {len(runs)} systems.")
+        return picked[:1]
+    if system is not None:
         with placed(source):
-            run_name = read_name(system if system is not None else listing.system or source.stem)
-        run = Run(listing.photos, listing.lists, name=run_name, file=source.name)
+            runs[0].name = read_name(system)
+    return runs
+
+
+def _read(document: Document) -> list[Run]:
+    source, runs = document.source, []
+    for listing in read_document(document):
+        with placed(source):
+            name = listing.system or read_name(source.stem[:100])
+        runs.append(run := Run(listing.photos, listing.lists, name=name, file=source.name))
         run.ties = listing.ties
-        runs.append(run)
     runs[0].notes, runs[0].file_warnings = source.notes, source.warnings
     return runs
+
+
+def _runs_in(folder: Document) -> list[Document]:
+    """The files of a folder or zip, if they are runs rather than one run's sidecar files."""
+    if folder.members is None:
+        return []
+    sidecars = fitting(folder).get("sidecars", Fit.NO)
+    if sidecars is Fit.SURE or (sidecars and folder.options.layout == "sidecars"):
+        return []
+    others = [
+        file
+        for file in folder.members
+        if file.is_image or file.path.suffix in _NO_RUNS or file.path.stem.upper() == "README"
+    ]
+
+    def members() -> Iterator[Document]:
+        for file in folder.members or ():
+            if file not in left_out:
+                source = folder.hints.open(file.path, file.name)
+                yield folder.enter_context(
+                    Document(source, folder.hints, "run", depth=folder.depth)
+                )
+
+    left_out = set(others)
+    firsts = list(islice(members(), 9))
+    if sidecars and 2 * sum(map(_names_photos, firsts)) <= len(firsts):
+        return []
+    if others:
+        folder.source.warn(f"these files were not read: {some(file.name for file in others)}.")
+    return list(members())
+
+
+def _names_photos(document: Document) -> bool:
+    try:
+        found = fitting(document)
+    except InputError:
+        return False
+    return any(
+        fit >= Fit.LIKELY for name, fit in found.items() if name != "responses" or fit is Fit.SURE
+    )
+
+
+def public_hints(
+    ids: Given | None,
+    tag_separator: str | None,
+    layout: str | None,
+    columns: Mapping[str, str] | None,
+    encoding: str | None,
+    vocabulary: Given | None,
+    photos: Given | None = None,
+) -> Hints:
+    if tag_separator == "":
+        raise InputError(
+            "The tag separator is empty. Give a character, or comma, semicolon, tab, space or list."
+        )
+    column = [f"{role}={name}" for role, name in (columns or {}).items()]
+    options = ReadOptions(
+        layout=layout, column=column, tag_separator=tag_separator, encoding=encoding
+    )
+    return Hints(options, ids=ids, photos=photos, vocabulary=vocabulary, names_needed=False)
 
 
 def read_run(
     path: FilePath,
     *,
     system: str | None = None,
-    ids: GivenIds = None,
+    ids: Given | None = None,
     tag_separator: str | None = None,
+    layout: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    vocabulary: Given | None = None,
+    depth: int | None = None,
 ) -> Run:
-    """Read one system's run from a TREC, CSV, TSV, XLSX, JSON or JSON Lines file, plain or
-    compressed.
+    """Read one system's run from a file in any layout, or from a folder or zip of sidecar files.
 
-    `system` names the run, or picks one from a file of several. `ids`, a file or a list, gives the
-    photos for a file with one line of tags per photo. `tag_separator` says how a cell of several
-    tags splits.
+    `system` names the run, or picks one from a file of several. `ids` and `vocabulary`, each a
+    file or a list, name the rows and the classes of a file that does not. `depth` keeps only so
+    many tags a photo of a matrix. `columns` maps roles to names, as in `{"tags": "guess"}`; it
+    and the rest are the options of `tagpool score`.
     """
-    run, *others = read_runs(path, system=system, ids=ids, tag_separator=tag_separator)
+    hints = public_hints(ids, tag_separator, layout, columns, encoding, vocabulary)
+    run, *others = read_runs(path, system=system, hints=hints, depth=depth)
     if others:
         names = some(each.name for each in (run, *others))
         raise InputError(
-            f"it holds several systems ({names}). Pick one with system=.", file=run.file
+            f"it holds several systems ({names}). Pick one with system=.", file=str(path)
         )
+    # A script may pass the same options for all its files, so those not needed are only noted.
+    run.notes += hints.unused()
     return run

@@ -11,6 +11,8 @@ from judging.photos.options import SampleOptions
 from judging.photos.sampling import draw, sample_summary
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
+from scoring.read.hints import Hints
+from scoring.read.options import ReadOptions
 from scoring.read.photos import read_photos, write_photos
 from scoring.support.console import expand_wildcards
 from scoring.support.output import write_files
@@ -53,7 +55,8 @@ class Command(OperationCommand):
         options, paths = SampleOptions.of_flags(flags), self.files(flags)
         _check_without_study(flags, paths)
         with self.progress() as progress:
-            photos = read_photos(paths, tag_separator=options.tag_separator, progress=progress)
+            hints = Hints(ReadOptions(tag_separator=options.tag_separator))
+            photos = read_photos(paths, hints=hints, progress=progress)
         summary = _to_file(photos, options, None if flags["dry_run"] else flags["output"])
         self.show(summary, flags["format"])
 

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from scoring.core.records import PhotoRecord
 from scoring.core.tags import clean
 from scoring.errors import InputError, quoted
-from scoring.read.photos.remarks import Remarks
 from scoring.read.text import limits
+from scoring.read.text.remarks import Remarks
 
 URL_CHARACTERS = 2000
 

@@ -9,9 +9,9 @@ from scoring.core.tags import is_machine_tag, normalizer
 from scoring.errors import InputError, quoted
 from scoring.read.photos.fields import tidy
 from scoring.read.photos.licences import licence_by_id
-from scoring.read.photos.remarks import Remarks
 from scoring.read.photos.responses import Response
 from scoring.read.text.jsontext import as_text
+from scoring.read.text.remarks import Remarks
 from scoring.read.text.values import read_id, read_tag
 
 VIDEOS = "Videos, left out"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from scoring.core.records import PhotoRecord
 from scoring.errors import InputError, counted
-from scoring.read.photos.folders import File, is_file, is_inside
+from scoring.read.text.folders import File, is_file, is_inside
 from scoring.read.text.source import Source
 from scoring.read.text.values import read_id, read_tag
 

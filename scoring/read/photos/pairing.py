@@ -5,15 +5,15 @@ alone.
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
+from scoring.core.ids import ids_of_files
 from scoring.core.records import PhotoRecord
 from scoring.core.tags import clean
-from scoring.errors import InputError
-from scoring.read.photos.folders import File, is_file, is_image, is_inside
-from scoring.read.photos.remarks import Remarks
-from scoring.read.text.values import read_id
+from scoring.read.text.folders import File, is_file, is_image, is_inside
+from scoring.read.text.remarks import Remarks
+from scoring.read.text.source import Named
+from scoring.read.text.values import placed, read_id
 
 
 def _parts(path: str) -> tuple[str, ...]:
@@ -123,19 +123,9 @@ def bare_photos(files: list[File], remarks: Remarks) -> Iterator[PhotoRecord]:
     """A photo for each image, with only an id: a file's name may give a tag away, so it is never a
     title.
     """
-    names = [PurePosixPath(file.name.replace("\\", "/")) for file in files]
-    folders = {name.parent.parts for name in names}
-    ids, kind = [name.stem for name in names], "their file's name"
-    if len(folders) > 1 and len(set(ids)) < len(ids):
-        levels = zip(*folders, strict=False)
-        shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
-        ids = ["/".join((*name.parent.parts[shared:], name.stem)) for name in names]
-        kind = "their file's path"
-    counts = Counter(ids)
-    for file, name, text in zip(files, names, ids, strict=True):
-        try:
-            photo_id = read_id(text if counts[text] == 1 else text + name.suffix)
-        except InputError as error:
-            raise InputError(error.problem, file=file.name) from None
-        remarks.note(f"Images read as photos, with {kind} as id", photo_id)
+    for file, text in zip(files, ids_of_files([file.name for file in files]), strict=True):
+        with placed(Named(file.name)):
+            photo_id = read_id(text)
+        kind = "path" if "/" in text else "name"
+        remarks.note(f"Images read as photos, with their file's {kind} as id", photo_id)
         yield PhotoRecord(photo_id, file.name, image_path=file.path)

@@ -7,10 +7,10 @@ from pathlib import Path
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted
 from scoring.read.hints import Hints
-from scoring.read.photos.folders import File, gather, is_file
 from scoring.read.photos.pairing import Images, bare_photos, pair_by_path
-from scoring.read.photos.remarks import Remarks
 from scoring.read.photos.sources import Found, Kind, find_sources
+from scoring.read.text.folders import File, gather, is_file
+from scoring.read.text.remarks import Remarks
 from scoring.read.text.source import FilePath
 from scoring.support.progress import Progress, silent
 
@@ -35,7 +35,6 @@ def read_photos(
     paths: FilePath | Iterable[FilePath],
     *,
     root: Path | None = None,
-    tag_separator: str | None = None,
     hints: Hints | None = None,
     progress: Progress = silent,
 ) -> Reading[PhotoRecord]:
@@ -48,15 +47,13 @@ def read_photos(
     """
     reading: Reading[PhotoRecord] = Reading()
     remarks = Remarks(reading)
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    given: list[FilePath] = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     groups = [list(gather(Path(path), None, root, remarks, progress)) for path in given]
     files = [file for group in groups for file in group]
     images = Images(file for file in files if file.is_image)
     listed: list[_Listed] = []
     count = 0
-    if hints:
-        tag_separator = hints.options.tag_separator or None
-    for found in find_sources(files, remarks, tag_separator):
+    for found in find_sources(files, remarks, hints or Hints()):
         listed.append((found, []))
         for photo in found.photos:
             listed[-1][1].append(photo)
@@ -72,6 +69,7 @@ def read_photos(
     for photo in bare_photos(list(_standing_alone(groups, listed, images, remarks)), remarks):
         _fill(photos.setdefault(photo.id, photo), photo)
     reading.records = list(photos.values())
+    _name_images(reading.records, given, groups)
     _tell_of_images(reading.records, remarks)
     remarks.finish()
     if not photos:
@@ -84,7 +82,6 @@ def iter_photos(
     *,
     name: str | None = None,
     root: Path | None = None,
-    tag_separator: str | None = None,
     hints: Hints | None = None,
     into: Reading[PhotoRecord] | None = None,
 ) -> Iterator[PhotoRecord]:
@@ -97,9 +94,7 @@ def iter_photos(
     from_flickr: set[str] = set()
     empty = True
     files = list(gather(Path(path), name, root, remarks, silent))
-    if hints:
-        tag_separator = hints.options.tag_separator or None
-    for found in find_sources(files, remarks, tag_separator):
+    for found in find_sources(files, remarks, hints or Hints()):
         for photo in found.photos:
             if found.kind is Kind.FLICKR:
                 if photo.id in from_flickr:
@@ -251,11 +246,29 @@ def _difference(first: PhotoRecord, second: PhotoRecord) -> str | None:
 
 def _fill(photo: PhotoRecord, other: PhotoRecord) -> None:
     """Gives `photo` what only `other` has."""
+    if not photo.image_path and not photo.image_url:
+        photo.image_name = other.image_name
     for group in _GROUPS:
         if not any(getattr(photo, field) for field in group):
             for field in group:
                 if getattr(other, field) is not None:
                     setattr(photo, field, getattr(other, field))
+
+
+def _name_images(
+    photos: list[PhotoRecord], given: list[FilePath], groups: list[list[File]]
+) -> None:
+    """Runs may know a photo by its image: as a table names it, or else by its path from the
+    folder that was given, or within its zip.
+    """
+    names = {
+        file.path: file.name.removeprefix(Path(path).parent.as_posix() + "/").rpartition(".zip/")[2]
+        for path, group in zip(given, groups, strict=True)
+        for file in group
+    }
+    for photo in photos:
+        if photo.image_path and not photo.image_name:
+            photo.image_name = names.get(photo.image_path, photo.image_path.name)
 
 
 def _tell_of_images(photos: list[PhotoRecord], remarks: Remarks) -> None:

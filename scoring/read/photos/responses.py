@@ -11,7 +11,7 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from scoring.errors import InputError
 from scoring.read.text import limits
-from scoring.read.text.jsontext import is_json_lines, json_lines, looks_like_json, parse_json
+from scoring.read.text.jsontext import Json, looks_like_json, parse_json
 from scoring.read.text.source import Source
 
 XML_BYTES = 16 * limits.MB
@@ -82,10 +82,8 @@ def find_responses(source: Source) -> list[Response] | None:
         found = [parse_response(source.read_text())]
     elif not (looks_like_json(source) and _SIGNS.search(source.head)):
         return None
-    elif is_json_lines(source):
-        found = [_response(value) for _, value in json_lines(source)]
     else:
-        value = parse_json(source.read_text(), file=source.name)
+        value = Json(source).value
         found = list(map(_response, value if isinstance(value, list) else [value]))
     responses = [response for response in found if response is not None]
     if 0 < len(responses) < len(found):

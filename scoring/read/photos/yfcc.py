@@ -13,7 +13,7 @@ from scoring.errors import InputError, quoted
 from scoring.read.photos.fields import tidy
 from scoring.read.photos.flickr import MACHINE_TAGS, VIDEOS
 from scoring.read.photos.licences import licence_by_url
-from scoring.read.photos.remarks import Remarks
+from scoring.read.text.remarks import Remarks
 from scoring.read.text.source import Source
 from scoring.read.text.values import read_id, read_tag
 

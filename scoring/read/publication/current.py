@@ -6,7 +6,6 @@ from scoring.core.records import PhotoRecord, Reading
 from scoring.core.tags import NORMALIZATIONS
 from scoring.errors import InputError, quoted
 from scoring.read.photos.fields import tidy
-from scoring.read.photos.remarks import Remarks
 from scoring.read.publication import model
 from scoring.read.publication.folder import (
     MAX_GRADES,
@@ -19,6 +18,7 @@ from scoring.read.publication.folder import (
 from scoring.read.publication.grades import check_results, read_grades
 from scoring.read.publication.model import Pool, PublishedPhoto, PublishedStudy, System
 from scoring.read.text import limits
+from scoring.read.text.remarks import Remarks
 from scoring.read.text.values import placed, read_name
 
 _MAX_POSITION = 2**53

@@ -11,14 +11,14 @@ from typing import Any
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import counted, quoted, some
 from scoring.read.photos.fields import tidy
-from scoring.read.photos.remarks import Remarks
 from scoring.read.publication.folder import MAX_PHOTOS, MAX_SETTING, Folder, fault
 from scoring.read.publication.grades import check_results, labels, pool_rows, read_grades
 from scoring.read.publication.model import CREDITS, Pool, PublishedPhoto, PublishedStudy, System
 from scoring.read.runs import read_runs
-from scoring.read.tables import open_table
+from scoring.read.tables.opening import open_table
 from scoring.read.text import limits
-from scoring.read.text.values import placed
+from scoring.read.text.remarks import Remarks
+from scoring.read.text.values import placed, read_id
 
 _NORMALIZED = {
     "hashtag": "Tags were matched after dropping a leading # and folding case.",
@@ -73,7 +73,8 @@ class FirstFormat:
         source, columns = self.folder.source("credits.csv"), ("photo_id", *CREDITS)
         remarks = Remarks(Reading(warnings=self.study.warnings))
         for row in open_table(source, dict.fromkeys(columns, ()), required=columns).rows():
-            record = PhotoRecord(row.photo_id())
+            with placed(source, row.line):
+                record = PhotoRecord(read_id(row["photo_id"]))
             for column in CREDITS:
                 setattr(record, column, row[column])
             with placed(source, row.line):

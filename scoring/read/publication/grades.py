@@ -16,7 +16,7 @@ from scoring.read.publication.folder import (
     fault,
 )
 from scoring.read.publication.model import PublishedPhoto, PublishedStudy
-from scoring.read.tables import open_table
+from scoring.read.tables.opening import open_table
 from scoring.read.text.source import Source
 from scoring.read.trec.reading import is_placeholder, read_qrels_entries
 

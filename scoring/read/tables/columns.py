@@ -5,81 +5,130 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-#: For each column, its other names, the likeliest first. Case, spaces and punctuation do not count.
+#: For each role, its other names, the likeliest first. Case, spaces and punctuation do not count.
 Columns: TypeAlias = Mapping[str, Sequence[str]]
 
-PHOTO_ID = (
-    "image_id",
-    "img_id",
-    "picture_id",
-    "flickr_id",
-    "id",
-    "query_id",
-    "qid",
-    "q_id",
-    "photo",
-    "item_id",
-    "photo_name",
-    "image_name",
+
+def names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+PHOTO_ID = names(
+    "image_id img_id picture_id flickr_id id query_id qid q_id photo item_id photo_name image_name"
+    " photo_ids image_ids ids"
 )
-TAG = ("hashtag", "keyword", "predicted_tag", "tag_name", "doc_id", "docno", "corpus_id", "term")
-TAGS = ("hashtags", "keywords", "tag_list", "labels")
-GOLD_TAGS = ("gold", "ground_truth", "true_tags", "truth")
+IMAGE = names(
+    "image_path image_file image_url img img_path img_url photo_path photo_file file file_name"
+    " file_path path url_l download_url photo_url src url picture file_names images img_name fname"
+)
+TAG = names(
+    "hashtag keyword tag_name doc_id docno corpus_id term label_name class_name display_name"
+)
+TAGS = names("hashtags keywords tag_list labels label_names classes attribute_ids label_ids")
+GOLD_TAGS = names("gold ground_truth true_tags truth true_labels gold_labels y_true")
+SCORE = names("confidence probability prob similarity weight logit sim conf")
+RANK = names("position pos order")
+GRADE = names("judgment judgement assessment relevance rel relevant rating verdict outcome")
+SPLIT = names("subset partition set")
+SYSTEM = names(
+    "run run_id run_name run_tag system_name system_id model model_name model_id method"
+    " method_name algorithm recommender strategy"
+)
+PEOPLE = names("assessor annotator judge rater worker coder")
+#: Of runs, gold and judgments.
+ROLES: Columns = {
+    # The empty name is that of a pandas index.
+    "photo_id": (*PHOTO_ID, "image", "img", "filename", *IMAGE, "query", "topic", ""),
+    "other_id": ("image", *IMAGE),
+    "tag": TAG,
+    "tags": TAGS,
+    # A tag, several tags, or a grade: its cells tell.
+    "label": names("class class_id label_id category_id target choice"),
+    # Apart from tags, since a table may have the photo's own tags beside a system's.
+    "predictions": names(
+        "predicted_tags pred_tags preds pred predicted predicted_labels predicted_hashtags"
+        " recommendations recommended_tags recommended suggestions suggested_tags ranking y_pred"
+        " prediction predicted_tag predicted_label"
+    ),
+    "gold_tags": GOLD_TAGS,
+    "tag1": names("tag0 top1 pred1 pred0 prediction1 label1 hashtag1 rank1 class1 0 1"),
+    "rank": RANK,
+    "score": SCORE,
+    "ranks": (),
+    "scores": names("confidences probabilities probs logits"),
+    "system": SYSTEM,
+    "grade": (*GRADE, "correct", "is_relevant", "is_correct"),
+    "assessor": tuple(person + ending for person in PEOPLE for ending in ("", "_name", "_id")),
+    "split": SPLIT,
+}
+#: The roles that hold tags.
+TAG_ROLES = ("tag", "tags", "label", "predictions", "gold_tags", "tag1")
 
 #: How many rows may stand above the header.
 HEADER_ROWS = 30
 
 
+class Wanted(NamedTuple):
+    """The columns that a reader looks for."""
+
+    columns: Columns
+    #: `tag|tags` is met by either.
+    required: Sequence[str] = ()
+    #: The names that the user gave for some roles.
+    chosen: Mapping[str, str] = {}
+
+    def match(self, cells: Sequence[str]) -> dict[str, int]:
+        """Each role's position. A cell serves one role: the user's choice goes first, then a
+        role's own name, then its other names.
+        """
+        keys = [name_key(cell[:100]) for cell in cells]
+        tries = [(role, name) for role, name in self.chosen.items() if role in self.columns]
+        tries += [(role, role) for role in self.columns]
+        tries += [(role, name) for role, others in self.columns.items() for name in others]
+        found: dict[str, int] = {}
+        present = set(keys)
+        for role, name in tries:
+            if role not in found and (key := name_key(name)) in present:
+                found[role] = keys.index(key)
+                present.remove(key)
+        return found
+
+    def is_met(self, found: Iterable[str]) -> bool:
+        choices = (set(choice.split("|")) for choice in self.required)
+        return bool(found) and all(choice.intersection(found) for choice in choices)
+
+
 class Header(NamedTuple):
     line: int
     cells: list[str]
-    #: Each column's position.
+    #: Each role's position.
     found: dict[str, int]
     #: The rows above it that are not blank.
     above: list[list[str]]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     # R reads a byte-order mark into the first name as "ï..", and writes it back.
     return re.sub(r"[\W_]+", "", name.removeprefix("ï..").casefold())
 
 
-def match_columns(cells: Sequence[str], columns: Columns) -> dict[str, int]:
-    """Each column's position.
-
-    A cell serves one column, and a column's own name goes before any other's synonym.
+def merit(header: Header, wanted: Wanted) -> tuple[int, ...]:
+    """The best header has the required columns, and the most known names. Failing that, as in
+    a matrix, it is the first of the fullest rows.
     """
-    keys = [name_key(cell[:100]) for cell in cells]
-    found = {column: keys.index(name_key(column)) for column in columns if name_key(column) in keys}
-    for column, synonyms in columns.items():
-        if column not in found:
-            places = (keys.index(key) for key in map(name_key, synonyms) if key in keys)
-            if (
-                place := next((place for place in places if place not in found.values()), None)
-            ) is not None:
-                found[column] = place
-    return found
+    if wanted.is_met(header.found):
+        return 1, len(header.found), -header.line, len(header.cells)
+    filled = [place for place, cell in enumerate(header.cells) if cell.strip()]
+    return 0, filled[-1], -header.line
 
 
-def has_required(found: Iterable[str], required: Iterable[str]) -> bool:
-    """A requirement such as `tag|tags` is met by either column."""
-    return all(set(choice.split("|")).intersection(found) for choice in required)
-
-
-def find_header(
-    rows: Iterable[tuple[int, list[str]]], columns: Columns, required: Sequence[str]
-) -> Header | None:
-    """The first of `rows` with the most known names, among those that have the required ones."""
-    best = None
-    seen: list[list[str]] = []
+def find_header(rows: Iterable[tuple[int, list[str]]], wanted: Wanted) -> Header | None:
+    headers: list[Header] = []
     for line, cells in rows:
-        if not any(map(str.strip, cells)):
-            continue
-        found = match_columns(cells, columns)
-        if found and has_required(found, required) and (not best or len(found) > len(best.found)):
-            best = Header(line, cells, found, seen.copy())
-        seen.append(cells)
-        if len(seen) > HEADER_ROWS:
+        if any(map(str.strip, cells)):
+            above = [header.cells for header in headers]
+            headers.append(Header(line, cells, wanted.match(cells), above))
+        if len(headers) > HEADER_ROWS:
             break
-    return best
+    return max(headers, key=lambda header: merit(header, wanted), default=None)

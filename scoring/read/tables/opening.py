@@ -3,45 +3,49 @@
 from collections.abc import Sequence
 
 from scoring.errors import InputError, quoted
-from scoring.read.tables.columns import Columns
+from scoring.read.tables.columns import Columns, Wanted
 from scoring.read.tables.delimited import find_delimited
-from scoring.read.tables.layouts import find_in_json, find_in_json_lines
+from scoring.read.tables.records import as_records, find_in_records
 from scoring.read.tables.table import Table
-from scoring.read.text.jsontext import is_json_lines, looks_like_json, parse_json
-from scoring.read.text.source import Source
+from scoring.read.text.jsontext import Json, looks_like_json
+from scoring.read.text.source import PARQUET, ZIP, Source
 
 
-def find_table(source: Source, columns: Columns, *, required: Sequence[str] = ()) -> Table | None:
-    """The table in `source`, or None if no header has the `required` columns.
-
-    `tag|tags` requires either.
-    """
-    if source.is_zip:
+def find_table(source: Source, wanted: Wanted, json: Json | None = None) -> Table | None:
+    """The likeliest table in `source`, even if it lacks the required columns."""
+    if source.binary == ZIP:
         from scoring.read.tables.workbook import find_in_workbook
 
-        return find_in_workbook(source, columns, required)
+        return find_in_workbook(source, wanted)
+    if source.binary == PARQUET:
+        from scoring.read.tables.parquet import find_in_parquet
+
+        return find_in_parquet(source, wanted)
     if not looks_like_json(source):
-        return find_delimited(source, columns, required)
-    if is_json_lines(source):
-        return find_in_json_lines(source, columns, required)
-    text = source.read_text()
-    return find_in_json(source, text, parse_json(text, file=source.name), columns, required)
+        return find_delimited(source, wanted)
+    json = json or Json(source)
+    if json.is_lines:
+        return find_in_records(source, json.items, wanted)
+    records = as_records(json.value, wanted) or []
+    if records is json.value:
+        return find_in_records(source, json.items, wanted)
+    return find_in_records(source, lambda: ((1, record) for record in records), wanted)
 
 
 def open_table(source: Source, columns: Columns, *, required: Sequence[str] = ()) -> Table:
-    if table := find_table(source, columns, required=required):
+    source.require_content()
+    wanted = Wanted(columns, required)
+    table = find_table(source, wanted)
+    if table and wanted.is_met(table.columns):
         return table
-    raise no_header(source, required)
+    raise no_header(source, table, required)
 
 
-def no_header(source: Source, required: Sequence[str], otherwise: str = "") -> InputError:
-    if source.is_zip:
-        from scoring.read.tables.workbook import first_row
-
-        line, start = 1, ", ".join(first_row(source))
-    else:
-        numbered = enumerate(source.head.splitlines(), 1)
-        line, start = next(((number, text) for number, text in numbered if text.strip()), (1, ""))
+def no_header(
+    source: Source, table: Table | None, required: Sequence[str], otherwise: str = ""
+) -> InputError:
+    starts = [(line, text) for line, text in enumerate(source.head.splitlines(), 1) if text.strip()]
+    line, start = starts[0] if starts else (1, ", ".join(table.names if table else ()))
     names = " and ".join(choice.replace("|", " or ") for choice in required) or "known"
     columns = "columns" if len(required) > 1 else "column"
     return source.error(

@@ -1,4 +1,4 @@
-"""Unpacks a zip from someone who may not be trusted."""
+"""Reads or unpacks a zip from someone who may not be trusted."""
 
 import io
 import os
@@ -7,10 +7,13 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 
 from scoring.errors import InputError, quoted
+from scoring.read.text import limits
+from scoring.read.text.source import Source
 from scoring.support.progress import Progress, silent
 
 MAX_ENTRIES = 200_000
@@ -23,6 +26,8 @@ _ANY_RATIO_BYTES = 500_000_000
 _MAX_DIRECTORY_BYTES = 64_000_000
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OverflowError, ValueError)
+_DAMAGED = "the zip is damaged or cut off. Make or copy it again."
 _TOO_MANY = f"the zip holds more than {MAX_ENTRIES:,} entries. Split it into several."
 
 
@@ -38,6 +43,27 @@ class _GuardedFile(io.BufferedReader):
         if data.startswith(b"PK\1\2") and data.count(b"PK\1\2") > MAX_ENTRIES:
             raise InputError(_TOO_MANY)
         return data
+
+
+@contextmanager
+def opened(source: Source, most: int | None = None) -> Iterator[zipfile.ZipFile]:
+    """A zip to read in place, such as a workbook, which unpacks to at most `most` bytes."""
+    held = source.seekable()
+    try:
+        with (
+            _GuardedFile(io.FileIO(held)) if isinstance(held, Path) else held as file,
+            zipfile.ZipFile(file) as archive,
+        ):
+            size = sum(entry.file_size for entry in archive.infolist())
+            if most and (problem := limits.unpacking_problem(size, file.seek(0, 2), most)):
+                raise InputError(problem)
+            for entry in archive.infolist():
+                _check_method(entry)
+            yield archive
+    except InputError as error:
+        raise (error if error.file else source.error(error.problem)) from None
+    except (*_DAMAGE, OSError):
+        raise source.error(_DAMAGED) from None
 
 
 def unpack(
@@ -75,15 +101,8 @@ def _unpack(zip_path: Path, folder: Path, progress: Progress) -> None:
                 progress("Unpacking", done, len(files))
     except InputError:
         raise
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        NotImplementedError,
-        OverflowError,
-        ValueError,
-    ):
-        raise InputError("the zip is damaged or cut off. Make or copy it again.") from None
+    except _DAMAGE:
+        raise InputError(_DAMAGED) from None
     except OSError as error:
         raise InputError(f"the zip cannot be unpacked: {error.strerror}.") from None
 
@@ -132,15 +151,19 @@ def _parts(entry: zipfile.ZipInfo) -> list[str]:
         raise InputError(
             f"the entry {quoted(name)} is a link. Zip the file that it points to instead."
         )
+    _check_method(entry)
+    return parts
+
+
+def _check_method(entry: zipfile.ZipInfo) -> None:
     if entry.flag_bits & _ENCRYPTED:
         raise InputError("the zip needs a password. Make it again without one.")
     # zipfile puts no bound on the memory that the other methods take.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InputError(
-            f"the entry {quoted(name)} is compressed in an unusual way. "
+            f"the entry {quoted(entry.filename)} is compressed in an unusual way. "
             "Zip it with the Deflate method."
         )
-    return parts
 
 
 def _write(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, target: Path) -> None:

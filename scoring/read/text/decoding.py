@@ -8,9 +8,6 @@ only those that can fit, and never UTF-8.
 import codecs
 import math
 
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_NARROW = ["cp1252"]
-
 
 def is_wide(start: bytes) -> bool:
     """Whether a file that starts so is UTF-16 or UTF-32, if it is text at all."""
@@ -24,17 +21,13 @@ def other_encoding(start: bytes) -> str | None:
 
     # The library refuses a sample that ends in half a character.
     ends = (end for end in range(len(start) // 4 * 4, 4, -4) if start[end - 2 : end].isascii())
-    sample = start[: next(ends, None)]
-    offered = _WIDE if is_wide(start) else _NARROW
-    for match in from_bytes(sample, cp_isolation=offered, threshold=math.inf):
-        if match.bom or offered is _NARROW or _starts_in_latin(str(match)):
-            return match.encoding
-    return None
+    offered = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"] if is_wide(start) else ["cp1252"]
+    matches = from_bytes(start[: next(ends, None)], cp_isolation=offered, threshold=math.inf)
+    return next((each.encoding for each in matches if each.bom or _is_latin(str(each))), None)
 
 
-def _starts_in_latin(text: str) -> bool:
-    """In good part, as ids and headers do. Nearly any bytes pass for UTF-16, but as Chinese."""
+def _is_latin(text: str) -> bool:
+    """In good part, as ids and headers are. Nearly any bytes pass for UTF-16, but as Chinese."""
     start = text[:200]
-    latin = sum(character <= "\xff" for character in start)
     # U+0A00 is no character, but a line end with its bytes swapped.
-    return 4 * latin > len(start) and "\u0a00" not in start
+    return 4 * sum(mark <= "\xff" for mark in start) > len(start) and "\u0a00" not in start

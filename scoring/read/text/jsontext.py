@@ -4,8 +4,9 @@ a repeated key.
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import accumulate, islice
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from scoring.errors import InputError, quoted
@@ -13,6 +14,9 @@ from scoring.read.text import limits
 from scoring.read.text.source import Source
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_KEPT_BYTES = 16 * limits.MB
+# The start of {id: {tag: score}}, where the spelling of a number does not matter.
+_SCORED = r'\s*\{\s*"[^"]*"\s*:\s*\{\s*"[^"]*"\s*:\s*[-0-9]'
 
 
 class Number(str):
@@ -36,7 +40,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=Number, parse_constant=Number)
 _QUICK_DECODER = json.JSONDecoder(object_pairs_hook=_object)
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=str).encode
 
 
 def _depth(text: str) -> int:
@@ -49,17 +53,6 @@ def _depth(text: str) -> int:
     brackets = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
     depths = accumulate(1 if mark in b"[{" else -1 for mark in brackets)
     return next((depth for depth in depths if depth > limits.NESTING), 0)
-
-
-def line_of_key(text: str, key: str, *, nth: int = 1, start: int = 0) -> int | None:
-    """The line on which `key` is written for the nth time, if it is spelled in a usual way."""
-    spellings = "|".join(
-        {re.escape(json.dumps(key, ensure_ascii=escaped)) for escaped in (True, False)}
-    )
-    match = next(
-        islice(re.compile(rf"(?:{spellings})\s*:").finditer(text, start), nth - 1, None), None
-    )
-    return text.count("\n", 0, match.start()) + 1 if match else None
 
 
 def _line_of_repeat(text: str, key: str) -> int | None:
@@ -120,21 +113,68 @@ def looks_like_json(source: Source) -> bool:
     )
 
 
-def is_json_lines(source: Source) -> bool:
-    """Whether the first line is a whole value and another follows it."""
-    start = source.head.lstrip()
-    if "\n" not in start and "\r" not in start:
-        # A first line longer than the head: look as far as a line may reach.
-        data = next(source.chunks(4 * limits.LINE_CHARACTERS))
-        start = data.decode(source.head_encoding, "replace").lstrip()
-    first, *rest = re.split(r"[\r\n]", start, maxsplit=1)
-    if not rest or not rest[0].strip():
-        return False
-    try:
-        parse_json(first)
-    except InputError as error:
-        return "twice" in error.problem
-    return True
+class Json:
+    """A file of JSON or JSON Lines, parsed once. Large JSON Lines are not kept in memory."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    @cached_property
+    def is_lines(self) -> bool:
+        """Whether the first line is a whole value and another follows it."""
+        start = self._source.head.lstrip()
+        if "\n" not in start and "\r" not in start:
+            # A first line longer than the head: look as far as a line may reach.
+            data = next(self._source.chunks(4 * limits.LINE_CHARACTERS))
+            start = data.decode(self._source.head_encoding, "replace").lstrip()
+        first, *rest = re.split(r"[\r\n]", start, maxsplit=1)
+        if not rest or not rest[0].strip():
+            return False
+        try:
+            parse_json(first)
+        except InputError as error:
+            return "twice" in error.problem
+        return True
+
+    @cached_property
+    def value(self) -> Any:
+        """For JSON Lines, the list of their values."""
+        if self.is_lines:
+            return [value for _, value in self.items()]
+        floats = re.match(_SCORED, self._source.head) is not None
+        return parse_json(self._text, file=self._source.name, floats=floats)
+
+    def items(self) -> Iterable[tuple[int, Any]]:
+        """Each value of a list or of JSON Lines, with its line."""
+        return self._kept or json_lines(self._source)
+
+    def line_of_item(self, item: int) -> int:
+        return self._item_lines[item]
+
+    def line_of_key(self, key: str) -> int | None:
+        """The line on which `key` is first written, if it is spelled in a usual way."""
+        spellings = {re.escape(json.dumps(key, ensure_ascii=each)) for each in (True, False)}
+        match = re.search(rf"(?:{'|'.join(spellings)})\s*:", self._text)
+        return self._text.count("\n", 0, match.start()) + 1 if match else None
+
+    @cached_property
+    def _item_lines(self) -> list[int]:
+        return [line for line, _ in self.items()]
+
+    @cached_property
+    def _text(self) -> str:
+        return self._source.read_text()
+
+    @cached_property
+    def _kept(self) -> Iterable[tuple[int, Any]] | None:
+        if not self.is_lines:
+            lines = _item_lines(self._text)
+            if len(lines) != len(self.value):
+                lines = [1] * len(self.value)
+            return list(zip(lines, self.value, strict=True)) or iter(())
+        if any(size > _KEPT_BYTES for size in accumulate(map(len, self._source.chunks()))):
+            return None
+        return list(json_lines(self._source))
 
 
 def json_lines(source: Source) -> Iterator[tuple[int, Any]]:
@@ -143,7 +183,7 @@ def json_lines(source: Source) -> Iterator[tuple[int, Any]]:
             yield number, parse_json(line, file=source.name, line=number)
 
 
-def item_lines(text: str) -> list[int]:
+def _item_lines(text: str) -> list[int]:
     """The line on which each object or list directly inside the outermost list starts."""
     lines, depth, line = [], 0, 1
     if "\n" not in text.strip():
@@ -164,9 +204,9 @@ def as_text(value: Any) -> str:
     """A JSON value as a table's cell would hold it. A list or an object stays JSON."""
     if type(value) is str:
         return value
-    if isinstance(value, Number):
+    if isinstance(value, Number | float):
         # pandas turns a column of whole numbers into floats as soon as one is missing.
-        return "" if value == "NaN" else value.removesuffix(".0")
+        return "" if str(value).lower() == "nan" else str(value).removesuffix(".0")
     if value is None:
         return ""
-    return str(value) if type(value) is int else _encode(value)
+    return _encode(value) if isinstance(value, list | dict | bool) else str(value)

@@ -7,14 +7,17 @@ TAG_CHARACTERS = 500
 ID_CHARACTERS = 500
 NAME_CHARACTERS = 100
 NESTING = 32
-COLUMNS = 2_000
+COLUMNS = 25_000
 #: In a JSON table, where every row gets a cell for each key that any row has.
 JSON_KEYS = 200
 SYSTEMS = 500
 #: Excel's own limit.
 SHEET_ROWS = 1_048_576
-#: XML elements of one part of a workbook, other than its cells.
+#: From a sheet's first cell to its last row and column, since empty cells take memory too.
+SHEET_CELLS = 20_000_000
+#: XML elements of a workbook's styles.
 WORKBOOK_SETTINGS = 500_000
+PARQUET_CELLS = 500_000_000
 
 UNPACKED_BYTES = 4096 * MB
 #: For what cannot be read as a stream: a JSON document, a workbook, a pipe.

@@ -12,9 +12,9 @@ from functools import cached_property
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, TypeAlias
 
-from scoring.errors import InputError
+from scoring.errors import InputError, quoted
 from scoring.read.text import limits
 from scoring.read.text.decoding import is_wide, other_encoding
 
@@ -22,55 +22,39 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 _CHUNK = 1 << 18
 _HEAD = 1 << 16
-_PACKERS = {rb"\x1f\x8b": "gzip", rb"BZh[1-9]1AY&SY": "bz2", rb"\xfd7zXZ\x00": "lzma"}
+_PACKERS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "lzma"} | {
+    b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
+}
 # Such bytes hardly ever meet by chance in Windows-1252. A single pair can, as in "É…".
 _UTF8_LETTER = rb"[\xc2-\xc5][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|(?:[\xc6-\xdf][\x80-\xbf]){2}"
+_NAME_IT = "Save it again as UTF-8, or name its encoding, as in --encoding cp1251 or cp850."
 _BINARY = "this is binary data, not text. Give a CSV, XLSX, JSON or TREC file."
-_OTHER_FORMATS = {
+FOLDER, ZIP, NUMPY, PARQUET = "a folder", "a zip archive", "a NumPy array", "a Parquet file"
+_FORMATS = {
+    b"PK\x03\x04": ZIP,
+    b"\x93NUMPY": NUMPY,
+    b"PAR1\x15": PARQUET,
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook",
-    b"PAR1\x15": "a Parquet file",
-    b"\x93NUMPY": "a NumPy array",
     b"\x80\x04\x95": "a Python pickle",
     b"\x80\x05\x95": "a Python pickle",
     b"%PDF-": "a PDF document",
     b"\xff\xd8\xff": "an image",
     b"\x89PNG": "an image",
-    b"PK\x03\x04": "a zip archive",
 }
 _EXTENSIONS = (
-    r"(\.(gz|bz2|xz|csv|tsv|tab|txt|xlsx|xlsm|xls|json|jsonl|ndjson|run|trec|res|qrels?|out|dat))+$"
+    r"(\.(gz|bz2|xz|zip|csv|tsv|tab|txt|xlsx|xlsm|xls|json|jsonl|ndjson|npy|npz|parquet|run|trec"
+    r"|res|qrels?|out|dat))+$"
 )
 
 
-class Source:
-    """One input, which can be read from its start any number of times.
+class Named:
+    """An input as messages speak of it."""
 
-    It holds no file open in between.
-    """
-
-    def __init__(self, path: FilePath, name: str | None = None) -> None:
-        self.path = Path(path)
-        #: What messages call it.
-        self.name = name or os.fspath(path)
+    def __init__(self, name: str) -> None:
+        self.name = name
         #: How it was understood, and what looks wrong, as sentences that begin with its name.
         self.notes: list[str] = []
         self.warnings: list[str] = []
-        self._piped: bytes | None = None
-        self._packer: str | None = None
-        with self._open() as (file, _):
-            # On Windows, a pipe claims to be seekable.
-            if stat.S_ISFIFO(os.fstat(file.fileno()).st_mode) or not file.seekable():
-                self._piped = self._drain(file)
-        with self._open() as (file, _):
-            start = file.read(10)
-        self._packer = next(
-            (packer for magic, packer in _PACKERS.items() if re.match(magic, start)), None
-        )
-        with self._open() as (file, _):
-            #: The first bytes, unpacked.
-            self.start: bytes = file.read(_HEAD)
-        if len(self.start) < _HEAD and not self.head.strip():
-            raise self.error("the file is empty. Check that it was saved or copied completely.")
 
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(problem, file=self.name, line=line)
@@ -85,57 +69,85 @@ class Source:
 
     @property
     def stem(self) -> str:
-        """The name without its folder and extensions.
-
-        The `.5` of `alpha0.5.csv` is no extension.
-        """
-        base = re.split(r"[/\\]", self.name)[-1]
+        """The name without its folder and extensions. The `.5` of `alpha0.5.csv` is none."""
+        base = re.split(r"[/\\]", self.name.rstrip("/\\"))[-1]
         return re.sub(_EXTENSIONS, "", base, flags=re.IGNORECASE) or base
 
-    @property
-    def is_zip(self) -> bool:
-        return self.start.startswith(b"PK\x03\x04")
+
+class Source(Named):
+    """One file, which can be read from its start any number of times, and is not held open.
+
+    `encoding` is for text that is not Unicode, so that one option can serve several files.
+    """
+
+    def __init__(
+        self, path: FilePath, name: str | None = None, encoding: str | None = None
+    ) -> None:
+        super().__init__(name or os.fspath(path))
+        self.path, self._given_encoding = Path(path), encoding
+        #: Once the text has been read, its encoding if that is not Unicode.
+        self.legacy_encoding: str | None = None
+        self._piped: bytes | None = None
+        self._packer: str | None = None
+        #: The first bytes, unpacked; and what it is, if it is not text.
+        self.start = b""
+        self.binary: str | None = FOLDER
+        if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
+            self._look()
+
+    def _look(self) -> None:
+        with self.open() as (file, _):
+            # On Windows, a pipe claims to be seekable.
+            if stat.S_ISFIFO(os.fstat(file.fileno()).st_mode) or not file.seekable():
+                self._piped = self._joined(iter(lambda: file.read(_CHUNK), b""))
+        self.start = self._first_bytes()
+        self._packer = _by_magic(self.start, _PACKERS)
+        if self._packer:
+            self.start = self._first_bytes()
+        self.binary = _by_magic(self.start, _FORMATS)
 
     @cached_property
     def head_encoding(self) -> str:
         """Good enough for `head`, where only ASCII matters."""
-        if is_wide(self.start) and not self.is_zip:
-            return other_encoding(self.start) or "utf-8"
-        return "utf-8"
+        return (is_wide(self.start) and other_encoding(self.start)) or "utf-8"
 
     @cached_property
     def head(self) -> str:
         """The start of the text, good enough to tell the format by."""
+        if self.binary:
+            return ""
         return self.start.decode(self.head_encoding, "replace").lstrip("\ufeff")
+
+    def require_content(self) -> None:
+        if not self.binary and len(self.start) < _HEAD and not self.head.strip():
+            raise self.error("the file is empty. Check that it was saved or copied completely.")
 
     def chunks(self, size: int = _CHUNK) -> Iterator[bytes]:
         """The unpacked bytes."""
         total = 0
-        with self._open() as (file, packed):
+        with self.open() as (file, packed):
             while chunk := file.read(size):
                 total += len(chunk)
                 if self._packer and (problem := limits.unpacking_problem(total, packed.tell())):
                     raise self.error(problem)
                 yield chunk
 
-    def read_bytes(self, most: int = limits.IN_MEMORY_BYTES) -> bytes:
-        """All the unpacked bytes, for formats that cannot be streamed."""
-        self._check_size(most)
-        return b"".join(self.chunks())
-
     def read_text(self, most: int = limits.IN_MEMORY_BYTES) -> str:
         """All the text, with no limit on the length of a line."""
-        self._check_size(most)
-        encoding = self._find_encoding(limit_lines=False)
-        return b"".join(self.chunks()).decode(encoding).lstrip("\ufeff")
+        data = self._joined(self.chunks(), most)
+        return data.decode(self._find_encoding(limit_lines=False)).lstrip("\ufeff")
+
+    def seekable(self) -> "Path | io.BytesIO":
+        """The unpacked bytes, for a library that jumps about in them."""
+        return io.BytesIO(self._joined(self.chunks())) if self._packer or self._piped else self.path
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends, which may be LF, CRLF or CR."""
-        return chain.from_iterable(self.line_batches())
+        return chain.from_iterable(self._line_batches())
 
-    def line_batches(self) -> Iterator[list[str]]:
+    def _line_batches(self) -> Iterator[list[str]]:
         encoding = self.encoding
-        with self._open() as (file, _), io.TextIOWrapper(file, encoding, newline="") as text:
+        with self.open() as (file, _), io.TextIOWrapper(file, encoding, newline="") as text:
             while lines := text.readlines(_HEAD):
                 # Files that were joined end to end have byte-order marks in the middle.
                 if "\ufeff" in "".join(lines):
@@ -144,36 +156,38 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        """Found by reading the whole file once, which also refuses a damaged one before any of it
-        is used.
-        """
+        """Checked on the whole file, which refuses a damaged one before any of it is used."""
         return self._find_encoding(limit_lines=True)
 
     def _find_encoding(self, *, limit_lines: bool) -> str:
-        for magic, kind in _OTHER_FORMATS.items():
-            if self.start.startswith(magic):
-                raise self.error(
-                    f"this is {kind}, which cannot be read here. "
-                    "Save the data as CSV, XLSX or JSON."
-                )
+        if self.binary:
+            raise self.error(
+                f"this is {self.binary}, which cannot be read here. "
+                "Save the data as CSV, XLSX or JSON."
+            )
         encoding = self.head_encoding
         line = self._scan(encoding, limit_lines)
-        if line and encoding == "utf-8" and not self._has_utf8_letters():
-            if is_wide(self.start):
-                raise self.error(_BINARY, line)
-            encoding = other_encoding(self.start) or encoding
+        if line and encoding == "utf-8":
+            encoding = self.legacy_encoding = self._given_encoding or self._guessed_encoding(line)
             line = self._scan(encoding, limit_lines)
         if line:
             raise self.error(
-                "the text is cut off, damaged or in mixed encodings. Save it again as UTF-8.", line
+                f"the text is cut off, damaged or in mixed encodings. {_NAME_IT}", line
             )
-        if encoding == "cp1252":
-            self.note("not UTF-8, so read as Windows-1252.")
         return encoding
 
-    def _has_utf8_letters(self) -> bool:
-        """Whether this is UTF-8 that is damaged, which must not pass for another encoding."""
-        return any(re.search(_UTF8_LETTER, chunk) for chunk in self.chunks() if not chunk.isascii())
+    def _guessed_encoding(self, line: int) -> str:
+        if is_wide(self.start):
+            raise self.error(_BINARY, line)
+        # Damaged UTF-8 must not pass for another encoding.
+        if any(re.search(_UTF8_LETTER, chunk) for chunk in self.chunks() if not chunk.isascii()):
+            return "utf-8"
+        letters = next(chunk for chunk in self.chunks() if not chunk.isascii())
+        runs = re.findall(rb"[\x80-\xff]+", letters)
+        if 2 * sum(len(run) > 3 for run in runs) > len(runs):
+            word = quoted(max(runs, key=len).decode("cp1252", "replace"))
+            raise self.error(f"it is not UTF-8, and in Windows-1252 has {word}. {_NAME_IT}", line)
+        return other_encoding(self.start) or "utf-8"
 
     def _scan(self, encoding: str, limit_lines: bool) -> int | None:
         """The first line that does not decode, if there is one."""
@@ -198,28 +212,23 @@ class Source:
             line += text.count("\n") or text.count("\r")
         return None
 
-    def _check_size(self, most: int) -> None:
-        total = 0
-        for chunk in self.chunks():
-            if (total := total + len(chunk)) > most:
-                raise self._too_large(most)
+    def _first_bytes(self) -> bytes:
+        with self.open() as (file, _):
+            return bytes(file.read(_HEAD))
 
-    def _too_large(self, most: int) -> InputError:
-        return self.error(
-            f"it is larger than {most // limits.MB:,} MB, the limit for input that is read whole. "
-            "Give a CSV, JSON Lines or TREC file instead."
-        )
-
-    def _drain(self, pipe: BinaryIO) -> bytes:
+    def _joined(self, chunks: Iterator[bytes], most: int = limits.IN_MEMORY_BYTES) -> bytes:
         held = io.BytesIO()
-        while chunk := pipe.read(_CHUNK):
-            if held.tell() + len(chunk) > limits.IN_MEMORY_BYTES:
-                raise self._too_large(limits.IN_MEMORY_BYTES)
+        for chunk in chunks:
+            if held.tell() + len(chunk) > most:
+                raise self.error(
+                    f"it is larger than {most // limits.MB:,} MB, the limit for input that is read "
+                    "whole. Give a CSV, JSON Lines or TREC file instead."
+                )
             held.write(chunk)
         return held.getvalue()
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[Any, io.BufferedIOBase]]:
+    def open(self) -> Iterator[tuple[Any, io.BufferedIOBase]]:
         """The unpacked stream, and the stream under it."""
         damage: tuple[type[Exception], ...] = (OSError, EOFError, zlib.error)
         if self._packer == "lzma":
@@ -232,8 +241,6 @@ class Source:
             except FileNotFoundError:
                 raise self.error("there is no such file. Check the name and the folder.") from None
             except (OSError, ValueError) as error:
-                if os.path.isdir(self.path):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
-                    raise self.error("this is a folder. Name a file in it.") from None
                 cause = getattr(error, "strerror", None) or error
                 raise self.error(
                     f"the file cannot be opened ({cause}). Check its name and permissions."
@@ -247,3 +254,7 @@ class Source:
                 damaged = "the compressed file is cut off or damaged"
                 cause = damaged if self._packer else f"reading failed ({error})"
                 raise self.error(f"{cause}. Copy or download it again.") from None
+
+
+def _by_magic(start: bytes, kinds: dict[bytes, str]) -> str | None:
+    return next((kind for magic, kind in kinds.items() if start.startswith(magic)), None)

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from scoring.core.tags import clean
 from scoring.errors import InputError, quoted
 from scoring.read.text import limits
-from scoring.read.text.source import Source
+from scoring.read.text.source import Named
 
 # Spreadsheets and R always write the exponent's sign; a hexadecimal id such as 12e45 has none.
 _SCIENTIFIC = re.compile(r"[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{2,3}|[0-9][.,][0-9]+[eE][0-9]{1,2}")
@@ -21,7 +21,7 @@ _BROKEN = re.compile("[\0\n\r\ud800-\udfff]")
 
 
 @contextmanager
-def placed(source: Source, line: int | None = None) -> Iterator[None]:
+def placed(source: Named, line: int | None = None) -> Iterator[None]:
     """Give a place to an error that has none."""
     try:
         yield

@@ -2,15 +2,15 @@
 
 import re
 from array import array
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from functools import cache
 
 import numpy as np
 
 from scoring.core.taglists import Coder
 from scoring.errors import InputError, counted, quoted
-from scoring.read.text.entries import Coded, Entries
-from scoring.read.text.source import Source
+from scoring.read.entries import Coded, Entries
+from scoring.read.text.source import Named, Source
 from scoring.read.text.values import not_a_number, to_number
 
 _RUN = "photo, Q0, tag, rank, score and run tag"
@@ -47,8 +47,10 @@ def data_lines(source: Source) -> Iterator[tuple[int, list[str], str]]:
         source.note(f"skipped {counted(comments, 'comment line')}.")
 
 
-def line_of(source: Source, row: int) -> int:
-    return next(islice(data_lines(source), row, None))[0]
+def line_finder(source: Source) -> Callable[[int], int]:
+    """From a row to its line. The file is read again when that is first asked."""
+    lines = cache(lambda: array("q", (number for number, _, _ in data_lines(source))))
+    return lambda row: lines()[row]
 
 
 def _wrong_columns(fields: list[str], line: str, expected: int, names: str) -> str:
@@ -62,7 +64,7 @@ def _wrong_columns(fields: list[str], line: str, expected: int, names: str) -> s
 
 class _Columns:
     def __init__(self, source: Source) -> None:
-        self.source, self.values = source, array("d")
+        self.source, self.values, self.ranks = source, array("d"), array("f")
         self.coders, self.codes = (Coder(), Coder(), Coder()), (array("i"), array("i"), array("i"))
 
     def entries(self) -> Entries:
@@ -70,16 +72,12 @@ class _Columns:
             Coded(coder.texts, np.array(codes, np.int32))
             for coder, codes in zip(self.coders, self.codes, strict=True)
         )
-        source = self.source
-        values = np.array(self.values, np.float64)
-        return Entries(
-            source,
-            photos,
-            tags,
-            values,
-            lambda row: line_of(source, row),
-            systems if systems.texts else None,
+        entries = Entries(
+            self.source, photos, tags, np.array(self.values), line_finder(self.source)
         )
+        if systems.texts:
+            entries.systems, entries.second = systems, -np.array(self.ranks)
+        return entries
 
 
 def read_qrels(source: Source) -> Entries:
@@ -89,9 +87,9 @@ def read_qrels(source: Source) -> Entries:
         if len(fields) != 4:
             raise source.error(_wrong_columns(fields, line, 4, _QRELS), number)
         label = to_number(fields[3])
-        if label is None or not label.is_integer():
+        if label is None:
             raise source.error(
-                f"the label is {quoted(fields[3])}, not a whole number. {_SHIFTED}", number
+                f"the label is {quoted(fields[3])}, not a number. {_SHIFTED}", number
             )
         photos.append(photo.code(fields[0]))
         tags.append(tag.code(fields[2]))
@@ -119,7 +117,7 @@ def read_run(source: Source) -> Entries:
     extra, line = 0, ""
     for number, fields, line in data_lines(source):
         score = to_number(fields[4]) if len(fields) >= 6 else None
-        if score is None or to_number(fields[3]) is None:
+        if score is None or (rank := to_number(fields[3])) is None:
             raise source.error(_bad_run_line(fields, line), number)
         if len(fields) == 6:
             exact.setdefault(fields[5], number)
@@ -132,6 +130,7 @@ def read_run(source: Source) -> Entries:
         tags.append(tag.code(fields[2]))
         systems.append(system.code(fields[5]))
         columns.values.append(score)
+        columns.ranks.append(rank)
     for name, number in longer.items():
         if name not in exact and (exact or to_number(name) is not None or len(longer) > 1):
             raise _shifted(source, number, name)
@@ -146,7 +145,7 @@ def read_run(source: Source) -> Entries:
     return entries
 
 
-def _shifted(source: Source, line: int, found: str) -> InputError:
+def _shifted(source: Named, line: int, found: str) -> InputError:
     return source.error(f"{quoted(found)} stands where the run tag should. {_SHIFTED}", line)
 
 

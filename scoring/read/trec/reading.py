@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from scoring.core.taglists import Ints, TagLists
-from scoring.read.text.entries import SWAPPED, Entries, Listing, Values
+from scoring.read.entries import Entries, Listing, Values
 from scoring.read.text.source import Source
 from scoring.read.text.values import read_id, read_name, read_tag
 from scoring.read.trec import fast, plain
@@ -35,14 +35,6 @@ def _decoded(entries: Entries) -> Entries:
         photos=entries.photos.checked(lambda text: read_id(decode_photo(text)), entries.error),
         tags=entries.tags.checked(_decoded_tag, entries.error),
     )
-
-
-def read_trec(source: Source, kind: str, *, gold: bool) -> list[Listing]:
-    if kind == "run":
-        return read_runs(source)
-    if not gold:
-        raise source.error(f"this is a qrels file (photo, 0, tag, label), not a run. {SWAPPED}", 1)
-    return [read_qrels(source)]
 
 
 def read_qrels_entries(source: Source) -> Entries:
@@ -112,8 +104,5 @@ def _without_placeholders(listing: Listing) -> Listing:
             np.array([tag.startswith(_MARK + REPEAT) for tag in lists.vocabulary])[codes]
         )
         codes[repeats] = codes[lists.starts[lists.locate(repeats)[0]]]
-    keep = ~marked[codes]
-    kept = TagLists(lists.vocabulary, codes, lists.starts).keep(keep)
-    ties = listing.ties[keep[listing.ties] & keep[listing.ties - 1]]
-    values = None if listing.values is None else listing.values[keep]
-    return replace(listing, lists=kept, values=values, ties=np.cumsum(keep)[ties] - 1)
+    listing.lists = TagLists(lists.vocabulary, codes, lists.starts)
+    return listing.keep(~marked[codes])

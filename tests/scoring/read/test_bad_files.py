@@ -87,7 +87,7 @@ RUNS = [
 GOLD = [
     ("p 0 a 1\np 0 new york 1\n", 2, "columns have shifted"),
     ("p 0 route 66 1\n", 1, "columns have shifted"),
-    ("p 0 a 1\np 0 b 0.5\n", 2, "not a whole number"),
+    ("p 0 a 1\np 0 b good\n", 2, "not a number"),
     ("p 0 a 1\n# note\nq 0 a 1\np 0 a 0\n", 4, "label 0 here and 1 on line 1"),
     ("p 0 a 1\np 0 b", 2, "cut off"),
     ("photo_id,tag,relevance\np,a,1\np,a,2\n", 3, "label 2 here and 1 on line 2"),
@@ -129,7 +129,6 @@ def test_error(save, read, content, line, cause):
         ("a\n\nb\nc\nd\n", "x\ny\n", "it has 5 lines of tags"),
         ('[["a"], ["b"]]', "x\n", "it has 2 lists of tags"),
         ("a\nb\n", "x\nx\n", 'ids, line 2: the id "x" is also on line 1'),
-        ("x a\ny b\n", "x\ny\n", "starts with its photo's id"),
     ],
 )
 def test_lines_that_do_not_fit_their_ids(save, text, ids, message):

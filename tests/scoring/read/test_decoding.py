@@ -21,7 +21,7 @@ def test_short_files_and_late_letters(save, text, encoding, plain_lines):
     text = "p1 0 sea 1\n" * plain_lines + text
     source = Source(save(text.encode(encoding)))
     assert source.read_text() == "".join(source.lines()) == text
-    assert any("Windows-1252" in note for note in source.notes) == (encoding == "cp1252")
+    assert source.legacy_encoding == (encoding if encoding == "cp1252" else None)
 
 
 @pytest.mark.parametrize("encoding", UNICODE)

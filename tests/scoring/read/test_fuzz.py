@@ -13,6 +13,7 @@ import pytest
 import scoring
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord
+from scoring.read.hints import Hints
 from scoring.read.judgments import read_judgments, write_judgments
 from scoring.read.runs import read_runs
 from scoring.read.text.spreadsheet import csv_lines
@@ -149,7 +150,7 @@ def made_up(draw):
 
 
 def check_run(path, ids):
-    for run in read_runs(path, ids=ids):
+    for run in read_runs(path, hints=Hints(ids=ids, names_needed=False)):
         for text in [
             run.name,
             *run,

@@ -53,14 +53,17 @@ BOMBS = {
     "xlsx bomb": (lambda: in_sheet(*[b"<row/>" * 200_000] * 70), "unpacks to more than"),
     "xlsx of empty rows": (lambda: in_sheet(*[b"<row/>" * 200_000] * 50), "rows"),
     "xlsx with an endless cell": (
-        lambda: in_sheet(b"<row><c><v>", b"1" * 30 * MB, b"</v></c></row>"),
+        lambda: in_sheet(b'<row><c t="str"><v>', b"a" * 30 * MB, b"</v></c></row>"),
         "row is longer",
     ),
     "xlsx with an endless row": (
         lambda: in_sheet(b"<row>", b"<c/>" * 9 * MB, b"</row>"),
         "columns",
     ),
-    "deep xlsx": (lambda: in_sheet(b"<a>" * 3 * MB), "nested"),
+    "xlsx with a far cell": (
+        lambda: in_sheet(b'<row r="1000000"><c r="XFD1000000"><v>1</v></c></row>'),
+        "20,000,000 cells",
+    ),
     "xlsx with a far row": (
         lambda: in_sheet(b'<row r="999999999999"><c><v>1</v></c></row>'),
         "rows",
@@ -69,12 +72,13 @@ BOMBS = {
         lambda: workbook_with("xl/styles.xml", b"</cellXfs>", [b"<xf/>" * 9 * MB]),
         "limit",
     ),
-    "xlsx with entities": (
-        lambda: workbook_with(
-            SHEET, b"<worksheet", [b'<!DOCTYPE x [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]>']
-        ),
-        "entities",
+}
+HARMLESS = {
+    "deep xlsx": lambda: in_sheet(b"<a>" * 3 * MB),
+    "xlsx with entities": lambda: workbook_with(
+        SHEET, b"<worksheet", [b'<!DOCTYPE x [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]>']
     ),
+    "xlsx with a far style": lambda: in_sheet(b'<row r="999999"><c r="XFD999999" s="0"/></row>'),
 }
 
 
@@ -83,6 +87,14 @@ BOMBS = {
 def test_refusal_is_cheap(save, kind):
     make, message = BOMBS[kind]
     assert message in run_capped("scoring.read.runs:read_runs", save(make()))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", HARMLESS)
+def test_what_a_workbook_need_not_refuse_is_passed_over_cheaply(save, kind):
+    path = save(HARMLESS[kind]())
+    assert run_capped("scoring.read.runs:read_runs", path) == ""
+    assert read_run(path) == {"p": ["a"]}
 
 
 def test_input_at_the_limits_is_read(save):

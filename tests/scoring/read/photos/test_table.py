@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from scoring.core.records import PhotoRecord, Reading
 from scoring.core.tags import clean, tag_class
 from scoring.errors import InputError
+from scoring.read.hints import Hints
+from scoring.read.options import ReadOptions
 from scoring.read.photos import iter_photos, read_photos, write_photos
 
 
@@ -60,9 +62,9 @@ def test_an_empty_cell_says_empty_and_an_absent_column_says_nothing(tmp_path):
 
 
 def test_the_tag_separator_can_be_set(tmp_path):
-    assert read(tmp_path, "photo_id,tags\n1,new york\n", tag_separator=",").records[0].tags == [
-        "new york"
-    ]
+    assert read(
+        tmp_path, "photo_id,tags\n1,new york\n", hints=Hints(ReadOptions(tag_separator=","))
+    ).records[0].tags == ["new york"]
 
 
 def test_landmarks(reference):

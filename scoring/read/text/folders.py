@@ -3,7 +3,6 @@
 import atexit
 import hashlib
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -12,16 +11,17 @@ from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
+from scoring.core.ids import IMAGE_SUFFIX
+from scoring.core.records import Reading
 from scoring.errors import InputError, quoted
-from scoring.read.photos.remarks import Remarks
 from scoring.read.text import archives
+from scoring.read.text.own import refuse_own_folder
+from scoring.read.text.remarks import Remarks
+from scoring.read.text.source import FOLDER, Source
 from scoring.support.progress import Progress
 
 NOT_READ = "Files that hold no photos, not read"
 
-_IMAGE_SUFFIX = re.compile(
-    r"\.(jpe?g|jpe|jfif|mpo|png|gif|webp|avif|hei[cf]|tiff?|bmp)", re.IGNORECASE
-)
 _LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})
 _UNPACKED = ".unpacked"
 
@@ -69,7 +69,7 @@ def is_file(path: Path) -> bool:
 
 def is_image(path: Path) -> bool:
     if path.suffix:
-        return _IMAGE_SUFFIX.fullmatch(path.suffix) is not None
+        return IMAGE_SUFFIX.fullmatch(path.suffix) is not None
     return _start(path).startswith((b"\xff\xd8\xff", b"\x89PNG"))
 
 
@@ -97,7 +97,21 @@ def gather(
                 yield inner
 
 
-def _walk(top: Path, name: str, fence: Path | None, remarks: Remarks) -> Iterator[File]:
+def files_in(source: Source, scratch: Path) -> list[File]:
+    """The files of a folder, or of a zip, which is unpacked into the empty folder `scratch`."""
+    if source.binary != FOLDER:
+        archives.unpack(source.path, scratch, name=source.name)
+    top = source.path if source.binary == FOLDER else scratch
+    return _walk(top, source.name, None, Remarks(Reading()))
+
+
+def _walk(top: Path, name: str, fence: Path | None, remarks: Remarks) -> list[File]:
+    files = list(_files(top, name, fence, remarks))
+    refuse_own_folder(name, (file.name for file in files))
+    return files
+
+
+def _files(top: Path, name: str, fence: Path | None, remarks: Remarks) -> Iterator[File]:
     def refuse(error: OSError) -> None:
         raise InputError(
             f"a folder in it cannot be opened ({error.strerror}). Check its permissions.", file=name

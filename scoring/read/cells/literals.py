@@ -1,22 +1,15 @@
 """Lists of tags as JSON, Python, NumPy and R print them."""
 
 import codecs
-import math
 import re
-from operator import itemgetter
 from typing import Any
 
 from scoring.errors import InputError, quoted
-from scoring.read.tables.columns import TAG, match_columns
 from scoring.read.text import limits
-from scoring.read.text.jsontext import Number, as_text, parse_json
-from scoring.read.text.values import read_number
+from scoring.read.text.jsontext import as_text, parse_json
 
 EMPTY_LISTS = frozenset({"[]", "{}", "()", "c()", "list()", "set()", "character(0)"})
 QUOTED_LIST = re.compile(r"""(?:\[|\(|\{|c\(|list\()[\s\[({]*(?:np\.str_\(|u)?['"‘“]""")
-
-SCORE = ("confidence", "probability", "prob", "similarity", "weight", "logit", "sim", "conf")
-RANK = ("position", "pos", "order")
 
 _NUMPY_SCALAR = r"""np\.\w+\((?P<scalar>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|[^()]*)\)"""
 _TOKEN = re.compile(
@@ -96,74 +89,3 @@ def parse_list(cell: str) -> Any:
         raise _broken(cell)
     # R writes a list of one as the bare tag.
     return [cell]
-
-
-def _entry(item: Any) -> tuple[Any, dict[str, Any]]:
-    """The tag of one item of a list, and its rank or score."""
-    if isinstance(item, list) and len(item) == 2:
-        return item[0], {"score": item[1]}
-    if isinstance(item, list) and len(item) == 1:
-        return item[0], {}
-    if isinstance(item, dict):
-        found = match_columns(
-            list(item), {"tag": (*TAG, "label", "name"), "rank": RANK, "score": SCORE}
-        )
-        values = list(item.values())
-        if "tag" in found:
-            return values[found.pop("tag")], {
-                column: values[place] for column, place in found.items()
-            }
-    return item, {}
-
-
-def _tag_text(tag: Any) -> str:
-    if isinstance(tag, list | dict):
-        raise InputError(
-            f"{quoted(as_text(tag))} stands where a tag should. "
-            "Give a list of tags, or tags with scores."
-        )
-    return str(tag) if isinstance(tag, Number) and tag != "NaN" else as_text(tag)
-
-
-def _number(value: Any, noun: str) -> float:
-    if isinstance(value, bool):
-        return float(value)
-    if isinstance(value, str):
-        return read_number(value, noun)
-    return read_number("null" if value is None else as_text(value), noun)
-
-
-def scored_tags(value: Any) -> tuple[list[str], list[float] | None]:
-    """The tags of a list or mapping, in the order written, and their scores if it gives any.
-
-    Ranks come as scores that fall as they rise. Nulls and empty texts, which pad lists to one
-    length, are no tags.
-    """
-    if isinstance(value, dict):
-        scores = list(value.values())
-        if set(map(type, scores)) == {float} and not math.isnan(sum(scores)):
-            return list(value), scores
-        return list(value), [_number(score, "score") for score in value.values()]
-    items = value if isinstance(value, list) else [value]
-    if set(map(type, items)) <= {str}:
-        return items if all(map(str.strip, items)) else list(filter(str.strip, items)), None
-    entries = [(_tag_text(tag), numbers) for tag, numbers in map(_entry, items)]
-    entries = [entry for entry in entries if entry[0].strip()]
-    tags = [tag for tag, _ in entries]
-    for noun, sign in (("rank", -1), ("score", 1)):
-        if any(noun in numbers for _, numbers in entries):
-            return tags, [sign * _number(numbers.get(noun), noun) for _, numbers in entries]
-    return tags, None
-
-
-def by_score(tags: list[str], scores: list[float] | None) -> list[str]:
-    """Highest first, with ties in the order given."""
-    if scores is None:
-        return tags
-    return [
-        tag for tag, _ in sorted(zip(tags, scores, strict=True), key=itemgetter(1), reverse=True)
-    ]
-
-
-def tags_of(value: Any) -> list[str]:
-    return by_score(*scored_tags(value))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from scoring.core.taglists import (
 )
 from scoring.errors import InputError, counted, quoted
 from scoring.read.text.limits import SYSTEMS
-from scoring.read.text.source import Source
+from scoring.read.text.source import Named
 from scoring.read.text.values import are_plain
 
 SWAPPED = "If gold and run are swapped, give the gold first."
@@ -50,6 +50,29 @@ class Listing:
     values: "Floats | None" = None
     system: str | None = None
     ties: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    #: The line of a position in `lists.codes`, or 0. It may read the file again.
+    line_of: Callable[[int], int] = lambda entry: 0
+    #: Along `lists.codes`: the scores beside ranks, or the negated ranks beside scores. They did
+    #: not decide the order, but should fall along each list.
+    second: "np.ndarray[Any, Any] | None" = None
+    #: Its scores are 1, 2, 3… in the order written.
+    like_ranks: bool = False
+    #: By photo, where the file tells.
+    splits: dict[str, str] = field(default_factory=dict)
+    images: dict[str, str] = field(default_factory=dict)
+
+    def keep(self, wanted: Flags) -> "Listing":
+        """Only the entries flagged in `wanted`, which runs along `lists.codes`."""
+        kept, line_of = np.flatnonzero(wanted), self.line_of
+        ties = self.ties[wanted[self.ties] & wanted[self.ties - 1]]
+        return replace(
+            self,
+            lists=self.lists.keep(wanted),
+            values=None if self.values is None else self.values[kept],
+            second=None if self.second is None else self.second[kept],
+            ties=kept.searchsorted(ties),
+            line_of=lambda entry: line_of(int(kept[entry])),
+        )
 
 
 class Coded(NamedTuple):
@@ -99,13 +122,14 @@ class Coded(NamedTuple):
 
 @dataclass
 class Entries:
-    source: Source
+    source: Named
     photos: Coded
     tags: Coded
     values: Floats
     #: The line of a row. It may read the file again, so it is for messages only.
     line_of: Callable[[int], int]
     systems: Coded | None = None
+    second: "np.ndarray[Any, Any] | None" = None
 
     def error(self, problem: str, row: int) -> InputError:
         return self.source.error(problem, self.line_of(row))
@@ -118,6 +142,7 @@ class Entries:
             values=self.values[rows],
             line_of=lambda row: self.line_of(int(rows[row])),
             systems=None,
+            second=None if self.second is None else self.second[rows],
         )
 
     def by_system(self) -> list[tuple[str | None, "Entries"]]:
@@ -134,7 +159,7 @@ class Entries:
 
         `conflict` words the problem, given a row and the earlier one that it contradicts.
         """
-        span = int(key.max()) + 1
+        span = int(key.max(initial=0)) + 1
         keys = self.photos.codes.astype(key_type(len(self.photos.texts) * span)) * span + key
         again = repeated(keys)
         if not len(again):
@@ -160,6 +185,15 @@ class Entries:
         entries = self.without_duplicates(self.tags.codes, self.values, conflict)
         return entries.grouped(entries.file_order(), Values.LABELS)
 
+    def count_up(self) -> bool:
+        """Whether each photo's values are 1, 2, 3… in the order written, and some go past 1."""
+        if len(self.values) < 2 or self.values[0] != 1:
+            return False
+        order = self.file_order()
+        codes = self.photos.codes[order]
+        ranks = np.arange(len(codes)) - codes.searchsorted(codes) + 1
+        return bool(ranks.max() > 1 and (self.values[order] == ranks).all())
+
     def file_order(self) -> "Ints | slice":
         """The rows by photo, and otherwise as they came."""
         codes = self.photos.codes
@@ -178,7 +212,10 @@ class Entries:
     def grouped(self, order: "Ints | slice", kind: Values) -> Listing:
         starts = starts_of(np.bincount(self.photos.codes, minlength=len(self.photos.texts)))
         lists = TagLists(self.tags.texts, self.tags.codes[order], starts)
-        return Listing(self.photos.texts, lists, kind, self.values[order])
+        listing, line_of = Listing(self.photos.texts, lists, kind, self.values[order]), self.line_of
+        listing.second = None if self.second is None else self.second[order]
+        listing.line_of = line_of if isinstance(order, slice) else lambda n: line_of(int(order[n]))
+        return listing
 
 
 def _by_code(codes: Ints) -> Ints:
@@ -201,7 +238,7 @@ def duplicates(number: int, line: int | None) -> str:
     )
 
 
-def check_system_count(source: Source, systems: int) -> None:
+def check_system_count(source: Named, systems: int) -> None:
     if systems > SYSTEMS:
         raise source.error(
             f"it names {systems:,} systems, and the limit for one file is {SYSTEMS}. Check that "

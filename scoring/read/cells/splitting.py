@@ -1,0 +1,139 @@
+"""How a cell of several tags splits: decided once for a whole column."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+from scoring.errors import InputError, counted, quoted
+from scoring.read.cells.literals import EMPTY_LISTS, QUOTED_LIST, parse_list
+from scoring.read.text.source import Named
+
+LIST, NUMBERED, SPACE = "list", "numbered", "space"
+_NAMES = {",": "commas", ";": "semicolons", "|": "vertical bars", "\t": "tabs", "\n": "line breaks"}
+_SPELLED = {
+    **{"comma": ",", "semicolon": ";", "pipe": "|", "tab": "\t", "\\t": "\t"},
+    **{"newline": "\n", "\\n": "\n", " ": SPACE, "whitespace": SPACE},
+}
+_BRACKETED = re.compile(r"\[[^\[\]]*\]")
+_FENCED = re.compile(r"```\w*\s*(.*?)\s*```", re.DOTALL)
+# As language models answer: "1. sea", "2) sun" or "- sky".
+_MARK = r"(?:[0-9]{1,3}[.):](?![0-9])|[-*•](?=\s))"
+_ITEM = re.compile(rf"^[ \t]*{_MARK}[ \t]*(.*)", re.MULTILINE)
+_NUMBERED = re.compile(
+    r"(?m)^[ \t]*(?:1[.):](?![0-9])(?:.*\n)*?.*?\b2[.):](?![0-9])|([-*•] ).*\n\1)"
+)
+
+
+class Splitter(NamedTuple):
+    separator: str
+    #: Why it may be the wrong one.
+    doubt: str = ""
+    #: The user chose it.
+    given: bool = False
+
+    def parse(self, cell: str) -> Any:
+        """A list, or a mapping from tag to score."""
+        if self.separator == SPACE:
+            return cell.split()
+        if self.separator == LIST:
+            return parse_list(_unfenced(cell))
+        if self.separator == NUMBERED:
+            return _items(cell)
+        parts = cell.split(self.separator)
+        if '"' in cell and self.separator in (",", ";", "|", "\t"):
+            with suppress(csv.Error):
+                [parts] = csv.reader(
+                    [cell], delimiter=self.separator, skipinitialspace=True, strict=True
+                )
+        return [part for part in map(str.strip, parts) if part]
+
+    def tell(self, source: Named, subject: str) -> None:
+        at = (_NAMES | {SPACE: "white space"}).get(self.separator, quoted(self.separator))
+        if self.separator == LIST:
+            source.note(f"{subject} are read as lists.")
+        elif self.separator == NUMBERED:
+            source.note(f"{subject} are read as numbered lists, without the text around them.")
+        elif self.doubt:
+            source.warn(
+                f"{subject} are split at {at}, but {self.doubt}. "
+                "If that is wrong, set --tag-separator."
+            )
+        else:
+            source.note(f"{subject} are split at {at}.")
+
+
+def _unfenced(cell: str) -> str:
+    fenced = cell.startswith("```") and _FENCED.fullmatch(cell)
+    return fenced[1] if fenced else cell
+
+
+def _items(cell: str) -> list[str]:
+    items = _ITEM.findall(cell)
+    if len(items) == 1:
+        items = re.split(r"[,;\s]\s*[0-9]{1,3}[.):](?![0-9])", items[0])
+    parts = (item.strip(' \t\r*"`,;.') for item in items or re.split(r"[,\n]", cell))
+    return [part for part in parts if part]
+
+
+def _count(cells: Iterable[str]) -> Counter[str]:
+    """How many cells there are of each kind."""
+    counts: Counter[str] = Counter()
+    filled = filter(None, cells)
+    while batch := list(islice(filled, 4096)):
+        counts["filled"] += len(batch)
+        joined = "".join(batch)
+        if any(mark in joined for mark in "[({"):
+            counts["bracketed"] += sum(map(bool, map(_BRACKETED.fullmatch, batch)))
+            others = [
+                cell
+                for cell in map(_unfenced, batch)
+                if not QUOTED_LIST.match(cell) and cell not in EMPTY_LISTS
+            ]
+            counts[LIST] += len(batch) - len(others)
+            batch = others
+        if any(mark in joined for mark in ("1.", "1)", "1:", "\n")):
+            counts[NUMBERED] += sum(bool(_NUMBERED.search(cell[:2000])) for cell in batch)
+        counts["several"] += sum("," in cell or cell.count(" ") > 1 for cell in batch)
+        for mark in (*_NAMES, " "):
+            if mark in joined:
+                counts[mark] += sum(mark in cell for cell in batch)
+    return counts
+
+
+def choose_splitter(cells: Iterable[str], separator: str | None = None) -> Splitter:
+    """A list, else punctuation, else white space; or `separator`, a character or its name."""
+    if separator == "":
+        raise InputError(
+            "The tag separator is empty. Give a character, or comma, semicolon, tab, space or list."
+        )
+    counts = _count(cells)
+    if counts[LIST] == counts["filled"] > 0:
+        return Splitter(LIST, given=separator == LIST)
+    if 10 * counts[NUMBERED] > counts["filled"]:
+        return Splitter(NUMBERED)
+    separator = separator and _SPELLED.get(separator, separator)
+    # One option serves all files, and "space" is not meant for a file that has none.
+    if separator and (separator != SPACE or counts[" "] or counts["\t"] or counts["\n"]):
+        return Splitter(separator, given=True)
+    if counts[LIST] >= max(1, counts["several"]) or counts["bracketed"] == counts["filled"] > 0:
+        return Splitter(LIST)
+    # A rare bar among cells of many words is part of a tag. Of two marks that are as frequent, a
+    # comma is the likelier in a tag.
+    most = [mark for mark in "\t\n" if 2 * counts[mark] > counts["filled"]]
+    bars = ["|"] if 2 * counts["|"] > counts["several"] else []
+    marks = most + bars + [mark for mark in ";," if counts[mark]]
+    marks = marks or [mark for mark in "\t\n" if 2 * counts[mark] > counts["several"]]
+    if not marks:
+        rare = f"there are vertical bars in {counted(counts['|'], 'cell')}"
+        return Splitter(SPACE, rare if 20 * counts["|"] > counts["filled"] else "")
+    best = max(marks, key=counts.__getitem__)
+    if 2 * counts[best] < counts[" "]:
+        cells_with = f"{counts[best]:,} of {counted(counts['filled'], 'cell')}"
+        return Splitter(best, f"those are in only {cells_with}")
+    if other := next((mark for mark in marks if mark != best), None):
+        return Splitter(best, f"there are also {_NAMES[other]} in {counted(counts[other], 'cell')}")
+    return Splitter(best)

@@ -1,0 +1,202 @@
+"""From one cell of tags for each photo to listings: the last part of most layouts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from scoring.core.taglists import Coder, TagLists, starts_of
+from scoring.errors import InputError, counted, quoted, some
+from scoring.read.cells import numeric
+from scoring.read.cells.literals import parse_list
+from scoring.read.cells.objects import Scored, Unpacker, with_numbers
+from scoring.read.cells.splitting import LIST, Splitter, choose_splitter
+from scoring.read.document import Document
+from scoring.read.entries import Coded, Entries, Listing, Values, check_system_count, duplicates
+from scoring.read.layouts.scores import column_names, read_scores, to_block
+from scoring.read.text.values import placed, read_id, read_name, read_tag
+
+_SAMPLE = 50
+
+
+@dataclass
+class Cells:
+    """A row for each photo, or for each system's photo."""
+
+    photos: Sequence[str]
+    #: Text, lists or objects.
+    values: Sequence[Any]
+    #: From a row to its line.
+    line_of: Callable[[int], int | None] = lambda row: None
+    subject: str = "the tags"
+    systems: Sequence[str] | None = None
+    #: "rank" or "score", and for each row a list of those that stands beside its tags.
+    numbers: tuple[str, Sequence[Any]] | None = None
+    #: Names the place of a row, where that is a file of its own.
+    files: Sequence[str] | None = None
+
+
+def read_cells(document: Document, cells: Cells) -> list[Listing]:
+    source = document.source
+
+    def error(problem: str, row: int) -> InputError:
+        file = cells.files[row] if cells.files else source.name
+        return InputError(problem, file=file, line=cells.line_of(row))
+
+    coder = Coder()
+    codes = coder(cells.photos)
+    photos = Coded(coder.texts, codes).checked(read_id, error)
+    sample = list(islice(filter(None, cells.values), _SAMPLE))
+    if width := _vector_width(document, sample):
+        if len(photos.texts) < len(codes):
+            raise source.error("a photo has several vectors. Give a file for each system.")
+        tags = column_names(document, width)
+        return [read_scores(document, photos.texts, tags, _blocks(cells, width, error))]
+    unpack, scored = Unpacker(document.options.columns), []
+    values = _parsed(document, cells, sample)
+    for row, photo in enumerate(cells.photos):
+        try:
+            scored.append(unpack(next(values)))
+        except InputError as fault:
+            raise error(f"photo {quoted(photo)}: {fault.problem}", row) from None
+    document.understood.columns |= unpack.roles
+    if unpack.unread:
+        source.warn(
+            f"the tags are taken in the order written, and {some(unpack.unread)} is not read. "
+            f"If it is a score, give --column score={next(iter(unpack.unread))}."
+        )
+    listings = []
+    for system, rows in _rows_by_system(document, cells, photos, scored).items():
+        listing = _listing(document, [scored[row] for row in rows], rows, cells, error)
+        listing.photos = [photos.texts[code] for code in photos.codes[rows].tolist()]
+        listing.system = system
+        listings.append(listing)
+    return listings
+
+
+def _vector_width(document: Document, sample: list[Any]) -> int:
+    """The length of the cells' vectors of flags or scores; 0 if they are something else."""
+    rows = []
+    for value in sample:
+        if not (row := numeric.as_numbers(numeric.vector(value))):
+            return 0
+        rows.append(row)
+    if (
+        not rows
+        or len(rows[0]) < 2
+        or 2 * sum(len(row) == len(rows[0]) for row in rows) <= len(rows)
+    ):
+        return 0
+    if document.options.layout == "matrix":
+        document.hints.used.add("layout")
+        return len(rows[0])
+    vocabulary = document.hints.vocabulary
+    alike = numeric.are_vectors(rows, len(vocabulary.by_key) if vocabulary else None)
+    return (
+        len(rows[0]) if alike and not numeric.pair_pattern(list(map(numeric.flat, sample))) else 0
+    )
+
+
+def _blocks(cells: Cells, width: int, error: Callable[[str, int], InputError]) -> Iterator[Any]:
+    for first in range(0, len(cells.values), 256):
+        rows = list(map(numeric.vector, cells.values[first : first + 256]))
+        for row, items in enumerate(rows, first):
+            if len(items) != width:
+                found = counted(len(items), "number")
+                raise error(
+                    f"this vector has {found}, and the first has {width}. Complete it.", row
+                )
+        yield to_block(rows)
+
+
+def _parsed(document: Document, cells: Cells, sample: list[Any]) -> Iterator[Any]:
+    """Each row's list or object."""
+    values: Any = cells.values
+    texts = all(type(value) is str for value in values)
+    separator = document.options.tag_separator or None
+    # Among lists, a text is a single tag.
+    splitter = choose_splitter(values, separator) if texts else Splitter(LIST)
+    if texts and splitter.separator == LIST:
+        sample = [value for value in sample if value.count("[") == 1 and "(" not in value]
+        sample = [value.replace("'", "").replace('"', "").strip("[]") for value in sample]
+    if pattern := numeric.pair_pattern(list(map(numeric.flat, sample))):
+        if texts and splitter.separator == LIST:
+            values = [splitter.parse(value) for value in values]
+        pairs = [numeric.split_pairs(pattern, numeric.flat(value)) for value in values]
+        if None not in pairs:
+            document.source.note(f"{cells.subject} alternate with their scores.")
+            return iter(pairs)
+    if texts:
+        splitter.tell(document.source, cells.subject)
+        document.hints.used.update(["tag_separator"] if splitter.given else [])
+        values = map(splitter.parse, cells.values)
+    if not cells.numbers:
+        return (value for value in values)
+    noun, numbers = cells.numbers
+    return (
+        with_numbers(tags, _listed(cell), noun) for tags, cell in zip(values, numbers, strict=True)
+    )
+
+
+def _listed(cell: Any) -> list[Any]:
+    if isinstance(cell, str) and cell.startswith("c("):
+        return list(parse_list(cell) if '"' in cell else numeric.vector(cell[1:]))
+    return list(numeric.vector(cell.replace("|", " ") if isinstance(cell, str) else cell))
+
+
+def _rows_by_system(
+    document: Document, cells: Cells, photos: Coded, scored: list[Scored]
+) -> dict[str | None, list[int]]:
+    """Without the rows that only repeat an earlier one."""
+    if cells.systems is None and len(photos.texts) == len(scored):
+        return {None: list(range(len(scored)))}
+    firsts: dict[str | None, dict[int, int]] = {}
+    again = []
+    for row, code in enumerate(photos.codes.tolist()):
+        with placed(document.source, cells.line_of(row) if cells.systems else None):
+            system = read_name(cells.systems[row]) if cells.systems else None
+        first = firsts.setdefault(system, {}).setdefault(code, row)
+        if scored[first] != scored[row]:
+            raise document.source.error(
+                f"photo {quoted(photos.texts[code])} has other tags on line "
+                f"{cells.line_of(first) or first + 1}. Keep one of the two entries; or, if the "
+                "table has one tag a row, give --layout long.",
+                cells.line_of(row),
+            )
+        if first != row:
+            again.append(row)
+    check_system_count(document.source, len(firsts))
+    if again:
+        document.source.warn(duplicates(len(again), cells.line_of(again[0])))
+    return {system: list(rows.values()) for system, rows in firsts.items()}
+
+
+def _listing(
+    document: Document,
+    scored: list[Scored],
+    rows: list[int],
+    cells: Cells,
+    error: Callable[[str, int], InputError],
+) -> Listing:
+    """Each list by score, with ties as they came. The photos are left to the caller."""
+    lengths = [len(tags) for tags, _ in scored]
+    owners, coder = np.arange(len(rows), dtype=np.int32).repeat(lengths), Coder()
+    codes = coder(chain.from_iterable(tags for tags, _ in scored))
+    tags = Coded(coder.texts, codes).checked(read_tag, lambda text, n: error(text, rows[owners[n]]))
+
+    def line_of(entry: int) -> int:
+        return cells.line_of(rows[owners[entry]]) or 0
+
+    if not any(scores for _, scores in scored):
+        return Listing([], TagLists(*tags, starts_of(lengths)), line_of=line_of)
+    filled = (scores or range(len(tags), 0, -1) for tags, scores in scored)
+    values = np.fromiter(chain.from_iterable(filled), np.float64, len(codes))
+    entries = Entries(document.source, Coded([""] * len(rows), owners), tags, values, line_of)
+    all_scored = all(scores or not tags for tags, scores in scored)
+    listing = entries.grouped(entries.score_order(stable=True), Values.SCORES)
+    listing.like_ranks = entries.count_up()
+    if not all_scored:
+        listing.kind, listing.values = Values.NONE, None
+    return listing

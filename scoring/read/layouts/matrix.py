@@ -1,0 +1,182 @@
+"""A matrix with a row for each photo and a column for each tag: a table, or NumPy arrays."""
+
+from collections.abc import Iterator
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from scoring.core.taglists import Coder
+from scoring.errors import InputError, quoted, some
+from scoring.read.cells.numeric import are_vectors, as_numbers
+from scoring.read.document import Document, Fit
+from scoring.read.entries import Coded, Listing
+from scoring.read.layouts.collecting import Cells, read_cells
+from scoring.read.layouts.scores import column_names, read_scores, to_block
+from scoring.read.tables.arrays import Array
+from scoring.read.tables.columns import ROLES, SCORE, TAG_ROLES, Wanted, names
+from scoring.read.tables.table import Table
+from scoring.read.text.values import placed, read_id, read_tag, to_number
+
+_GOLD_ARRAYS = names("labels y_true targets y gold")
+_RUN_ARRAYS = (*names("scores probs probabilities logits predictions preds y_score y_pred"), *SCORE)
+_LISTS = {
+    "photo_id": (*filter(None, ROLES["photo_id"]), "photos", "paths", "files"),
+    "tags": names("vocabulary vocab classes class_names labels label_names columns"),
+}
+
+
+def fits(document: Document) -> Fit:
+    if document.arrays:
+        return Fit.SURE
+    table = document.table
+    if not table or len(set(table.names)) < len(table.names) - table.names.count(""):
+        return Fit.NO
+    rows, lead, places = _shape(table)
+    tags = [table.names[place] for place in places]
+    counting = tags == list(map(str, range(len(tags))))
+    numbered = not counting and any("." in tag and to_number(tag) is not None for tag in tags)
+    if len(places) < 2 or numbered or (lead is None and not counting and tags[0].isdigit()):
+        return Fit.NO
+    if lead is not None and len({str(row[lead]) for row in rows}) < len(rows):
+        return Fit.ASKED if len(places) > 10 else Fit.NO
+    # A large vocabulary may well have a tag such as "label", but then that column holds numbers.
+    roles = [
+        table.header.found[role] for role in (*TAG_ROLES, "grade") if role in table.header.found
+    ]
+    other_tags = not counting and any(place not in places or len(places) < 10 for place in roles)
+    values = [as_numbers([row[place] for place in places]) or [] for row in rows]
+    flags = {value for row in values for value in row if value == value} <= {0, 1}
+    if other_tags or not (are_vectors(values) or flags):
+        return Fit.ASKED
+    return Fit.SURE if "photo_id" in table or lead is None or not table.names[lead] else Fit.LIKELY
+
+
+def _shape(table: Table) -> tuple[list[list[Any]], int | None, list[int]]:
+    """Some first rows, the column of ids if there is one, and the columns of numbers."""
+    try:
+        lines, batch = next(table.raw_batches(), ((), []))
+    except InputError:
+        return [], None, []
+    below = (row for line, row in zip(lines, batch, strict=True) if line > table.header.line)
+    width = len(table.names)
+    rows = [[*row, *[""] * width][:width] for row in below if any(map(table.text, row[:50]))][:20]
+    numeric = [as_numbers(column) is not None for column in zip(*rows, strict=True)]
+    lead = table.header.found.get("photo_id")
+    if not rows or (lead is not None and lead > 1 and numeric[lead]):
+        lead = None
+    if rows and lead is None and (not numeric[0] or not table.names[0]):
+        lead = 0
+    own = [table.names[place] for place, is_number in enumerate(numeric) if is_number]
+    index = set(own[:1]) - set(table.names_other_than([])) | {""}
+    places = [n for n, name in enumerate(table.names) if rows and numeric[n] and name not in index]
+    return rows, lead, [place for place in places if place != lead]
+
+
+def read(document: Document) -> list[Listing]:
+    if not (table := document.table):
+        return _read_arrays(document)
+    rows, lead, places = _shape(table)
+    # Where no 0 is written, an empty cell stands for one.
+    cells = {table.text(row[place]).lower() for row in rows for place in places}
+    sparse = cells <= {"", "1", "x"}
+    split = table.columns.get("split")
+    table.columns = {} if lead is None else {"photo_id": lead}
+    if split is not None and split not in places:
+        table.columns["split"] = split
+    document.tell_columns(table, dict.fromkeys(places, "score"))
+    with placed(document.source, table.header.line):
+        tags = [read_tag(table.text(table.names[place])) for place in places]
+    photos: list[str] = []
+    splits: dict[str, str] = {}
+    unnamed = lead is None or (not table.names[lead] and table.text(rows[0][lead]) == "0")
+    if unnamed and (lead is None or document.hints.row_names(run=True)):
+        count = sum(len(batch) for _, batch in table.batches())
+        if lead is None or document.ids_for(count):
+            photos, lead = document.name_rows(count, "row"), None
+
+    def blocks() -> Iterator[Any]:
+        for lines, batch in table.batches():
+            for line, row in zip(lines, batch if lead is not None else (), strict=False):
+                with placed(document.source, line):
+                    photos.append(photo := read_id(table.text(row[lead or 0])))
+                    if photo in splits:
+                        raise InputError(f"photo {quoted(photo)} has two rows. Keep one of them.")
+                splits[photo] = table.text(row[table.columns["split"]]) if "split" in table else ""
+            block = to_block(list(map(itemgetter(*places), batch)))
+            yield np.nan_to_num(block) if sparse else block
+
+    listing = read_scores(document, photos, tags, blocks())
+    listing.splits = splits if "split" in table else {}
+    return [listing]
+
+
+def _read_arrays(document: Document) -> list[Listing]:
+    source, arrays = document.source, document.arrays
+    if {"indices", "indptr"} <= arrays.keys() or {"row", "col", "data"} <= arrays.keys():
+        raise source.error("this is a sparse matrix. Save its toarray() with np.save.")
+    name = _matrix_name(document)
+    matrix, roles = arrays[name], dict[str, str | None].fromkeys(arrays) | {name: "score"}
+    lists = {key: array for key, array in arrays.items() if len(array.shape) == 1 and key != name}
+    own = {}
+    for role, size in zip(_LISTS, matrix.shape, strict=False):
+        # A list is told by its name, or else by its length.
+        found = Wanted(_LISTS, (), document.options.columns).match(list(lists)).get(role)
+        fitting = [key for key in lists if lists[key].shape == (size,) and not roles[key]]
+        texts = [key for key in fitting if lists[key].dtype.kind in "USO"]
+        key = list(lists)[found] if found is not None else texts[0] if len(texts) == 1 else None
+        if key and (role == "photo_id" or lists[key].dtype.kind in "USO"):
+            if lists[key].dtype.kind == "O" and _is_given(document, role, size):
+                continue
+            own[role], roles[key] = lists[key].values(), role
+            if len(own[role]) != size:
+                raise source.error(
+                    f"{name} has the shape {matrix.shape}, but {key} has {len(own[role]):,} "
+                    "entries. Give a row for each photo and a column for each tag."
+                )
+    document.understood.columns = {key: role for key, role in roles.items() if key}
+    photos = own.get("photo_id") or document.name_rows(matrix.shape[0], "row")
+    if not _holds_scores(document, matrix, len(own.get("tags", ()))):
+        return read_cells(document, Cells(photos, matrix.values()))
+    coder = Coder()
+    codes = coder(photos)
+    photos = Coded(coder.texts, codes).checked(read_id, lambda text, _: source.error(text)).texts
+    if len(photos) < len(codes):
+        raise source.error("it has a photo id twice. Give each photo one row.")
+    with placed(source):
+        tags = list(map(read_tag, own.get("tags", ()))) or column_names(document, matrix.shape[1])
+    return [read_scores(document, photos, tags, matrix.blocks())]
+
+
+def _is_given(document: Document, role: str, size: int) -> bool:
+    return bool(document.ids_for(size) if role == "photo_id" else document.hints.vocabulary)
+
+
+def _matrix_name(document: Document) -> str:
+    arrays = document.arrays
+    tables = [key for key, array in arrays.items() if len(array.shape) == 2] or list(arrays)[:1]
+    role, others = ("score", _RUN_ARRAYS) if document.is_run else ("gold_tags", _GOLD_ARRAYS)
+    found = Wanted({role: others}, (), document.options.columns).match(tables)
+    if len(arrays[tables[0]].shape) > 2:
+        raise document.source.error(
+            f"the array has the shape {arrays[tables[0]].shape}. "
+            "Give a row for each photo and a column for each tag."
+        )
+    if not found and tables[1:]:
+        raise document.source.error(
+            f"it holds several matrices ({some(tables, 10)}). "
+            f"Name one, as in --column {role}={tables[0]}."
+        )
+    return tables[found.get(role, 0)]
+
+
+def _holds_scores(document: Document, matrix: Array, own_tags: int) -> bool:
+    """Or else its rows list tags, or the numbers of classes."""
+    if len(matrix.shape) == 1 or matrix.dtype.kind not in "biuf":
+        return False
+    vocabulary = document.hints.vocabulary
+    size = own_tags or (len(vocabulary.by_key) if vocabulary else None)
+    rows = next(matrix.blocks())[:50].astype(float).tolist()
+    return (
+        document.options.layout == "matrix" or matrix.dtype.kind in "bf" or are_vectors(rows, size)
+    )
