@@ -55,7 +55,8 @@ def _check_columns(document: Document, listing: Listing) -> None:
         if document.is_run:
             warn(
                 f"the tags are ranked in the order of the rows; {some(unread)} is not read. To "
-                f"rank by it, give --column score={name}, or --column rank={name} if lower is better."
+                f"rank by it, give --column score={name}, "
+                f"or --column rank={name} if lower is better."
             )
         else:
             warn(

@@ -13,7 +13,7 @@ from scoring.read.publication.first import FirstFormat
 from scoring.read.publication.folder import Folder
 from scoring.read.text import limits
 from scoring.read.text.archives import unpack
-from scoring.read.text.source import Source
+from scoring.read.text.source import ZIP, Source
 from scoring.support.progress import Progress, silent
 
 _NOT_ONE = (
@@ -42,7 +42,7 @@ def open_publication(
 
 
 def _unpack(path: Path, folder: Path, name: str, progress: Progress) -> None:
-    if not Source(path, name).is_zip and not zipfile.is_zipfile(path):
+    if Source(path, name).binary != ZIP and not zipfile.is_zipfile(path):
         raise InputError(_NOT_ONE, file=name)
     unpack(path, folder, name=name, progress=progress)
     # All of it is parsed, so it may grow less than a zip of images may.
