@@ -46,6 +46,10 @@ class FormWithTopics(OptionsForm[Declared]):
 class MemberForm(FormWithTopics[MemberChange], EditForm):
     declaration, shown = MemberChange, ("role", "topics")
 
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self.fields["role"].help_text = ""
+
 
 class InviteForm(FormWithTopics[Invitation]):
     declaration, shown = Invitation, ("names", "role", "days", "topics")

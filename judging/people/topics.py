@@ -29,6 +29,8 @@ def known_topics(study: Study, topics: Sequence[str]) -> list[str]:
     wanted = sorted({clean(topic) for topic in topics} - {""})
     if wanted and study.photos.exists():
         known = study_topics(study)
+        spellings = {topic.casefold(): topic for topic in known}
+        wanted = sorted({t if t in known else spellings.get(t.casefold(), t) for t in wanted})
         if unknown := [topic for topic in wanted if topic not in known]:
             hint = f"Its topics are {some(known, 10)}." if known else "Its photos have no topics."
             raise InputError(f"The study has no topic {some(unknown)}. {hint}")
@@ -49,6 +51,10 @@ def available_assessors(study: Study) -> list[Member]:
     """The assessors who can sign in and be given photos."""
     assessors = study.members.filter(role=Role.ASSESSOR)
     return [member for member in assessors if member.may_hold_claims and member.has_access]
+
+
+def lacks_assessors(study: Study) -> bool:
+    return len(available_assessors(study)) < study.overlap or bool(topic_gaps(study))
 
 
 def topic_gaps(study: Study) -> dict[str, int]:

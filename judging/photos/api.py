@@ -76,7 +76,7 @@ class BrokenImage(Output):
     assessor = s.CharField(source="member.name")
 
 
-def _named(call: StudyCall) -> QuerySet[models.Photo]:
+def named_photos(call: StudyCall) -> QuerySet[models.Photo]:
     photos = call.study.photos.filter(key__in=call.body["photo_ids"])
     if unknown := set(call.body["photo_ids"]).difference(photos.values_list("key", flat=True)):
         raise Http404(f"The study has no photo {some(sorted(unknown))}. Nothing was changed.")
@@ -105,7 +105,7 @@ class RemovePhotos(APIView):
 
         `data.removed` is their number.
         """
-        return remove_photos(study=call.study, photos=_named(call))
+        return remove_photos(study=call.study, photos=named_photos(call))
 
 
 class Image(APIView):
@@ -126,7 +126,7 @@ class DismissBrokenImages(APIView):
     @route("dismiss_broken_images", "Photos", ADMINS, body=PhotoIds)
     def post(self, call: StudyCall) -> None:
         """Drop those reports, and offer the photos again."""
-        dismiss_broken_reports(study=call.study, photos=_named(call))
+        dismiss_broken_reports(study=call.study, photos=named_photos(call))
 
 
 class Sampling(JobOptions):

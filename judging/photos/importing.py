@@ -16,6 +16,7 @@ from judging.models.handles import new_handle
 from judging.models.studies import has_image
 from judging.photos.images import display_copy
 from judging.photos.stored_images import delete_unused_images, images_changed, store_image
+from judging.photos.topics import follow_topics, topic_changes
 from judging.queue import workload
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
@@ -50,6 +51,8 @@ def import_photos(
     """Add new photos and update known ones, all or nothing."""
     study.refresh_from_db()
     known = {row["key"]: row for row in study.photos.values("id", *COLUMNS)}
+    topics = topic_changes(photos.records, known)
+    photos = replace(photos, records=topics.records, notes=[*photos.notes, *topics.notes])
     # A photo with only gold tags, as HARRISON gives them, holds nothing out.
     tagged = {key for key, row in known.items() if row["tags"]}
     images = _Images()
@@ -105,6 +108,7 @@ def import_photos(
             revising(study) as current,
         ):
             table.publish(key=["study_id", "key"], study_id=study.pk)
+            follow_topics(current, topics)
             if recut:
                 current.pool_outdated = True
                 current.runs.update(pooled=False)

@@ -16,7 +16,7 @@ from judging.photos.operations import SAMPLE
 from judging.photos.removal import remove_photos
 from judging.photos.stored_images import dismiss_broken_reports
 from judging.queue.claims import broken_reports
-from judging.web.pages import paged, posted_form, query_text, study_page
+from judging.web.pages import paged, posted_form, query_text, refusal_shown, study_page
 
 
 def photo_list(request: HttpRequest, slug: str) -> HttpResponse:
@@ -46,11 +46,13 @@ def photo_list(request: HttpRequest, slug: str) -> HttpResponse:
 def remove(request: HttpRequest, slug: str) -> HttpResponse:
     study = study_for(request.user, slug, Role.ADMIN)
     chosen = HAS_NO_IMAGE if "imageless" in request.POST else Q(handle__in=_handles(request))
-    summary = remove_photos(study=study, photos=study.photos.filter(chosen))
-    messages.success(request, summary.headline)
-    for warning in summary.warnings:
-        messages.warning(request, warning)
-    return redirect("photos", slug)
+    with refusal_shown(request):
+        photos = study.photos.filter(chosen)
+        summary = remove_photos(study=study, photos=photos, seen=request.POST.get("seen"))
+        messages.success(request, summary.headline)
+        for warning in summary.warnings:
+            messages.warning(request, warning)
+    return redirect("waiting" if "waiting" in request.POST else "photos", slug)
 
 
 def broken_images(request: HttpRequest, slug: str) -> HttpResponse:

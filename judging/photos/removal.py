@@ -3,6 +3,7 @@
 from django.db.models import Q, QuerySet
 
 from judging.db.bulk import batches
+from judging.db.seen import require_seen
 from judging.db.transactions import writing
 from judging.jobs.summary import Summary
 from judging.models import Assignment, GradeChange, Photo, Study
@@ -12,9 +13,13 @@ from judging.queue.overlap import spread_overlap
 from scoring.errors import counted
 
 
-def remove_photos(*, study: Study, photos: QuerySet[Photo]) -> Summary:
-    """Remove those of `photos` that nobody has graded or holds, with their rankings."""
+def remove_photos(*, study: Study, photos: QuerySet[Photo], seen: str | None = None) -> Summary:
+    """Remove those of `photos` that nobody has graded or holds, with their rankings.
+
+    `seen` is the study's revision, from a page that chose them by a rule and not one by one.
+    """
     with writing(study) as current:
+        require_seen(seen, str(current.revision), "The study")
         photos = photos.filter(study=study)
         held = current.assignments.filter(state=Assignment.State.HELD).values("photo")
         in_use = Q(pk__in=GradeChange.objects.values("photo")) | Q(pk__in=held)

@@ -5,11 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from enum import StrEnum
 
 from django.db.models import Aggregate, Count, Max, Min, Q, QuerySet
 from django.utils import timezone
 
-from judging.models import Judgment, Member, Role, Study
+from judging.models import Assignment, Judgment, Member, Role, Study
+from judging.people.topics import lacks_assessors
+from judging.queue.progress import StudyProgress, waiting_progress
 from judging.queue.reuse import reused
 from scoring.core.grades import Grade
 from scoring.stats.agreement import Agreement, study_agreement
@@ -24,6 +27,22 @@ class Pace:
     period: str
     grades_per_hour: float
     time_left: timedelta
+
+
+class Obstacle(StrEnum):
+    """What keeps a study from finishing, however long one waits."""
+
+    OPENING = "opening"
+    PHOTOS = "photos"
+    ASSESSORS = "assessors"
+
+
+@dataclass
+class Outlook:
+    waiting_photos: int
+    #: Its time leaves out the waiting photos, and does not hold while there is an obstacle.
+    pace: Pace | None
+    obstacle: Obstacle | None
 
 
 @dataclass
@@ -42,6 +61,24 @@ class AssessorWork:
     def mix(self) -> list[float | None]:
         """Each grade's share, in the order of the scale."""
         return [self.grades[grade] / self.total if self.total else None for grade in Grade]
+
+
+def outlook(study: Study, progress: StudyProgress) -> Outlook:
+    waiting = waiting_progress(study)
+    flowing = progress.grades_left - waiting.grades_left
+    obstacle = _obstacle(study, flowing) if progress.grades_left else None
+    return Outlook(waiting.photos, current_pace(study, flowing), obstacle)
+
+
+def _obstacle(study: Study, flowing_grades: int) -> Obstacle | None:
+    if study.state != Study.State.OPEN:
+        return Obstacle.OPENING
+    if not flowing_grades:
+        return Obstacle.PHOTOS
+    in_hand = study.assignments.filter(state=Assignment.State.HELD, expires_at__gt=timezone.now())
+    if not in_hand.exists() and lacks_assessors(study):
+        return Obstacle.ASSESSORS
+    return None
 
 
 def current_pace(study: Study, grades_left: int) -> Pace | None:

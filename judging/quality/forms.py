@@ -19,8 +19,11 @@ class JudgmentsForm(JobForm[ImportOptions]):
     )
 
 
-class RulingForm(forms.Form):
+class PhotoForm(forms.Form):
     photo = forms.SlugField()
+
+
+class RulingForm(PhotoForm):
     # As hexadecimal, since a form would change the line breaks in a tag.
     tag = forms.RegexField(r"^([0-9a-f]{2})+\Z")
     grade = forms.ChoiceField(choices=GRADES, required=False)

@@ -2,6 +2,7 @@
 
 from itertools import chain
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
@@ -18,7 +19,8 @@ from judging.quality.adjudication import (
     disputes_of,
     grade_history,
 )
-from judging.quality.forms import JudgmentsForm, RulingForm
+from judging.quality.forms import JudgmentsForm, PhotoForm, RulingForm
+from judging.quality.waiting import explained, offer_again, waiting_in_order
 from judging.queue.claims import broken_reports
 from judging.queue.progress import study_progress, topic_progress
 from judging.web.pages import paged, posted_form, query_text, refusal_shown, study_page
@@ -38,7 +40,7 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
         member,
         "quality/dashboard",
         progress=progress,
-        pace=figures.current_pace(study, progress.grades_left),
+        outlook=figures.outlook(study, progress),
         agreement=agreement,
         pairs=paged(request, agreement.pairs, 20, "pairs"),
         assessors=assessors,
@@ -50,6 +52,19 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
         gaps=topic_gaps(study),
         broken=broken_reports(study).count(),
     )
+
+
+def waiting(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, Role.ADMIN)
+    study = member.study
+    form = PhotoForm(request.POST or None)
+    if form.is_valid():
+        offer_again(study=study, photos=study.photos.filter(handle=form.cleaned_data["photo"]))
+        messages.success(request, "The photo will be offered again.")
+        return redirect(request.get_full_path())
+    page = paged(request, waiting_in_order(study))
+    rows = explained(study, list(page))
+    return study_page(request, member, "quality/waiting", page=page, rows=rows)
 
 
 @require_safe

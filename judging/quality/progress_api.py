@@ -8,7 +8,8 @@ from rest_framework.views import APIView
 
 from judging.people.access import ADMINS, RESEARCHERS
 from judging.people.topics import study_topics, topic_gaps
-from judging.quality import dashboard
+from judging.photos.api import PhotoIds, named_photos
+from judging.quality import dashboard, waiting
 from judging.queue.progress import study_progress, topic_progress
 from judging.studies.steps import StepName, next_step, study_steps
 from judging.web.api.paging import Paging, page_of, paged
@@ -32,7 +33,26 @@ class Progress(Counts):
     )
     advice = s.CharField(help_text="What to do next, for people.")
     grades_per_hour = s.FloatField(allow_null=True, help_text="Null if too few were given lately.")
-    seconds_left = s.FloatField(allow_null=True, help_text="At that pace.")
+    seconds_left = s.FloatField(
+        allow_null=True,
+        help_text="At that pace, without the waiting photos. Null while there is an obstacle.",
+    )
+    waiting_photos = s.IntegerField(help_text="They lack an image, or were passed on.")
+    obstacle = s.ChoiceField(
+        [each.value for each in dashboard.Obstacle],
+        allow_null=True,
+        help_text="What judging waits for: to be opened, only the waiting photos, or assessors.",
+    )
+
+
+class WaitingPhoto(Output):
+    photo_id = s.CharField(source="photo.key")
+    grades_left = s.IntegerField()
+    has_image = s.BooleanField()
+    passed_by = s.ListField(child=s.CharField())
+    reported_by = s.ListField(child=s.CharField(), help_text="Its image did not load for them.")
+    open_to = s.ListField(child=s.CharField(), help_text="The assessors who can still be given it.")
+    removable = s.BooleanField(help_text="It has no grades.")
 
 
 class Topic(Counts):
@@ -85,15 +105,33 @@ class StudyProgress(APIView):
     def get(self, call: StudyCall) -> Any:
         """See how much is judged, and which step is next."""
         progress = study_progress(call.study)
-        pace = dashboard.current_pace(call.study, progress.grades_left)
+        outlook = dashboard.outlook(call.study, progress)
+        pace, obstacle = outlook.pace, outlook.obstacle
         step = next_step(study_steps(call.study, progress))
         return {
             **asdict(progress),
             "next_step": step.name,
             "advice": step.advice,
             "grades_per_hour": pace and pace.grades_per_hour,
-            "seconds_left": pace and pace.time_left.total_seconds(),
+            "seconds_left": pace.time_left.total_seconds() if pace and not obstacle else None,
+            "waiting_photos": outlook.waiting_photos,
+            "obstacle": obstacle,
         }
+
+
+class Waiting(APIView):
+    @route("list_waiting_photos", "Progress", ADMINS, query=Paging, answer=page_of(WaitingPhoto))
+    def get(self, call: StudyCall) -> Any:
+        """List the photos that lack grades and have no image, or were passed on."""
+        page = paged(call, waiting.waiting_in_order(call.study))
+        return page | {"results": waiting.explained(call.study, page["results"])}
+
+
+class OfferAgain(APIView):
+    @route("offer_photos_again", "Progress", ADMINS, body=PhotoIds)
+    def post(self, call: StudyCall) -> None:
+        """Offer photos again to those who passed them on or could not load them."""
+        waiting.offer_again(study=call.study, photos=named_photos(call))
 
 
 class Topics(APIView):

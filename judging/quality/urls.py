@@ -6,12 +6,15 @@ from judging.web.prefixes import STUDY, STUDY_API
 study_pages = [
     path("judging/", pages.dashboard, name="dashboard"),
     path("judging/import/", pages.import_judgments, name="judgments"),
+    path("judging/waiting/", pages.waiting, name="waiting"),
     path("judging/history/", pages.history, name="history"),
     path("judging/disputes/", pages.queue, name="adjudication"),
 ]
 
 study_routes = [
     path("progress/", progress_api.StudyProgress.as_view(), name="api_progress"),
+    path("waiting/", progress_api.Waiting.as_view(), name="api_waiting"),
+    path("waiting/offer/", progress_api.OfferAgain.as_view(), name="api_offer_again"),
     path("topics/", progress_api.Topics.as_view(), name="api_topics"),
     path("assessors/", progress_api.Assessors.as_view(), name="api_assessors"),
     path("agreement/", progress_api.StudyAgreement.as_view(), name="api_agreement"),

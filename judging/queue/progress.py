@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce
 
-from judging.models import Study
+from judging.models import Assignment, PhotoPool, Study
+from judging.models.studies import HAS_NO_IMAGE
 
 
 @dataclass
@@ -46,6 +47,22 @@ def _progress(row: Mapping[str, Any]) -> StudyProgress:
 
 def study_progress(study: Study) -> StudyProgress:
     return _progress(study.pools.aggregate(**_counts()))
+
+
+def waiting_pools(study: Study) -> QuerySet[PhotoPool]:
+    """Those that lack grades and have no image, or that were passed on and taken by nobody else.
+
+    Time alone may never finish them.
+    """
+    states = [Assignment.State.PASSED, Assignment.State.BROKEN]
+    declined = study.assignments.filter(state__in=states).values("photo")
+    imageless = study.photos.filter(HAS_NO_IMAGE).values("pk")
+    waiting = Q(pk__in=imageless) | Q(pk__in=declined, wanted=True)
+    return study.pools.filter(waiting, votes_missing__gt=0)
+
+
+def waiting_progress(study: Study) -> StudyProgress:
+    return _progress(waiting_pools(study).aggregate(**_counts()))
 
 
 def topic_progress(study: Study) -> dict[str, StudyProgress]:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from judging.models import Role, Study
 from judging.models.studies import HAS_NO_IMAGE
 from judging.people.topics import available_assessors, topic_gaps
-from judging.queue.progress import StudyProgress
+from judging.queue.progress import StudyProgress, waiting_progress
 from scoring.errors import counted, some
 
 
@@ -33,14 +33,14 @@ class Step:
 
 def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
     """In order. The first that is not done is the next; the last is never done."""
-    pool = _pool_step(study, progress)
+    pool, waiting = _pool_step(study, progress), waiting_progress(study)
     judged = pool.done and progress.complete == progress.tags
     return [
         _photos_step(study, progress),
         _runs_step(study),
         pool,
         _people_step(study, judged),
-        _judging_step(study, progress, judged),
+        _judging_step(study, progress, waiting, judged),
         Step(
             StepName.REPORT,
             done=False,
@@ -120,12 +120,16 @@ def _people_step(study: Study, judged: bool) -> Step:
     return Step(StepName.PEOPLE, done, status, advice, "Invite assessors", "people")
 
 
-def _judging_step(study: Study, progress: StudyProgress, judged: bool) -> Step:
+def _judging_step(
+    study: Study, progress: StudyProgress, waiting: StudyProgress, judged: bool
+) -> Step:
     status = ""
     if progress.tags:
         status = f"{progress.complete:,} of {counted(progress.tags, 'tag')} complete"
     if progress.disputed:
         status += f", {progress.disputed:,} disputed"
+    if waiting.photos:
+        status += f", {counted(waiting.photos, 'photo')} waiting"
     if progress.disputed and (judged or study.state == Study.State.CLOSED):
         advice = (
             f"Assessors are tied on {counted(progress.disputed, 'tag')}, "
@@ -135,4 +139,7 @@ def _judging_step(study: Study, progress: StudyProgress, judged: bool) -> Step:
     advice = f"Judging is {study.state}, with {counted(progress.grades_left, 'grade')} to go."
     if study.state != Study.State.OPEN:
         return Step(StepName.JUDGING, judged, status, advice, "Open judging", "settings")
+    if waiting.photos and waiting.grades_left == progress.grades_left:
+        advice = f"Only {counted(waiting.photos, 'photo')} to go, passed on or without an image."
+        return Step(StepName.JUDGING, judged, status, advice, "See what is waiting", "waiting")
     return Step(StepName.JUDGING, judged, status, advice, "Follow the judging", "dashboard")

@@ -25,7 +25,12 @@ TABS = [
     ("Runs", "runs", Role.RESEARCHER, ("recommend", "tune")),
     ("Pool", "pool", Role.ADMIN, ()),
     ("People", "people", Role.ADMIN, ("person", "new_links")),
-    ("Judging", "dashboard", Role.ADMIN, ("judgments", "adjudication", "history", "broken_images")),
+    (
+        "Judging",
+        "dashboard",
+        Role.ADMIN,
+        ("waiting", "judgments", "adjudication", "history", "broken_images"),
+    ),
     ("Report", "report", Role.RESEARCHER, ("report_part", "report_photos", "report_tags")),
     ("Export", "exports", Role.RESEARCHER, ()),
     ("Settings", "settings", Role.ADMIN, ("delete_study",)),

@@ -89,7 +89,8 @@ ROUTES = [
     *each("job job_progress api_job api_confirm_job api_discard_job", RESEARCH, ("@runs_job",)),
     *each("job job_progress api_job api_confirm_job api_discard_job", ADMIN, ("@photos_job",)),
     *each("settings delete_study photos remove_photos broken_images sample pool people", ADMIN),
-    *each("dashboard judgments history adjudication", ADMIN),
+    *each("api_waiting api_offer_again", ADMIN),
+    *each("dashboard waiting judgments history adjudication", ADMIN),
     *each(
         "api_photos api_remove_photos api_broken_images api_dismiss_broken_images api_sample", ADMIN
     ),

@@ -159,6 +159,7 @@ def busy_study(make_study):
         "remove_photos": {"body": {"photo_ids": ["p1"]}},
         "get_image": {"path": {"id": photo.handle}},
         "dismiss_broken_images": {"body": {"photo_ids": ["p7", "p8"]}},
+        "offer_photos_again": {"body": {"photo_ids": ["p7", "p8"]}},
         "import_runs": {"files": ("gamma.csv", "photo_id,tags\np1,sky sea\n")},
         "remove_run": {"body": {"system": next(iter(RUNS))}},
         "tune": {"body": {"strategies": ["vote"], "m": [2, 3]}},

@@ -21,7 +21,7 @@ LISTS = [
 
 def fill(make_study, slug, rows):
     study = make_study(
-        slug, photos=rows, runs={f"s{n}": {f"p{n + 1}": ["sea"]} for n in range(rows)}
+        slug, photos=rows, runs={f"s{n}": {f"p{n + 1}": ["sea", "sun"]} for n in range(rows)}
     )
     members = [
         member
@@ -51,7 +51,7 @@ def fill(make_study, slug, rows):
 
 def test_each_list_takes_as_many_queries_for_100_rows_as_for_1(make_study):
     account, queries = Account.objects.create_superuser("admin-1"), {}
-    assert len(LISTS) == 12
+    assert len(LISTS) == 13
     for slug, rows in (("small", 1), ("large", 100)):
         fill(make_study, slug, rows)
         ApiToken.objects.bulk_create(
