@@ -111,7 +111,7 @@ def _summary(published: PublishedStudy, name: str, dry_run: bool) -> Summary:
         "photos_without_image": sum(not photo.record.image_url for photo in photos),
     }
     return Summary(
-        f"{'Found' if dry_run else 'Imported'} the study {name}: "
+        f"{'Found' if dry_run else 'Imported'} the study {quoted(name)}: "
         f"{counted(data['photos'], 'photo')}, {counted(len(data['systems']), 'system')}, and "
         f"{counted(data['grades'], 'grade')} by {counted(len(people), 'assessor')}.",
         notes=list(_notes(published, data, list(people))),
@@ -134,10 +134,10 @@ def _notes(published: PublishedStudy, data: dict[str, Any], people: list[str]) -
             "Choose the systems to get its scores."
         )
     lacking = data["photos_without_image"]
-    images = f"the images of {counted(lacking, 'photo')}, " if lacking else ""
+    images = f" For that, add the images of {counted(lacking, 'photo')}." if lacking else ""
     yield (
-        f"To score another system, add its run, {images}and assessors, and pool again. "
-        "Only its new tags will need judging."
+        "To score another system, add its run, pool again and invite assessors. "
+        f"Only its new tags will need judging.{images}"
     )
     if people:
         yield (

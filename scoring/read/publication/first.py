@@ -25,6 +25,7 @@ _NORMALIZED = {
     "flickr": "Tags were matched after lower-casing and keeping only letters and digits.",
 }
 _DROPPED = "A photo’s own tags were removed from each ranking."
+_UNPOOLED = "Not pooled yet:"
 _OVERLAP = r"The design called for (\d{1,2}) assessors? per tag(?: on (\d{1,2})% of the photos)?"
 _SHOWN = r"Each photo was shown (?:without context|with its context \(([^()]*)\))"
 _SHOWN_NAMES = {"own tags": "tags", "owner’s name": "owner", "a link to its page": "page_url"}
@@ -37,6 +38,7 @@ class FirstFormat:
         self.folder, report = folder, folder.document("report.json")
         self.photos = report.number("total_photos", 1, MAX_PHOTOS)
         self.scored = report.number("photos", 1, self.photos)
+        self.all_pooled = not any(text.startswith(_UNPOOLED) for text in report.texts("warnings"))
         names = list(report.get("systems", dict))
         if not 1 <= len(names) <= limits.SYSTEMS:
             raise report.fault(f"it lists {len(names):,} systems, not 1 to {limits.SYSTEMS}")
@@ -116,6 +118,8 @@ class FirstFormat:
                 pooled[key].issuperset(self.study.cut(photo, system))
                 for key, photo in self.study.photos.items()
             )
+            if self.all_pooled and not system.pooled:
+                raise fault(source, f"it lacks tags that {quoted(system.name)} proposes")
         for key, tag, _ in labels(self.folder.source("qrels.txt")):
             pooled.get(key, set()).add(tag)
         for key, photo in self.study.photos.items():

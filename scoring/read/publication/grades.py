@@ -18,6 +18,7 @@ from scoring.read.publication.folder import (
 from scoring.read.publication.model import PublishedPhoto, PublishedStudy
 from scoring.read.tables.opening import open_table
 from scoring.read.text.source import Source
+from scoring.read.text.values import to_number
 from scoring.read.trec.reading import is_placeholder, read_qrels_entries
 
 _POOL_COLUMNS = ("photo_id", "tag", "outcome", "votes")
@@ -112,8 +113,8 @@ def _checked_good_tags(
         votes.count(record.tag, vote, adjudication=record.adjudication)
     outcomes = votes.outcomes()
     for tag, result in published.items():
-        found = (outcomes.get(tag, "unjudged"), str(len(votes.votes.get(tag, ()))))
-        if found != result:
+        found = (outcomes.get(tag, "unjudged"), len(votes.votes.get(tag, ())))
+        if found != (result[0], to_number(result[1])):
             raise fault(
                 source,
                 f"{quoted(tag)} of photo {key} is {quoted(result[0])} with {quoted(result[1])} "

@@ -64,6 +64,7 @@ def test_a_new_system_is_normalised_and_needs_just_its_new_tags():
         ({"runs/beta.run": "p1 Q0 sea 1 1 beta\n"}, "should rank 7"),
         ({"credits.csv": FILES["credits.csv"].rsplit("\n", 2)[0] + "\n"}, "should hold 8 photos"),
         ({"judgments.csv": FILES["judgments.csv"][:3000].rsplit("\n", 1)[0]}, "in judgments.csv"),
+        ({"pool.csv": FILES["pool.csv"].rsplit("\n", 20)[0]}, "lacks tags"),
         ({"report.json": '{"photos": 1}'}, "total_photos should be a whole number"),
         ({"report.json": FILES["report.json"].replace("for 2 ass", "for 99 ass")}, "overlap"),
     ],

@@ -42,7 +42,7 @@ def test_by_page_and_a_double_click_makes_one_study(files, account):
     assert click() == page
 
     done = browser.get(page, follow=True).text
-    assert "Imported the study shore: 9 photos, 4 systems" in done and "add its run" in done
+    assert "shore&quot;: 9 photos, 4 systems" in done and "add its run" in done
     assert report_of("shore") == json.loads(files["report.json"])
     admin = Study.objects.get().members.get(account=account)
     assert (admin.name, admin.role, admin.judgment_set.count()) == ("assessor-1 (2)", "admin", 0)
