@@ -76,8 +76,7 @@ def _check(published: PublishedStudy, source: str) -> None:
         for system in published.systems:
             valid_name(system.name, "system’s name")
     except InputError as error:
-        cause = str(error).split(". ")[0].removesuffix(".")
-        raise InputError(f"{cause}. {REMEDY}", file=source) from None
+        raise InputError(f"{error} {REMEDY}", file=source) from None
 
 
 def _store(published: PublishedStudy, name: str, kept: Study | None, progress: Progress) -> None:

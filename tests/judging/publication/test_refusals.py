@@ -132,7 +132,7 @@ FAULTS = [
     (in_head(["counts", "photos"], 10**12), "photos should be from 1 to 1,000,000"),
     (in_head(["counts", "grades"], 5), "grades, not 5"),
     (in_head(["settings", "depth"], True), "depth should be a whole number"),
-    (in_head(["settings", "depth"], 101), 'depth cannot be "101"'),
+    (in_head(["settings", "depth"], 101), "depth cannot be 101"),
     (in_head(["settings", "economy"], "no"), "economy cannot be"),
     (in_head(["settings", "shown_fields"], ["gold_tags"]), "shown_fields cannot be"),
     (in_head(["settings", "instructions"], "a\0"), "broken character"),
