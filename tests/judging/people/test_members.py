@@ -1,23 +1,27 @@
 """Invitation links, passwords and removing people."""
 
-from datetime import timedelta
+import re
+from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 import pytest
+from django.contrib.auth.tokens import default_token_generator
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
 from judging.assessing.assignments import claim_photo
 from judging.models import Account, Judgment, Member
-from judging.people.accounts import setup_path
+from judging.people.accounts import reset_path, setup_path
 from judging.people.members import admit_admin, invite, remove_member, revoke_link, update_member
 from judging.people.options import Invitation, MemberChange
 from judging.people.topics import split_topics
 from judging.photos.importing import import_photos
+from judging.server.environment import PublicUrl
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from tests.cast import command, grade, join, signed_in
+from tests.forms import Browser
 
 pytestmark = pytest.mark.django_db
 PASSWORD = "a long enough phrase"
@@ -182,3 +186,29 @@ def test_topics_are_checked_and_may_hold_commas(study):
     assert split_topics(study, "coast,Tower, London,city") == ["coast", "Tower, London", "city"]
     with pytest.raises(InputError, match='no topic "caost"'):
         join(study, "a", topics=["caost"])
+
+
+def test_links_name_the_public_address_and_say_so_under_an_unknown_one(admin, settings):
+    settings.PUBLIC, settings.PUBLIC_URL = (
+        PublicUrl("http", "lab.test", "lab.test"),
+        "http://lab.test",
+    )
+    settings.ALLOWED_HOSTS = ["testserver", "lab.test"]
+    page = Browser(admin).form("/studies/shore/people/", "Make the links").send(names="a")
+    path = re.search(r'value="http://lab\.test(/invite/\w+/)"', page.text)[1]
+    stranger = Client().get(path, headers={"Host": "other.test"})
+    assert stranger.status_code == 400
+    assert "is set up for http://lab.test/" in stranger.text
+    for host in ("lab.test", "testserver"):
+        browser = Browser()
+        browser.defaults["HTTP_HOST"] = host
+        page = browser.form(path, "Start judging").send(origin=f"http://{host}")
+        assert page.wsgi_request.path == reverse("judge", args=["shore"])
+
+
+def test_a_reset_link_ends_after_three_days(monkeypatch):
+    link = reset_path(Account.objects.create_user("user1", password=PASSWORD))
+    for days, works in ((2.9, True), (3.1, False)):
+        later = datetime.now() + timedelta(days=days)
+        monkeypatch.setattr(default_token_generator, "_now", lambda later=later: later)
+        assert ("Save the password" in Client().get(link, follow=True).text) is works
