@@ -43,6 +43,8 @@ class Hits(NamedTuple):
     repeat_ranks: Ints
     #: None where the gold only lists good tags.
     labels: Labels | None = None
+    #: In place of `labels`, where no measure reads them: every ranked tag is known to have one.
+    all_labelled: bool = False
 
     def tally(self, photos: Ints) -> Ints:
         """Per photo, how often it occurs in `photos`."""
@@ -58,6 +60,8 @@ class Hits(NamedTuple):
 
     def labelled(self, k: int) -> Ints:
         """Per photo, the number of distinct top-k tags that have a label."""
+        if self.all_labelled:
+            return self.distinct(k)
         known = self.labels or self
         return self.tally(known.photos[known.ranks <= k])
 
@@ -132,7 +136,22 @@ class _Matches(NamedTuple):
     gold_repeats: Ints
 
 
-def _match(ranked: TagLists, wanted: TagLists, values: "Ints | None" = None) -> _Matches:
+def is_covered(ranked: TagLists, labelled: TagLists) -> bool:
+    """Whether each photo's ranked tags are all among its labelled ones. Quicker than matching."""
+    labelled, bits, step = _aligned(ranked, labelled)
+    for first in range(0, len(ranked), step):
+        keys, known = (lists.keys(first, first + step, bits) for lists in (ranked, labelled))
+        keys.sort()
+        known.sort()
+        if len(keys) and not len(known):
+            return False
+        if (known.take(known.searchsorted(keys), mode="clip") != keys).any():
+            return False
+    return True
+
+
+def _aligned(ranked: TagLists, wanted: TagLists) -> tuple[TagLists, int, int]:
+    """`wanted` in the codes of `ranked`, the bits that a code takes, and the photos in a block."""
     if len(ranked) != len(wanted):
         raise ValueError(f"{len(ranked)} rankings for {len(wanted)} gold sets")
     # Gold tags take the rankings' codes; those that no ranking has get codes beyond them.
@@ -141,10 +160,14 @@ def _match(ranked: TagLists, wanted: TagLists, values: "Ints | None" = None) -> 
     codes = np.where(codes < 0, beyond, codes).astype(np.int32)
     wanted = TagLists([], codes.take(wanted.codes), wanted.starts)
     bits = max(_SIEVE, (len(codes) + len(ranked.vocabulary)).bit_length())
+    step = max(1, _BLOCK * len(ranked) // max(1, len(ranked), len(ranked.codes)))
+    return wanted, bits, step
 
+
+def _match(ranked: TagLists, wanted: TagLists, values: "Ints | None" = None) -> _Matches:
+    wanted, bits, step = _aligned(ranked, wanted)
     none = np.empty(0, np.int64)
     blocks = [_Matches(none, none, none, none)]
-    step = max(1, _BLOCK * len(ranked) // max(1, len(ranked), len(ranked.codes)))
     for first in range(0, len(ranked), step):
         keys = ranked.keys(first, first + step, bits)
         gold_keys = wanted.keys(first, first + step, bits)

@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from scoring.core.hits import Hits, find_hits, find_labelled_hits
+from scoring.core.hits import Hits, find_hits, find_labelled_hits, is_covered
 from scoring.core.measures import Measure, Reads
 from scoring.core.runs import Gold, Run, name_photos, repeat_warning, tie_warning
 from scoring.core.taglists import Flags, Ints, positions
@@ -25,16 +25,17 @@ def match_run(
     missing = np.flatnonzero(rows < 0)
     if len(missing) == len(rows):
         raise _nothing_shared(gold, run)
-    # Labels take longer to match, and say nothing new where all are good and no measure reads them.
-    by_label = gold.has_bad_labels or any(measure.needs_labels for measure in measures)
-    labelled = gold.labelled if by_label else None
-    rankings, wanted = run.lists.take(rows), gold.lists
+    rankings, wanted, labelled = run.lists.take(rows), gold.lists, gold.labelled
     if normalize:
         form = normalizer(normalize)
         rankings, wanted = rankings.renamed(form), wanted.renamed(form)
         labelled = labelled and labelled.renamed(form)
-    if labelled is None:
+    # Labels take longer to match, so they are left out where they would say nothing.
+    read = any(measure.needs_labels for measure in measures)
+    if labelled is None or not (read or gold.has_bad_labels):
         hits = find_hits(rankings, wanted)
+    elif not read and is_covered(rankings, labelled):
+        hits = find_hits(rankings, wanted)._replace(all_labelled=True)
     else:
         hits = find_labelled_hits(rankings, labelled, gold.labels, gold.min_grade)
 

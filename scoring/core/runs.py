@@ -78,7 +78,12 @@ class Gold(_ByPhoto[frozenset[str]]):
         """`labels` are whole numbers, and run along `labelled.codes`. Unjudged tags are absent."""
         gold = cls(photos, labelled.keep(labels >= min_grade), name=name, file=file)
         gold.labelled, gold.min_grade = labelled, min_grade
-        gold.labels = labels.astype(np.float64).clip(-_LABEL_LIMIT, _LABEL_LIMIT).astype(np.int32)
+        if labels.min(initial=0) > -128 and labels.max(initial=0) < 128:
+            gold.labels = labels.astype(np.int8)
+        else:
+            gold.labels = (
+                labels.astype(np.float64).clip(-_LABEL_LIMIT, _LABEL_LIMIT).astype(np.int32)
+            )
         return gold
 
     @property

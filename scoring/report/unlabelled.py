@@ -25,8 +25,11 @@ def add_unlabelled(report: Report, hits: Mapping[str, Hits], measures: Sequence[
 
     The bounds allow any label for the unlabelled tags that a measure looks at in these runs.
     """
-    labels = next(iter(hits.values())).labels
-    if labels is None or not has_bad_labels(labels.pool_values, labels.min_grade):
+    first = next(iter(hits.values()))
+    labels = first.labels
+    if not (
+        first.all_labelled or (labels and has_bad_labels(labels.pool_values, labels.min_grade))
+    ):
         report.warnings += _without_bad_labels(measures)
         return
     bounds: Ranges = {system: {} for system in hits}
@@ -60,7 +63,8 @@ def _count(hits: Mapping[str, Hits], depth: int) -> dict[str, tuple[Ints, float 
 
 def _at_best(hits: Hits, measure: Measure, added: Ints) -> Hits:
     """With the highest label for each unlabelled tag that `measure` looks at."""
-    labels = hits.all_labels()
+    if (labels := hits.labels) is None:
+        return hits._replace(gold_sizes=hits.gold_sizes + added)
     top = max(1, labels.min_grade, int(labels.pool_values.max()))
     starts = starts_of(np.minimum(hits.lengths, measure.depth))
     values = np.full(starts[-1], top, np.int32)
@@ -71,6 +75,10 @@ def _at_best(hits: Hits, measure: Measure, added: Ints) -> Hits:
     counts[starts[hits.repeat_photos[seen]] + hits.repeat_ranks[seen] - 1] = False
     photos, ranks = TagLists([], values, starts).locate(np.flatnonzero(counts))
     labels = labels._replace(photos=photos, ranks=ranks, values=values[counts])
+    if not measure.needs_labels:
+        good = labels.values >= labels.min_grade
+        sizes = hits.gold_sizes + added
+        return hits._replace(gold_sizes=sizes, photos=photos[good], ranks=ranks[good], labels=None)
     if measure.recall_based:
         more = np.arange(len(added)).repeat(added)
         labels = labels._replace(

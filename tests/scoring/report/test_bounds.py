@@ -149,6 +149,14 @@ def test_unjudged_tags_that_cannot_change_the_order_leave_a_winner(score):
     assert (report["verdict"]["best"], report["verdict"]["clear"]) == (["pooled"], True)
 
 
+@pytest.mark.parametrize("measures", ["recall@2", "recall@2, bpref"])
+def test_another_runs_unjudged_tags_can_lower_a_runs_recall(score, measures):
+    runs = {"pooled": POOLED, "new": dict.fromkeys(PHOTOS, ("car", "ocean"))}
+    report = score(LABELS, runs, "-m", measures)
+    assert report["bounds"]["pooled"]["recall@2"] == pytest.approx([(1 / 2 + 2 / 3) / 2, 1])
+    assert report["judged"]["pooled"]["recall@2"] == 1
+
+
 def test_complete_qrels_and_lists_of_good_tags_bring_no_warning(score):
     runs = {"pooled": POOLED, "other": dict.fromkeys(PHOTOS, ("car", "sea"))}
     report = score(LABELS, runs, "-m", "MRR, recall@5, MAP")
