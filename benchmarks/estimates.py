@@ -23,7 +23,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scoring.core.assembly import Assembly
+from scoring.core.assembly import Assembly, PhotoColumns
 from scoring.core.grades import GOOD, Grade
 from scoring.core.measures import FLICKR
 from scoring.core.tally import GRADES, Assessor, Grades
@@ -169,24 +169,25 @@ class Replay:
 
 
 def _study(pool, setting, drawn, topics, empty, places):
-    assembly, overlap = Assembly(), 2 if setting.overlap else 1
-    rankings = [[] if none else pool.rankings[n] for n, none in zip(drawn, empty, strict=True)]
-    for number, lists in enumerate(rankings):
-        assembly.add_photo(
-            f"{number:06}",
-            tags=(),
-            gold_tags=(),
-            topic=f"topic {topics[number]}",
-            split="",
-            overlap=overlap,
-            position=int(places[number]),
-            pool=sorted(set().union(*lists)),
-            retired=(),
-            pool_rankings=lists if setting.economy else (),
+    assembly, overlap, count = Assembly(), 2 if setting.overlap else 1, len(drawn)
+    nothing = [[] for _ in pool.systems]
+    rankings = [nothing if none else pool.rankings[n] for n, none in zip(drawn, empty, strict=True)]
+    assembly.add_photos(
+        PhotoColumns(
+            ids=[f"{number:06}" for number in range(count)],
+            own=[()] * count,
+            gold=[()] * count,
+            topics=[f"topic {topic}" for topic in topics],
+            splits=[""] * count,
+            overlaps=[overlap] * count,
+            positions=places.tolist(),
+            pool=[sorted(set().union(*lists)) for lists in rankings],
+            retired=[()] * count,
+            pool_rankings=rankings if setting.economy else [()] * count,
         )
-    for index, system in enumerate(pool.systems):
-        run = [(number, lists[index]) for number, lists in enumerate(rankings) if lists]
-        assembly.add_run(system, run, pooled=True, provenance={})
+    )
+    for system, run in zip(pool.systems, zip(*rankings, strict=True), strict=True):
+        assembly.add_run(system, [(range(count), run)], pooled=True, provenance={})
     return assembly.finish(name="replay", economy=setting.economy, overlap=overlap)[0]
 
 

@@ -1,11 +1,12 @@
 """The exact-match core: which ranked tags are gold."""
 
 from collections.abc import Collection, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from scoring.core.taglists import Flags, Ints, TagLists, positions, repeated
+from scoring.core.taglists import Flags, Ints, TagLists, repeated
 
 # Ranked tags matched at a time: few enough to stay in the processor's cache.
 _BLOCK = 1 << 15
@@ -137,8 +138,12 @@ class _Matches(NamedTuple):
 
 
 def is_covered(ranked: TagLists, labelled: TagLists) -> bool:
-    """Whether each photo's ranked tags are all among its labelled ones. Quicker than matching."""
-    labelled, bits, step = _aligned(ranked, labelled)
+    """True only if each photo's ranked tags are all among its labelled ones. It is quicker than
+    matching them, and may say False for a tag that is in the vocabulary of `ranked` but unused.
+    """
+    if not all(map(labelled.code_of.__contains__, ranked.vocabulary)):
+        return False
+    ranked, bits, step = _aligned(ranked, labelled)
     for first in range(0, len(ranked), step):
         keys, known = (lists.keys(first, first + step, bits) for lists in (ranked, labelled))
         keys.sort()
@@ -151,21 +156,19 @@ def is_covered(ranked: TagLists, labelled: TagLists) -> bool:
 
 
 def _aligned(ranked: TagLists, wanted: TagLists) -> tuple[TagLists, int, int]:
-    """`wanted` in the codes of `ranked`, the bits that a code takes, and the photos in a block."""
+    """`ranked` in the codes of `wanted`, the bits that a code takes, and the photos in a block."""
     if len(ranked) != len(wanted):
         raise ValueError(f"{len(ranked)} rankings for {len(wanted)} gold sets")
-    # Gold tags take the rankings' codes; those that no ranking has get codes beyond them.
-    codes = positions(wanted.vocabulary, ranked.vocabulary)
-    beyond = np.arange(len(codes)) + len(ranked.vocabulary)
-    codes = np.where(codes < 0, beyond, codes).astype(np.int32)
-    wanted = TagLists([], codes.take(wanted.codes), wanted.starts)
-    bits = max(_SIEVE, (len(codes) + len(ranked.vocabulary)).bit_length())
+    # Tags that the gold lacks get codes beyond its own.
+    known, size = len(wanted.vocabulary), len(ranked.vocabulary)
+    codes = np.fromiter(map(wanted.code_of.get, ranked.vocabulary, count(known)), np.int32, size)
+    bits = max(_SIEVE, (known + size).bit_length())
     step = max(1, _BLOCK * len(ranked) // max(1, len(ranked), len(ranked.codes)))
-    return wanted, bits, step
+    return TagLists([], codes.take(ranked.codes), ranked.starts), bits, step
 
 
 def _match(ranked: TagLists, wanted: TagLists, values: "Ints | None" = None) -> _Matches:
-    wanted, bits, step = _aligned(ranked, wanted)
+    ranked, bits, step = _aligned(ranked, wanted)
     none = np.empty(0, np.int64)
     blocks = [_Matches(none, none, none, none)]
     for first in range(0, len(ranked), step):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, compress, count, pairwise
 from typing import Any, TypeAlias, overload
 
@@ -75,6 +76,10 @@ class TagLists(Sequence[list[str]]):
     @property
     def lengths(self) -> Ints:
         return self.starts[1:] - self.starts[:-1]
+
+    @cached_property
+    def code_of(self) -> dict[str, int]:
+        return dict(zip(self.vocabulary, count(), strict=False))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
