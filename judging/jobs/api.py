@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 from judging import models
 from judging.jobs.access import job_for, jobs_for
 from judging.jobs.lifecycle import confirm_job, discard_job, start_job
-from judging.jobs.operations import Operation, operations
+from judging.jobs.operations import HINT_FILES, Operation, operations
 from judging.models.jobs import JobState
 from judging.people.access import RESEARCHERS, gate
 from judging.web.api.option_fields import OptionsInput
@@ -38,6 +38,11 @@ class Summary(Output):
     table = s.ListField(
         child=s.ListField(child=s.CharField()), help_text="For people. The first row is the header."
     )
+    preview = s.ListField(
+        child=s.ListField(child=s.CharField()),
+        default=list,
+        help_text="In review: the first rows of runs or judgments as they were read, like `table`.",
+    )
     data = s.DictField(help_text="For programs: the counts and results.")  # type: ignore[assignment]
 
 
@@ -63,14 +68,23 @@ class Job(ListedJob):
     summary = Summary(allow_null=True, help_text="Once it is in `review` or `done`.")
 
     def to_representation(self, job: models.Job) -> dict[str, Any]:
-        job.summary = job.summary or None
+        job.summary = job.summary if job.summary and not job.error else None
         return super().to_representation(job)
 
 
 class JobOptions(OptionsInput):
+    operation: Operation[Any]
+
     review = flag(
         "Store nothing yet: stop in the state `review`, with a summary of what would happen."
     )
+
+    def get_fields(self) -> dict[str, Any]:
+        self.declaration = self.operation.options
+        fields = super().get_fields()
+        for name in self.operation.hint_files:
+            fields[name] = s.FileField(required=False, help_text=HINT_FILES[name])
+        return fields
 
 
 class Confirmation(Input):
@@ -85,10 +99,9 @@ def uploads(help_text: str, *, required: bool = True) -> s.ListField:
     )
 
 
-def job_route(
-    operation: Operation[Any], subject: str, body: type[JobOptions]
-) -> Callable[[Handler], Handler]:
-    return route(operation.name, subject, gate(operation.role), body=body, answer=Job, status=202)
+def job_route(subject: str, body: type[JobOptions]) -> Callable[[Handler], Handler]:
+    name, role = body.operation.name, body.operation.role
+    return route(name, subject, gate(role), body=body, answer=Job, status=202)
 
 
 def start(call: StudyCall, operation: Operation[Any]) -> models.Job:
@@ -98,6 +111,7 @@ def start(call: StudyCall, operation: Operation[Any]) -> models.Job:
         operation=operation,
         options=operation.options.of(call.body),
         files=call.body.get("files", ()),
+        hint_files={name: call.body[name] for name in operation.hint_files if name in call.body},
         review=call.body["review"],
     )
 

@@ -5,7 +5,8 @@ from typing import Any
 from django import forms
 
 from judging.jobs.lifecycle import start_job
-from judging.jobs.operations import Declared, Operation
+from judging.jobs.operations import HINT_FILES, Declared, Operation
+from judging.jobs.uploads import HintFiles
 from judging.models import Job, Member
 from judging.web.option_forms import OptionsForm
 from judging.web.pages import refusal_shown
@@ -19,6 +20,15 @@ SEPARATORS = {
 }
 
 
+def hint_field(kind: str) -> forms.FileField:
+    label = "Vocabulary" if kind == "vocabulary" else "Photo ids"
+    return forms.FileField(label=label, required=False, help_text=HINT_FILES[kind])
+
+
+def sent_hint_files(form: forms.Form) -> HintFiles:
+    return {kind: file for kind in HINT_FILES if (file := form.cleaned_data.get(kind))}
+
+
 class JobForm(OptionsForm[Declared]):
     operation: Operation[Declared]
     #: The fields that are in view, and those that are folded away.
@@ -29,6 +39,7 @@ class JobForm(OptionsForm[Declared]):
     def __init__(self, *arguments: Any, **keywords: Any) -> None:
         self.declaration, self.shown = self.operation.options, self.main + self.more
         super().__init__(*arguments, **keywords)
+        self.fields.update({name: hint_field(name) for name in self.shown if name in HINT_FILES})
 
     def main_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.main]
@@ -40,12 +51,10 @@ class JobForm(OptionsForm[Declared]):
         return any(name not in self.main for name in self.errors)
 
     def uploaded(self) -> list[Any]:
-        """The files of all its file fields, in order."""
-        files = []
-        for name, field in self.fields.items():
-            if isinstance(field, forms.FileField) and (sent := self.cleaned_data[name]):
-                files += sent if isinstance(sent, list) else [sent]
-        return files
+        """The files to read, which the form's first file field holds."""
+        name = next(n for n, field in self.fields.items() if isinstance(field, forms.FileField))
+        sent = self.cleaned_data[name]
+        return sent if isinstance(sent, list) else [sent]
 
     def needs_review(self) -> bool:
         return True
@@ -59,6 +68,7 @@ class JobForm(OptionsForm[Declared]):
                     operation=self.operation,
                     options=self.options(),
                     files=self.uploaded(),
+                    hint_files=sent_hint_files(self),
                     review=self.needs_review(),
                 )
         return None

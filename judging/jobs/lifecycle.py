@@ -1,9 +1,10 @@
 """Starting, confirming, discarding and giving up on jobs."""
 
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
@@ -12,11 +13,11 @@ from django.utils import timezone
 from django_tasks_db.models import DBTaskResult
 
 from judging.db.transactions import writing
-from judging.jobs.operations import Declared, Operation
+from judging.jobs.operations import Declared, Operation, operations
 from judging.jobs.running import HEARTBEAT_SECONDS, run_job
-from judging.jobs.uploads import delete_uploads, keep_uploads
+from judging.jobs.uploads import HintFiles, delete_uploads, keep_uploads
 from judging.models import Job, Member
-from judging.models.jobs import IN_REVIEW, UNFINISHED, JobState
+from judging.models.jobs import IN_REVIEW, MISREAD, UNFINISHED, JobState
 from scoring.errors import InputError
 
 DEAD_AFTER = timedelta(seconds=10 * HEARTBEAT_SECONDS)
@@ -33,13 +34,14 @@ def start_job(
     operation: Operation[Declared],
     options: Declared,
     files: Sequence["UploadedFile[bytes]"] = (),
+    hint_files: HintFiles | None = None,
     review: bool = True,
 ) -> Job:
     """Queue a job. With `review` it runs dry, and waits to be confirmed."""
     job = Job(study=member.study, member=member, kind=operation.name, dry_run=review)
     job.options = asdict(options)
     try:
-        keep_uploads(job, files)
+        keep_uploads(job, files, hint_files or {})
         with writing(member.study):
             _enqueue(job)
     except BaseException:
@@ -48,20 +50,37 @@ def start_job(
     return job
 
 
-def confirm_job(*, job: Job, confirmed: Collection[str] = ()) -> Job:
-    """Run a reviewed job for real. `confirmed` must name each of its summary's confirmations."""
+def read_again(*, job: Job, changes: Mapping[str, Any], hint_files: HintFiles) -> Job:
+    """Repeat a dry run on the same uploads, with other options or more hint files."""
+    with writing(job.study):
+        job.refresh_from_db()
+        if not job.can_read_again:
+            raise InputError(f"This job cannot read its files again: it is {job.state}.")
+        job.options.update(changes)
+        operations()[job.kind].options.of(job.options)
+        keep_uploads(job, (), hint_files)
+        _enqueue(job)
+    return job
+
+
+def confirm_job(*, job: Job, confirmed: Collection[str] = (), seen: str | None = None) -> Job:
+    """Run a reviewed job for real. `confirmed` must name each of its summary's confirmations.
+
+    `seen` is the task whose summary the person was shown.
+    """
     with writing(job.study):
         job.refresh_from_db()
         if job.state != JobState.REVIEW:
             raise InputError(f"This job is not waiting for review: it is {job.state}.")
+        if seen and seen != str(job.task_id):
+            raise InputError("The files have been read in another way since. Check them again.")
         needed = job.summary.get("confirmations", {})
         if missing := [text for option, text in needed.items() if option not in confirmed]:
             raise InputError(
                 f"Nothing was stored, since this was not confirmed: {'; '.join(missing)}."
             )
         job.options.update(dict.fromkeys(needed, True))
-        job.dry_run, job.finished, job.summary = False, False, {}
-        job.stage, job.done, job.total = "", 0, None
+        job.dry_run = False
         _enqueue(job)
     return job
 
@@ -74,7 +93,7 @@ def discard_job(*, job: Job) -> Job:
         job.tasks().select_for_update().first()
         state = job.state
         is_dry = job.dry_run and state in (JobState.RUNNING, JobState.REVIEW)
-        if state != JobState.QUEUED and not is_dry:
+        if not (state == JobState.QUEUED or is_dry or job.can_read_again):
             raise InputError(f"This job cannot be discarded any more: it is {state}.")
         job.discarded = True
         job.save(update_fields=["discarded"])
@@ -89,7 +108,9 @@ def end_abandoned_jobs() -> None:
     alive = tasks.ready() | tasks.filter(started_at__gte=now - DEAD_AFTER)
     dead = UNFINISHED & Q(updated_at__lt=now - DEAD_AFTER) & ~Q(task_id__in=alive.values("pk"))
     _end(dead, finished=True, error=INTERRUPTED)
-    _end(IN_REVIEW & Q(updated_at__lt=now - REVIEW_LIFETIME), discarded=True)
+    forgotten = Q(updated_at__lt=now - REVIEW_LIFETIME)
+    _end(IN_REVIEW & forgotten, discarded=True)
+    _end(MISREAD & forgotten, summary={})
     # Deleting nothing would still wait for SQLite's lock.
     if (old := tasks.filter(started_at__lt=now - REVIEW_LIFETIME)).exists():
         old.delete()
@@ -98,9 +119,12 @@ def end_abandoned_jobs() -> None:
 def discard_open_jobs() -> None:
     """After a restore: their uploads and their tasks are not in a backup."""
     Job.objects.filter(UNFINISHED | IN_REVIEW).update(discarded=True)
+    Job.objects.filter(MISREAD).update(summary={})
 
 
 def _enqueue(job: Job) -> None:
+    job.finished, job.summary, job.error = False, {}, ""
+    job.stage, job.done, job.total = "", 0, None
     job.task_id, job.updated_at = run_job.enqueue(job.handle).id, timezone.now()
     job.save()
 

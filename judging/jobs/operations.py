@@ -3,9 +3,9 @@
 Each subject declares its own, and names them in the setting OPERATIONS.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -14,22 +14,20 @@ from django.utils.module_loading import import_string
 
 from judging.jobs.summary import Summary
 from judging.models import Role, Study
-from scoring.support.options import Options, option
+from scoring.read.hints import Hints
+from scoring.read.options import ReadOptions
+from scoring.support.options import Options
 from scoring.support.progress import Progress, silent
 
 Declared = TypeVar("Declared", bound=Options)
 
 
-@dataclass(frozen=True, kw_only=True)
-class TableOptions(Options):
-    """For every operation that reads tables."""
-
-    tag_separator: str | None = option(
-        None,
-        "What splits a cell of several tags. By default it is found from the file.",
-        label="Tag separator",
-        metavar="SEP",
-    )
+#: Files that help to read the others, each with its help.
+HINT_FILES = {
+    "vocabulary": "One tag on each line: the columns of a matrix, or the classes behind numbers.",
+    "ids": "One id on each line, for a matrix or lines of tags that have no ids of their own.",
+    "photos": "The same as ids.",
+}
 
 
 @dataclass
@@ -43,6 +41,14 @@ class Work(Generic[Declared]):
     folder: Path | None = None
     dry_run: bool = False
     progress: Progress = silent
+    #: By their names in `HINT_FILES`.
+    hint_files: Mapping[str, Path] = field(default_factory=dict)
+
+    @cached_property
+    def hints(self) -> Hints:
+        """For the readers, which also note in it how they understood each file."""
+        options = self.options if isinstance(self.options, ReadOptions) else None
+        return Hints(options, **self.hint_files)
 
     def name_of(self, file: Path) -> str:
         """As its user knows it."""
@@ -62,6 +68,9 @@ class Operation(Generic[Declared]):
     confirm: str
     #: Removes what a crash of it may leave. The worker calls it now and then.
     tidy_up: Callable[[], None] | None = None
+    #: The `HINT_FILES` that it takes, and what the columns of its tables can be.
+    hint_files: tuple[str, ...] = ()
+    column_roles: tuple[str, ...] = ()
 
 
 @cache

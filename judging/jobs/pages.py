@@ -6,8 +6,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from judging.jobs.access import job_for
-from judging.jobs.lifecycle import confirm_job, discard_job
+from judging.jobs.forms import sent_hint_files
+from judging.jobs.lifecycle import confirm_job, discard_job, read_again
 from judging.jobs.operations import operations
+from judging.jobs.reading_form import ReadingForm
 from judging.models import Job, Member, Role
 from judging.people.access import member_for
 from judging.web.pages import paged, refusal_shown, study_page
@@ -22,17 +24,31 @@ def _job_for(request: HttpRequest, slug: str, handle: str) -> tuple[Member, Job]
 def job_page(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
     member, job = _job_for(request, slug, handle)
     kind = operations()[job.kind]
-    if request.method == "POST":
+    form = ReadingForm(job) if job.can_read_again else None
+    if "read_again" in request.POST:
+        # Without a form, this is the second half of a double click.
+        form = form and ReadingForm(job, request.POST, request.FILES)
+        if not form or _read_again(job, form):
+            return redirect(job)
+    elif request.method == "POST":
         with refusal_shown(request):
             if "discard" in request.POST:
                 discard_job(job=job)
                 return redirect(kind.page, slug)
-            confirm_job(job=job, confirmed=request.POST.getlist("confirmed"))
+            confirmed = request.POST.getlist("confirmed")
+            confirm_job(job=job, confirmed=confirmed, seen=request.POST.get("seen"))
         return redirect(job)
     problems = paged(request, job.summary.get("problems", []), 200)
-    return study_page(
-        request, member, "jobs/job", job=job, kind=kind, problems=problems, tab=kind.page
-    )
+    context = {"job": job, "kind": kind, "problems": problems, "form": form}
+    return study_page(request, member, "jobs/job", tab=kind.page, **context)
+
+
+def _read_again(job: Job, form: ReadingForm) -> Job | None:
+    """Start it if the form is sound. Otherwise the form shows why not."""
+    if form.is_valid():
+        with refusal_shown(form):
+            return read_again(job=job, changes=form.changes(), hint_files=sent_hint_files(form))
+    return None
 
 
 @require_safe

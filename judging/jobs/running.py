@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, connection
@@ -22,12 +23,14 @@ from judging.jobs.summary import Summary
 from judging.jobs.uploads import delete_uploads, lay_out_uploads
 from judging.models import Job
 from judging.models.jobs import UNFINISHED
-from scoring.errors import InputError
+from scoring.errors import InputError, printable
+from scoring.read.hints import Understood
 from scoring.support.progress import Progress
 
 logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 3
+SHOWN_READINGS, SHOWN_COLUMNS = 10, 100
 
 
 class Abandoned(Exception):
@@ -41,32 +44,55 @@ def run_job(handle: str) -> None:
     running = wanted.filter(UNFINISHED)
     if not (job := running.select_related("study").first()):
         return
+    readings: list[Understood] = []
     try:
         with _heartbeat(running):
-            summary = _work(job, _reporter(running))
+            summary = asdict(_work(job, _reporter(running), readings))
     except Abandoned:
         return
     except Exception as error:
-        running.update(finished=True, error=_explained(job, error), updated_at=timezone.now())
+        kept = _kept(job, readings) if isinstance(error, InputError) else {}
+        outcome = {"error": _explained(job, error), "summary": kept}
+        stored = running.update(finished=True, updated_at=timezone.now(), **outcome)
+        if stored and kept:
+            return
     else:
+        summary |= _kept(job, readings)
         # Also if it was given up for dead at the last moment, since its work is stored.
-        wanted.update(finished=True, summary=asdict(summary), error="", updated_at=timezone.now())
+        wanted.update(finished=True, summary=summary, error="", updated_at=timezone.now())
         if job.dry_run:
             return
     delete_uploads(job)
 
 
-def _work(job: Job, progress: Progress) -> Summary:
+def _work(job: Job, progress: Progress, readings: list[Understood]) -> Summary:
+    """How each file was understood is added to `readings`, also if the work fails."""
     operation = operations()[job.kind]
     options = operation.options.of(job.options)
     with tempfile.TemporaryDirectory(dir=settings.TEMP_DIR, prefix=f"job-{job.handle}-") as scratch:
-        folder = Path(scratch)
-        files = lay_out_uploads(job, folder)
+        folder = Path(scratch, "upload")
+        files, hint_files = lay_out_uploads(job, folder, Path(scratch, "hints"))
+        work = Work(job.study, options, files, folder, job.dry_run, progress, hint_files)
         try:
-            return operation.run(Work(job.study, options, files, folder, job.dry_run, progress))
+            return operation.run(work)
         except InputError as error:
-            message = str(error).replace(scratch + os.sep, "").replace(scratch, "the upload")
-            raise InputError(message) from None
+            message = str(error).replace(f"{folder}{os.sep}", "")
+            raise InputError(message.replace(str(folder), "the upload")) from None
+        finally:
+            readings += work.hints.files
+
+
+def _kept(job: Job, readings: list[Understood]) -> dict[str, Any]:
+    """What the job's page needs to offer another way of reading. A file that failed is the last."""
+    if not job.dry_run or not readings:
+        return {}
+    return {"readings": [_as_stored(each) for each in readings[-SHOWN_READINGS:]]}
+
+
+def _as_stored(reading: Understood) -> dict[str, Any]:
+    # As pairs, since PostgreSQL does not keep the order of keys. A matrix has thousands of columns.
+    columns = [(printable(name), role) for name, role in reading.columns.items()]
+    return asdict(reading) | {"file": printable(reading.file), "columns": columns[:SHOWN_COLUMNS]}
 
 
 def _explained(job: Job, error: Exception) -> str:

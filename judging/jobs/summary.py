@@ -9,6 +9,8 @@ from scoring.support.progress import Progress
 
 Item = TypeVar("Item")
 
+PREVIEW_PHOTOS, PREVIEW_TAGS = 5, 8
+
 
 @dataclass
 class Summary:
@@ -22,8 +24,15 @@ class Summary:
     confirmations: dict[str, str] = field(default_factory=dict)
     #: For people: rows of text, of which the first is the header.
     table: list[list[str]] = field(default_factory=list)
+    #: From a dry run, in the same form: the first rows of the files, as they were understood.
+    preview: list[list[str]] = field(default_factory=list)
     #: For programs.
     data: dict[str, Any] = field(default_factory=dict)
+
+    def remark(self, notes: Iterable[str], warnings: Iterable[str]) -> None:
+        """Add those that it does not have yet."""
+        self.notes = list(dict.fromkeys([*self.notes, *notes]))
+        self.warnings = list(dict.fromkeys([*self.warnings, *warnings]))
 
     def require_confirmations(self) -> None:
         """Stop a real run that lacks an option."""

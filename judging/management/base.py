@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from tqdm import tqdm
 
 from judging.db.migrate import prepare_database
-from judging.jobs.operations import Operation, Work
+from judging.jobs.operations import HINT_FILES, Operation, Work
 from judging.jobs.summary import Summary
 from judging.studies.editing import find_study
 from scoring.errors import printable
@@ -66,8 +66,8 @@ class TagpoolCommand(BaseCommand):
             return
         for line in [summary.headline, *summary.notes]:
             self.stdout.write(printable(line))
-        if summary.table:
-            self.stdout.write(text_table(summary.table, ruled=False))
+        if tables := [table for table in (summary.table, summary.preview) if table]:
+            self.stdout.write("\n\n".join(text_table(table, ruled=False) for table in tables))
 
     @contextmanager
     def progress(self) -> Iterator[Progress]:
@@ -107,6 +107,8 @@ class OperationCommand(TagpoolCommand):
 
     def add_options(self, parser: CommandParser) -> None:
         add_flags(parser, self.operation.options)
+        for kind in self.operation.hint_files:
+            parser.add_argument(f"--{kind}", metavar="FILE", type=Path, help=HINT_FILES[kind])
         if self.takes_dry_run:
             text = "Show what would be done, and store nothing."
             parser.add_argument("--dry-run", action="store_true", help=text)
@@ -119,6 +121,7 @@ class OperationCommand(TagpoolCommand):
     def handle(self, **flags: Any) -> None:
         study, options = find_study(flags["study"]), self.operation.options.of_flags(flags)
         work = Work(study, options, self.files(flags), dry_run=flags.get("dry_run", False))
+        work.hint_files = {kind: flags[kind] for kind in self.operation.hint_files if flags[kind]}
         with self.progress() as work.progress:
             summary = self.operation.run(work)
         self.show(summary, flags.get("format", "table"))

@@ -16,6 +16,8 @@ def convert_jobs(apps: Any, schema_editor: Any) -> None:
         job.finished = job.state in ("review", "done", "failed")
         for group in ("parameters", "grid"):
             job.options.update(job.options.pop(group, None) or {})
+        if job.options.pop("with_ids", False):
+            job.options["hint_files"] = ["ids"]
         job.save()
     # PostgreSQL alters no table that has deferred checks waiting.
     schema_editor.connection.check_constraints(table_names=["judging_job"])

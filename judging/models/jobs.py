@@ -13,6 +13,8 @@ from judging.models.studies import Study
 #: Jobs whose task is waiting or running, and dry runs that someone must confirm or discard.
 UNFINISHED = Q(finished=False, discarded=False)
 IN_REVIEW = Q(finished=True, discarded=False, dry_run=True, error="")
+#: Dry runs that failed on a file, and keep their uploads so that these can be read in another way.
+MISREAD = Q(discarded=False, summary__has_key="readings") & ~Q(error="")
 
 
 class JobState(models.TextChoices):
@@ -55,7 +57,8 @@ class Job(models.Model):
     #: The last sign of life.
     updated_at = models.DateTimeField(default=timezone.now)
 
-    #: Once finished, it has an error or a summary: a `jobs.summary.Summary`, as a dict.
+    #: Once finished, it has an error or a summary: a `jobs.summary.Summary`, as a dict. Either way
+    #: a dry run adds `readings`, which says how each file was understood.
     finished = models.BooleanField(default=False)
     summary = models.JSONField(default=dict)
     error = models.TextField(blank=True)
@@ -79,6 +82,19 @@ class Job(models.Model):
         if self.finished:
             return JobState.REVIEW if self.dry_run else JobState.DONE
         return JobState.QUEUED if self.tasks().ready().exists() else JobState.RUNNING
+
+    @property
+    def hint_kinds(self) -> list[str]:
+        """The last of its files only help to read the others. This says what each of those is."""
+        return list(self.options.get("hint_files", ()))
+
+    @property
+    def input_names(self) -> list[str]:
+        return list(self.files[: len(self.files) - len(self.hint_kinds)])
+
+    @property
+    def can_read_again(self) -> bool:
+        return "readings" in self.summary and not self.discarded
 
     def tasks(self) -> DBTaskResultQuerySet:
         """Its latest task, if that is still stored."""

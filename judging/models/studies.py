@@ -121,6 +121,8 @@ class Photo(models.Model):
     #: The display copy's name in storage, and the SHA-256 of the file that it was made from.
     image = models.TextField(blank=True)
     image_digest = models.CharField(max_length=64, blank=True)
+    #: That file's path as it was given, by which runs may name the photo. Hidden, like `key`.
+    image_name = models.TextField(blank=True, default="", db_default="")
     #: Loaded by the browser, unless `image` holds a copy of it.
     image_url = models.TextField(blank=True)
 

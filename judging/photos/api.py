@@ -63,7 +63,7 @@ class PhotoFilter(Paging):
 
 
 class PhotoImport(JobOptions):
-    declaration = IMPORT_PHOTOS.options
+    operation = IMPORT_PHOTOS
     files = uploads("Images, a table, saved Flickr responses, or a zip of them.")
 
 
@@ -92,7 +92,7 @@ class Photos(APIView):
         photos = call.study.photos.order_by("pk")
         return paged(call, narrowed(call, photos, photo_id="key", topic="topic", split="split"))
 
-    @job_route(IMPORT_PHOTOS, "Photos", PhotoImport)
+    @job_route("Photos", PhotoImport)
     def post(self, call: StudyCall) -> Any:
         """Add photos, and update known ones."""
         return start(call, IMPORT_PHOTOS)
@@ -130,14 +130,14 @@ class DismissBrokenImages(APIView):
 
 
 class Sampling(JobOptions):
-    declaration = SAMPLE.options
+    operation = SAMPLE
     files = uploads("The larger set of photos. By default the study’s own.", required=False)
 
 
 class Sample(APIView):
     parser_classes = MAYBE_FILES
 
-    @job_route(SAMPLE, "Baselines", Sampling)
+    @job_route("Baselines", Sampling)
     def post(self, call: StudyCall) -> Any:
         """Draw photos evenly over tag classes and topics, and split them into train and test."""
         return start(call, SAMPLE)

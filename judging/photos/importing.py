@@ -10,7 +10,7 @@ from typing import Any
 
 from judging.db.bulk import as_json, staged
 from judging.db.transactions import revising
-from judging.jobs.summary import Summary, tracked
+from judging.jobs.summary import PREVIEW_PHOTOS, PREVIEW_TAGS, Summary, tracked
 from judging.models import GradeChange, Photo, Study
 from judging.models.handles import new_handle
 from judging.models.studies import has_image
@@ -22,7 +22,7 @@ from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
 from scoring.support.progress import Progress, silent
 
-TEXTS = ("title", "description", "owner", "page_url", "licence", "topic", "split")
+TEXTS = ("title", "description", "owner", "page_url", "licence", "topic", "split", "image_name")
 LISTS = ("tags", "shown_tags", "gold_tags")
 IMAGE = ("image", "image_digest", "image_url")
 COLUMNS = ("key", "handle", *TEXTS, *LISTS, *IMAGE)
@@ -241,7 +241,7 @@ def _summary(
         )
     if dry_run:
         header = ["Id", "Image", "Title", "Tags", "Gold tags", "Topic", "Split"]
-        summary.table = [header, *map(_preview, rows[:5])]
+        summary.table = [header, *map(_preview, rows[:PREVIEW_PHOTOS])]
     return summary
 
 
@@ -251,8 +251,8 @@ def _preview(row: Row) -> list[str]:
         row["key"],
         "file" if row["image"] else image,
         row["title"][:80],
-        " · ".join(row["tags"][:8]),
-        " · ".join(row["gold_tags"][:8]),
+        " · ".join(row["tags"][:PREVIEW_TAGS]),
+        " · ".join(row["gold_tags"][:PREVIEW_TAGS]),
         row["topic"],
         row["split"],
     ]

@@ -9,15 +9,15 @@ from judging.photos.importing import import_photos
 from judging.photos.options import ImportOptions, SampleOptions
 from judging.photos.sampling import sample_photos
 from scoring.core.records import PhotoRecord, Reading
-from scoring.read.hints import Hints
-from scoring.read.options import ReadOptions
+from scoring.read.options import PHOTO_ROLES
 from scoring.read.photos import read_photos
 
 
 def _read(work: Work[Any]) -> Reading[PhotoRecord]:
     paths = [work.folder] if work.folder else work.files
-    hints = Hints(ReadOptions(tag_separator=work.options.tag_separator))
-    return read_photos(paths, root=work.folder, hints=hints, progress=work.progress)
+    photos = read_photos(paths, root=work.folder, hints=work.hints, progress=work.progress)
+    photos.warnings += work.hints.unused()
+    return photos
 
 
 def _import(work: Work[ImportOptions]) -> Summary:
@@ -49,6 +49,8 @@ IMPORT_PHOTOS = Operation(
     run=_import,
     page="photos",
     confirm="Import these photos",
+    hint_files=("vocabulary",),
+    column_roles=PHOTO_ROLES,
 )
 SAMPLE = Operation(
     name="sample",
@@ -58,4 +60,6 @@ SAMPLE = Operation(
     run=_sample,
     page="sample",
     confirm="Import this sample",
+    hint_files=("vocabulary",),
+    column_roles=PHOTO_ROLES,
 )

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from judging.jobs.operations import TableOptions
 from scoring.fetch.images import MAX_MEGABYTES, PER_SECOND, SECONDS
+from scoring.read.options import ReadOptions
 from scoring.support.options import Options, option
 from scoring.systems.sampling import SIZE, TRAIN, check_design
 
@@ -12,7 +12,7 @@ MAX_SAMPLE = 1_000_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class ImportOptions(TableOptions):
+class ImportOptions(ReadOptions):
     skip_broken: bool = option(False, "Go on without broken or missing images.")
     replace_images: bool = option(False, "Allow new images for judged photos.")
 

@@ -4,19 +4,20 @@ import dataclasses
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack
+from itertools import islice
 
 from django.utils import timezone
 
 from judging.assessing.grades import GRADED
 from judging.db.bulk import as_time, execute, staged
 from judging.db.transactions import revising
-from judging.jobs.summary import Summary, tracked
+from judging.jobs.summary import PREVIEW_PHOTOS, Summary, tracked
 from judging.models import Adjudication, GradeChange, Judgment, Study
 from judging.people.names import valid_name
 from judging.queue import workload
 from judging.queue.claims import drop_lost_claims
 from judging.queue.votes import stored_pools
-from judging.studies.photo_ids import photo_numbers, require_shared_photo
+from judging.studies.photo_ids import StudyPhotos
 from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, Reading
 from scoring.core.tags import normalizer
@@ -85,8 +86,8 @@ def _matched(
     progress: Progress,
 ) -> dict[Key, JudgmentRecord]:
     """The records for the study's photos, with their tags normalised and their assessors named."""
-    photo_ids = photo_numbers(study, "judgments")
-    require_shared_photo(source, [record.photo_id for record in records], photo_ids)
+    photos = StudyPhotos(study, "judgments")
+    own_ids = photos.spellings(source, dict.fromkeys(r.photo_id for r in records), summary)
     normalize = normalizer(study.normalize)
     names = {
         name: valid_name(assessor or name or DEFAULT_ASSESSOR)
@@ -95,17 +96,15 @@ def _matched(
     matched: dict[Key, JudgmentRecord] = {}
     foreign: Counter[str] = Counter()
     for record in tracked(records, "Checking judgments", progress):
-        if record.photo_id not in photo_ids:
-            foreign[record.photo_id] += 1
+        photo_id = own_ids.get(record.photo_id, record.photo_id)
+        if photo_id not in photos.numbers:
+            foreign[photo_id] += 1
             continue
         record = dataclasses.replace(
-            record, tag=normalize(record.tag), assessor=names[record.assessor]
+            record, photo_id=photo_id, tag=normalize(record.tag), assessor=names[record.assessor]
         )
-        key = (
-            photo_ids[record.photo_id],
-            record.tag,
-            None if record.adjudication else record.assessor,
-        )
+        voter = None if record.adjudication else record.assessor
+        key = (photos.numbers[photo_id], record.tag, voter)
         if (first := matched.setdefault(key, record)).grade != record.grade:
             raise InputError(
                 f"{quoted(record.assessor or '')} grades {quoted(record.tag)} on photo "
@@ -164,6 +163,10 @@ def _describe(
         [name, *(f"{mix[name, grade]:,}" for grade in Grade)]
         for name in sorted({name for name, _ in mix})
     ]
+    if dry_run:
+        first = islice(records.values(), 2 * PREVIEW_PHOTOS)
+        summary.preview = [["Photo", "Tag", "Grade", "Assessor"]]
+        summary.preview += [[r.photo_id, r.tag, r.grade.label, r.assessor or ""] for r in first]
     if unpooled:
         summary.notes.append(
             f"Outside the pool: {counted(unpooled, 'grade')}. "

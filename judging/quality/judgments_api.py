@@ -58,7 +58,7 @@ class GradeFilter(Paging):
 
 
 class JudgmentImport(JobOptions):
-    declaration = IMPORT_JUDGMENTS.options
+    operation = IMPORT_JUDGMENTS
     files = s.FileField(
         allow_empty_file=True, help_text="One file: qrels, or a table with photo_id, tag and grade."
     )
@@ -106,7 +106,7 @@ class Judgments(APIView):
         )
         return paged(call, narrowed(call, judgments.order_by("pk"), **COLUMNS))
 
-    @job_route(IMPORT_JUDGMENTS, SUBJECT, JudgmentImport)
+    @job_route(SUBJECT, JudgmentImport)
     def post(self, call: StudyCall) -> Any:
         """Add grades that were made elsewhere."""
         return start(call, IMPORT_JUDGMENTS)

@@ -1,35 +1,23 @@
 """Importing judgments from a file."""
 
-from dataclasses import dataclass
-
 from judging.jobs.operations import Operation, Work
 from judging.jobs.summary import Summary
 from judging.models import Role
-from judging.people.names import MAX_NAME
-from judging.quality.importing import DEFAULT_ASSESSOR, import_judgments
+from judging.quality.importing import import_judgments
+from judging.quality.options import ImportOptions
 from scoring.read.judgments import read_judgments
-from scoring.support.options import Options, option
-
-
-@dataclass(frozen=True, kw_only=True)
-class ImportOptions(Options):
-    assessor: str | None = option(
-        None,
-        "Who gave all these grades. "
-        f"By default the file’s assessor column, or else “{DEFAULT_ASSESSOR}”.",
-        label="Assessor’s name",
-        metavar="NAME",
-        longest=MAX_NAME,
-    )
-    replace: bool = option(False, "Correct an earlier import that named no assessor.")
+from scoring.read.options import JUDGMENT_ROLES
 
 
 def _import(work: Work[ImportOptions]) -> Summary:
     [path] = work.files
+    name, min_grade = work.name_of(path), work.options.min_grade
+    judgments = read_judgments(path, name=name, hints=work.hints, min_grade=min_grade)
+    judgments.warnings += work.hints.unused()
     return import_judgments(
         study=work.study,
-        judgments=read_judgments(path, name=work.name_of(path)),
-        source=work.name_of(path),
+        judgments=judgments,
+        source=name,
         assessor=work.options.assessor,
         replace=work.options.replace,
         dry_run=work.dry_run,
@@ -45,4 +33,6 @@ IMPORT_JUDGMENTS = Operation(
     run=_import,
     page="judgments",
     confirm="Import these grades",
+    hint_files=("vocabulary", "ids", "photos"),
+    column_roles=JUDGMENT_ROLES,
 )

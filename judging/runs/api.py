@@ -16,7 +16,7 @@ from judging.jobs.api import (
 )
 from judging.people.access import ADMINS, RESEARCHERS
 from judging.runs.importing import remove_run
-from judging.runs.operations import IDS_HELP, IMPORT_RUNS, POOL
+from judging.runs.operations import IMPORT_RUNS, POOL
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.parsing import Input, text
 from judging.web.api.routes import Output, StudyCall, route
@@ -35,14 +35,12 @@ class Run(Output):
 
 
 class RunImport(JobOptions):
-    declaration = IMPORT_RUNS.options
-    files = uploads("TREC runs, tables, JSON or JSON Lines.")
-    ids = s.FileField(required=False, help_text=IDS_HELP)
+    operation = IMPORT_RUNS
+    files = uploads("Runs in any layout, or zips of them.")
 
-    def validate(self, body: dict[str, Any]) -> dict[str, Any]:
-        if "ids" in body:
-            body.update(files=[*body["files"], body["ids"]], with_ids=True)
-        return body
+
+class Pooling(JobOptions):
+    operation = POOL
 
 
 class System(Input):
@@ -57,7 +55,7 @@ class Runs(APIView):
         """List the runs."""
         return paged(call, call.study.runs.order_by("system"))
 
-    @job_route(IMPORT_RUNS, SUBJECT, RunImport)
+    @job_route(SUBJECT, RunImport)
     def post(self, call: StudyCall) -> Any:
         """Add runs."""
 
@@ -74,7 +72,7 @@ class RemoveRun(APIView):
 class Pool(APIView):
     parser_classes = MAYBE_FILES
 
-    @job_route(POOL, SUBJECT, JobOptions)
+    @job_route(SUBJECT, Pooling)
     def post(self, call: StudyCall) -> Any:
         """Pool the runs’ top tags for judging. With `review`, see the cost first.
 

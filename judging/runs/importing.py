@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from judging.db.bulk import as_json, staged
 from judging.db.transactions import revising
-from judging.jobs.summary import Summary, tracked
+from judging.jobs.summary import PREVIEW_PHOTOS, PREVIEW_TAGS, Summary, tracked
 from judging.models import Ranking, Run, Study
 from judging.people.names import valid_name
-from judging.studies.photo_ids import photo_numbers, require_shared_photo
+from judging.studies.photo_ids import StudyPhotos
 from scoring.errors import InputError, counted, quoted, some
 from scoring.support.progress import Progress, silent
 
@@ -42,13 +42,14 @@ def import_runs(
     The same run again changes nothing; another run of a known system needs `replace`.
     """
     study.refresh_from_db()
-    photo_ids = photo_numbers(study, "runs")
+    photos = StudyPhotos(study, "runs")
     known = {run.system: run for run in study.runs.all()}
     summary = Summary(table=[["System", "Photos", "Status", "First ranking"]], data={"systems": {}})
     changes: list[tuple[NewRun, dict[str, Any]]] = []
     replaced = []
+    preview = [["System", "Photo", "Tags, best first"]]
     for system, run in _by_system(runs).items():
-        shared = _check_photos(run, photo_ids, summary)
+        shared = _match_photos(run, photos, summary)
         status, values = _compared(run, len(shared), known.get(system))
         if status == "replaced":
             replaced.append(system)
@@ -57,11 +58,15 @@ def import_runs(
         example = f"{shared[0]}: {' · '.join(run.rankings[shared[0]][:5])}"
         summary.table.append([system, f"{len(shared):,}", status, example])
         summary.data["systems"][system] = {"photos": len(shared), "status": status}
+        for key in shared[: max(1, PREVIEW_PHOTOS // len(runs))]:
+            preview.append([system, key, " · ".join(run.rankings[key][:PREVIEW_TAGS])])
     summary.headline = f"{counted(len(runs), 'run')} {'found' if dry_run else 'imported'}."
     if replaced and not replace:
         summary.confirmations["replace"] = (
             f"Replace the present run of {some(replaced, 10)}; all judgments stay"
         )
+    if dry_run:
+        summary.preview = preview
     if dry_run or not changes:
         return summary
     summary.require_confirmations()
@@ -71,7 +76,7 @@ def import_runs(
         for run, values in changes:
             rows = (
                 (pk, as_json(list(run.rankings[key])))
-                for key, pk in photo_ids.items()
+                for key, pk in photos.numbers.items()
                 if key in run.rankings
             )
             rows_shown = tracked(rows, "Storing runs", progress, values["photo_count"])
@@ -135,13 +140,12 @@ def rankings_digest(rankings: Mapping[str, Sequence[str]]) -> str:
     return digest.hexdigest()
 
 
-def _check_photos(run: NewRun, photo_ids: dict[str, int], summary: Summary) -> list[str]:
-    """The study's photos that the run ranks. What does not match goes into the summary."""
-    source = run.source or run.system
-    shared = [key for key in photo_ids if key in run.rankings]
-    require_shared_photo(source, run.rankings, photo_ids)
-    summary.notes += [note for note in run.notes if note not in summary.notes]
-    summary.warnings += [warning for warning in run.warnings if warning not in summary.warnings]
+def _match_photos(run: NewRun, photos: StudyPhotos, summary: Summary) -> list[str]:
+    """Give the run the study's ids, and return those that it has. Remarks go into the summary."""
+    source, photo_ids = run.source or run.system, photos.numbers
+    summary.remark(run.notes, run.warnings)
+    if own_ids := photos.spellings(source, run.rankings, summary):
+        run.rankings = {own_ids.get(key, key): tags for key, tags in run.rankings.items()}
     if missing := [key for key in photo_ids if key not in run.rankings]:
         summary.warnings.append(
             f"{quoted(run.system)} lacks {counted(len(missing), 'photo')} ({some(missing)}), "
@@ -152,4 +156,4 @@ def _check_photos(run: NewRun, photo_ids: dict[str, int], summary: Summary) -> l
             f"{source}: left out {counted(len(foreign), 'photo')} that the study does not "
             f"have ({some(foreign)})."
         )
-    return shared
+    return [key for key in photo_ids if key in run.rankings]

@@ -1,62 +1,40 @@
 """Importing runs from files, and pooling them."""
 
-from dataclasses import dataclass
-
-from judging.jobs.operations import Operation, TableOptions, Work
+from judging.jobs.operations import Operation, Work
 from judging.jobs.summary import Summary, tracked
 from judging.models import Role
-from judging.people.names import MAX_NAME
+from judging.models.studies import MAX_DEPTH
 from judging.runs.importing import NewRun, import_runs
+from judging.runs.options import ImportOptions
 from judging.runs.pool import build_pool
 from scoring.errors import InputError
-from scoring.read.hints import Hints
-from scoring.read.options import ReadOptions
+from scoring.read.options import RUN_ROLES
 from scoring.read.runs import read_runs
-from scoring.support.options import Options, option
-
-IDS_HELP = "The photos’ ids, for runs that are one line of tags per photo."
-
-
-@dataclass(frozen=True, kw_only=True)
-class ImportOptions(TableOptions):
-    system: str | None = option(
-        None,
-        "The system’s name, for one file. Otherwise the file gives it.",
-        metavar="NAME",
-        longest=MAX_NAME,
-    )
-    replace: bool = option(False, "Replace other runs of the same systems. All judgments stay.")
-    #: The last file is no run, but holds the ids.
-    with_ids: bool = False
+from scoring.support.options import Options
 
 
 def _import(work: Work[ImportOptions]) -> Summary:
-    options, files = work.options, list(work.files)
-    ids = files.pop() if options.with_ids else None
-    if options.system and len(files) > 1:
+    system = work.options.system or None
+    if system and len(work.files) > 1:
         raise InputError(
             "One system’s name was given for several files. "
             "Import them one at a time, or give no name."
         )
     runs = []
-    for path in tracked(files, "Reading runs", work.progress):
+    for path in tracked(work.files, "Reading runs", work.progress):
         name = work.name_of(path)
-        found = read_runs(
-            path,
-            name=name,
-            system=options.system or None,
-            hints=Hints(ReadOptions(tag_separator=options.tag_separator), ids=ids),
-        )
-        runs += [
-            NewRun(run.name, run, name, notes=run.notes, warnings=run.warnings) for run in found
-        ]
-    return import_runs(
+        for run in read_runs(path, name=name, system=system, hints=work.hints, depth=MAX_DEPTH):
+            runs.append(NewRun(run.name, run, name, notes=run.notes, warnings=run.warnings))
+    unused = work.hints.unused()
+    summary = import_runs(
         study=work.study,
         runs=runs,
-        replace=options.replace,
+        replace=work.options.replace,
         dry_run=work.dry_run,
         progress=work.progress,
     )
+    summary.warnings += unused
+    return summary
 
 
 def _pool(work: Work[Options]) -> Summary:
@@ -71,6 +49,8 @@ IMPORT_RUNS = Operation(
     run=_import,
     page="runs",
     confirm="Import these runs",
+    hint_files=("vocabulary", "ids", "photos"),
+    column_roles=RUN_ROLES,
 )
 POOL = Operation(
     name="pool",

@@ -13,19 +13,19 @@ SUBJECT = "Baselines"
 
 
 class Recommending(JobOptions):
-    declaration = RECOMMEND.options
+    operation = RECOMMEND
     files = uploads(CORPUS_HELP, required=False)
 
 
 class Tuning(JobOptions):
-    declaration = TUNE.options
+    operation = TUNE
     files = uploads(CORPUS_HELP, required=False)
 
 
 class Recommend(APIView):
     parser_classes = MAYBE_FILES
 
-    @job_route(RECOMMEND, SUBJECT, Recommending)
+    @job_route(SUBJECT, Recommending)
     def post(self, call: StudyCall) -> Any:
         """Store one baseline run per strategy, from tag co-occurrence."""
         return start(call, RECOMMEND)
@@ -34,7 +34,7 @@ class Recommend(APIView):
 class Tune(APIView):
     parser_classes = MAYBE_FILES
 
-    @job_route(TUNE, SUBJECT, Tuning)
+    @job_route(SUBJECT, Tuning)
     def post(self, call: StudyCall) -> Any:
         """Find each strategy’s best parameters on the train split.
 

@@ -5,6 +5,7 @@ from judging.models import Role
 from judging.systems.options import RecommendOptions, TuneOptions
 from judging.systems.recommending import recommend_runs
 from judging.systems.tuning import tune_runs
+from scoring.read.options import PHOTO_ROLES
 
 RECOMMEND = Operation(
     name="recommend",
@@ -14,6 +15,8 @@ RECOMMEND = Operation(
     run=recommend_runs,
     page="recommend",
     confirm="Store these runs",
+    hint_files=("vocabulary",),
+    column_roles=PHOTO_ROLES,
 )
 TUNE = Operation(
     name="tune",
@@ -23,4 +26,6 @@ TUNE = Operation(
     run=tune_runs,
     page="tune",
     confirm="Store the tuned runs",
+    hint_files=("vocabulary",),
+    column_roles=PHOTO_ROLES,
 )

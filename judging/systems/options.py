@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from judging.jobs.operations import TableOptions
 from judging.people.names import MAX_NAME, valid_name
 from scoring.core.measures import measure_names, parse_measures
+from scoring.read.options import ReadOptions
 from scoring.support.options import option
 from scoring.systems.sampling import check_share
 from scoring.systems.strategies import (
@@ -73,7 +73,7 @@ def _values(key: str) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class BaselineOptions(TableOptions):
+class BaselineOptions(ReadOptions):
     strategies: Sequence[str] = _strategies(list(DEFAULTS))
     once_per_owner: bool = option(
         False,

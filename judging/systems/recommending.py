@@ -12,8 +12,6 @@ from judging.systems.options import RecommendOptions
 from scoring.baselines import recommend
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import counted
-from scoring.read.hints import Hints
-from scoring.read.options import ReadOptions
 from scoring.read.photos import iter_photos
 from scoring.systems.recommending import Recommendations
 from scoring.systems.strategies import Strategy, with_parameters
@@ -24,6 +22,7 @@ def recommend_runs(work: Work[RecommendOptions]) -> Summary:
     strategies = with_parameters(work.options.strategies, work.options.parameters)
     reading: Reading[PhotoRecord] = Reading()
     result = recommend(own_tags(work.study), strategies, **corpus_arguments(work, reading))
+    reading.warnings += work.hints.unused()
     summary = store_runs(work, result)
     summary.headline = f"{counted(len(strategies), 'run')} {'made' if work.dry_run else 'stored'}."
     summary.notes[:0] = [*reading.notes, *result.notes]
@@ -54,8 +53,7 @@ def corpus_arguments(work: Work[Any], reading: Reading[PhotoRecord]) -> dict[str
     }
     if work.files:
         path = work.folder if work.folder and len(work.files) > 1 else work.files[0]
-        hints = Hints(ReadOptions(tag_separator=work.options.tag_separator))
-        corpus = iter_photos(path, root=work.folder, hints=hints, into=reading)
+        corpus = iter_photos(path, root=work.folder, hints=work.hints, into=reading)
         arguments.update(corpus=corpus, corpus_name=_corpus_name(work.files))
     return arguments
 

@@ -44,6 +44,7 @@ def tune_runs(work: Work[TuneOptions]) -> Summary:
         seed=options.seed,
         **corpus_arguments(work, reading),
     )
+    reading.warnings += work.hints.unused()
     summary = store_runs(work, tuning.recommendations) if options.store else Summary()
     simulated = any(photo.has_simulated_votes() for photo in graded.values())
     against = f"simulated {tuning.against}" if simulated else tuning.against

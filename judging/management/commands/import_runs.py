@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from judging.management.base import OperationCommand
-from judging.runs.operations import IDS_HELP, IMPORT_RUNS
+from judging.runs.operations import IMPORT_RUNS
 from scoring.support.console import expand_wildcards
 
 
@@ -16,11 +16,6 @@ class Command(OperationCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
-        parser.add_argument("--ids", metavar="FILE", type=Path, help=IDS_HELP)
 
     def files(self, flags: dict[str, Any]) -> list[Path]:
-        runs = expand_wildcards(flags["files"])
-        return [*runs, flags["ids"]] if flags["ids"] else runs
-
-    def handle(self, **flags: Any) -> None:
-        super().handle(**flags, with_ids=bool(flags["ids"]))
+        return expand_wildcards(flags["files"])

@@ -12,7 +12,6 @@ from judging.photos.sampling import draw, sample_summary
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
 from scoring.read.hints import Hints
-from scoring.read.options import ReadOptions
 from scoring.read.photos import read_photos, write_photos
 from scoring.support.console import expand_wildcards
 from scoring.support.output import write_files
@@ -54,9 +53,10 @@ class Command(OperationCommand):
             return
         options, paths = SampleOptions.of_flags(flags), self.files(flags)
         _check_without_study(flags, paths)
+        hints = Hints(options, vocabulary=flags["vocabulary"])
         with self.progress() as progress:
-            hints = Hints(ReadOptions(tag_separator=options.tag_separator))
             photos = read_photos(paths, hints=hints, progress=progress)
+        photos.warnings += hints.unused()
         summary = _to_file(photos, options, None if flags["dry_run"] else flags["output"])
         self.show(summary, flags["format"])
 

@@ -9,35 +9,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from judging.jobs.worker import run_ready_jobs
-from judging.models import Assignment, Job, Judgment
+from judging.models import Assignment, Judgment
 from judging.runs.pool import build_pool
 from tests.cast import add_runs, join, judge_all, picture, signed_in
-
-
-@pytest.fixture
-def upload(transactional_db, admin):
-    """Post files to a page, let the worker run, and return the job."""
-
-    def post(page, files, field="files", member=admin, **fields):
-        files = [SimpleUploadedFile(name, data) for name, data in files.items()]
-        answer = signed_in(member).post(reverse(page, args=["shore"]), {field: files, **fields})
-        assert answer.status_code == 302, answer.text
-        run_ready_jobs()
-        return Job.objects.latest("pk")
-
-    return post
-
-
-def answer(job, member, **fields):
-    page = signed_in(member).post(job.get_absolute_url(), fields, follow=True)
-    run_ready_jobs()
-    job.refresh_from_db()
-    return page
-
-
-def waiting_uploads(settings):
-    return list(settings.MEDIA_ROOT.glob("uploads/*"))
+from tests.judging.jobs.visitor import answer, waiting_uploads
 
 
 def test_a_zip_is_reviewed_then_stored_once_its_broken_images_are_accepted(
@@ -72,13 +47,14 @@ def test_an_uploaded_table_cannot_name_a_file_on_the_server(upload, study, tmp_p
     assert "line 2" in job.error
 
 
-def test_a_bad_run_fails_with_its_file_and_line(upload, study, settings):
+def test_a_bad_run_fails_with_its_file_and_line(upload, study, admin, settings):
     job = upload(
         "runs",
         {"vote.csv": b"photo_id,rank,tag\np1,1,sea\np1,1st,sun\n", "ok.json": b'{"p1": ["a"]}'},
     )
     assert (job.state, study.runs.count()) == ("failed", 2)
     assert job.error.startswith("vote.csv, line 3")
+    answer(job, admin, discard="")
     assert waiting_uploads(settings) == []
 
 

@@ -1,0 +1,18 @@
+"""The options of importing runs."""
+
+from dataclasses import dataclass
+
+from judging.people.names import MAX_NAME
+from scoring.read.options import ReadOptions
+from scoring.support.options import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportOptions(ReadOptions):
+    system: str | None = option(
+        None,
+        "The system’s name, for one file. Otherwise the file gives it.",
+        metavar="NAME",
+        longest=MAX_NAME,
+    )
+    replace: bool = option(False, "Replace other runs of the same systems. All judgments stay.")
