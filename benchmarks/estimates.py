@@ -125,7 +125,11 @@ class Replay:
         self.setting, self.data = setting, _study(pool, setting, drawn, topics, empty, places)
 
         pairs = self.data.pairs
-        tags = zip(pairs.photos.tolist(), pairs.texts(np.arange(len(pairs))), strict=True)
+        tags = zip(
+            pairs.photos(np.arange(len(pairs))).tolist(),
+            pairs.texts(np.arange(len(pairs))),
+            strict=True,
+        )
         good = np.array([tag in pool.good[drawn[photo]] for photo, tag in tags])
         errs = 0.05 if setting.overlap else 0
         self.votes = [good ^ (random.random(len(good)) < errs) for _ in range(self.data.overlap)]
@@ -145,7 +149,7 @@ class Replay:
         good = np.array(self.votes)[assessors, pairs]
         grades = np.where(good, GRADES.index(Grade.GOOD), GRADES.index(Grade.NOT_GOOD))
         no = np.zeros(len(pairs), bool)
-        photos = self.data.pairs.photos[pairs]
+        photos = self.data.pairs.photos(pairs)
         stored = Grades(photos, pairs, assessors, grades, no, no | self.setting.imported, ~no)
         people = [Assessor(f"simulated-{number}") for number in range(len(judged))]
         return replace(self.data, grades=stored, assessors=people)
