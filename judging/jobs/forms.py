@@ -17,6 +17,8 @@ SEPARATORS = {
     ";": "Semicolon",
     "|": "Vertical bar",
     " ": "White space",
+    "tab": "Tab",
+    "list": 'A list, such as ["sea", "sun"]',
 }
 
 

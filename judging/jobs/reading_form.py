@@ -12,6 +12,7 @@ from scoring.read.layouts.table import LAYOUTS
 from scoring.read.options import ReadOptions
 
 FIND_OUT = SEPARATORS[""]
+ROLE_LABELS = {"tag": "One tag", "tags": "Several tags"}
 
 
 class ReadingForm(OptionsForm[ReadOptions]):
@@ -26,7 +27,11 @@ class ReadingForm(OptionsForm[ReadOptions]):
         self.readings = job.summary["readings"]
         self.fields["layout"] = forms.ChoiceField(choices=self._layouts(), required=False)
         self.fields.update({k: hint_field(k) for k in operation.hint_files if k != "photos"})
-        self.order_fields(["layout"])
+        self.fields["tag_separator"].help_text = ""
+        # The readers' messages name flags.
+        for name, field in self.fields.items():
+            flag = "photos" if name == "ids" else name.replace("_", "-")
+            field.label = f"{field.label or name.capitalize()} (--{flag})"
         columns = [column for reading in self.readings for column in reading["columns"]]
         self.roles = operation.column_roles if columns else ()
         for role in self.roles:
@@ -58,5 +63,5 @@ def _column_field(role: str, columns: list[tuple[str, str | None]]) -> forms.Cho
     found = [name for name, understood in columns if understood == role]
     choices = {"": f"As found: {found[0] if found else 'none'}"}
     choices.update((name, name) for name, _ in columns if name)
-    label = role.replace("_", " ").capitalize()
+    label = ROLE_LABELS.get(role) or role.replace("_", " ").capitalize()
     return forms.ChoiceField(label=label, choices=list(choices.items()), required=False)

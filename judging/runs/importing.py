@@ -66,7 +66,7 @@ def import_runs(
             f"Replace the present run of {some(replaced, 10)}; all judgments stay"
         )
     if dry_run:
-        summary.preview = preview
+        summary.preview = preview if len(runs) > 1 else [row[1:] for row in preview]
     if dry_run or not changes:
         return summary
     summary.require_confirmations()

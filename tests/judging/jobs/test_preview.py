@@ -29,7 +29,7 @@ def matrix():
 def test_it_names_the_layout_and_shows_the_first_photos(upload, admin):
     job = upload("runs", {"mine.csv": b"photo_id,tag,score\np1,<b>,1\np1,sea,2\np2,car,1\n"})
     page = signed_in(admin).get(job.get_absolute_url()).text
-    assert job.summary["preview"][1:] == [["mine", "p1", "sea · <b>"], ["mine", "p2", "car"]]
+    assert job.summary["preview"][1:] == [["p1", "sea · <b>"], ["p2", "car"]]
     assert "sea · &lt;b&gt;" in page
     assert "<strong>long</strong>" in page
 
@@ -38,7 +38,7 @@ def test_another_column_is_read_from_the_same_upload(upload, study, admin, setti
     job = upload("runs", {"mine.csv": TWO_GUESSES})
     first_reading = str(job.task_id)
     answer(job, admin, read_again="", column_tags="second_try")
-    assert job.summary["preview"][1] == ["mine", "p1", "fog"]
+    assert job.summary["preview"][1] == ["p1", "fog"]
 
     assert "Check them again" in answer(job, admin, seen=first_reading).text
     assert job.state == "review"
