@@ -14,11 +14,15 @@ _PUBLICATION = (
 _PART = ("a part of a Tagpool publication", "Import the whole with `tagpool import_study`")
 _BACKUP = ("a Tagpool backup", "Restore it with `tagpool restore`")
 _RESULTS = "Give the runs, qrels or judgments that it was made from"
+_REPORT = ("a Tagpool report", _RESULTS)
 _MEASURE = r"(?:MRR|MAP|bpref|(?:MRR|S|P|F1|nDCG|Judged|precision|recall|accuracy)@[0-9]+)\b"
 _BY_START = {
     r'\{\s*"tagpool_publication"|\{"photo_id".*"queue_position":.*"rankings":': _PART,
     r'\{\s*"tagpool_backup"': _BACKUP,
-    r'\{\s*"photos": *[0-9]+,\s*"depth":': ("a Tagpool report", _RESULTS),
+    r'\{\s*(?:"photos": *[0-9]+,\s*"depth"|"verdict":\s*\{\s*"measure"):': _REPORT,
+    r"% Needs \\usepackage|We (?:evaluated|scored|set out to evaluate) [0-9]+ system": _REPORT,
+    r"(?:[\w-]+: .*)?[0-9,]+ photos?\b.*, (?:depth [0-9]|rankings not cut)": _REPORT,
+    r"<!doctype html>": ("a web page, such as a Tagpool report", _RESULTS),
     r"(?=.*\bphotos\b).*\bdepth\W+provisional\b": ("a table of a Tagpool report", _RESULTS),
     rf"(?i:\W*system\W+photo(?:_id)?\b).*?\W{_MEASURE}": ("a table of scores by photo", _RESULTS),
 }
@@ -29,7 +33,9 @@ _BY_NAMES = {
 
 
 def refuse_own_file(source: Source) -> None:
-    if source.head.startswith("{") or re.match(r".*(provisional|[Pp]hoto)", source.head):
+    if source.head.startswith(("{", "<", "%")) or re.match(
+        r".*(provisional|[Pp]hoto)", source.head
+    ):
         for pattern, (kind, remedy) in _BY_START.items():
             if re.match(pattern, source.head[:4000]):
                 raise source.error(f"this is {kind}, which cannot be read here. {remedy}.")
