@@ -81,9 +81,7 @@ class Gold(_ByPhoto[frozenset[str]]):
         if labels.min(initial=0) > -128 and labels.max(initial=0) < 128:
             gold.labels = labels.astype(np.int8)
         else:
-            gold.labels = (
-                labels.astype(np.float64).clip(-_LABEL_LIMIT, _LABEL_LIMIT).astype(np.int32)
-            )
+            gold.labels = labels.astype(float).clip(-_LABEL_LIMIT, _LABEL_LIMIT).astype(np.int32)
         return gold
 
     @property

@@ -174,3 +174,16 @@ def test_a_studys_exports_give_its_report(score, tmp_path, seed, graded):
         )
         # It differs from P@5 only through the placeholders for repeats and empty rankings.
         assert scored["precision"][system] == pytest.approx(report.precision[system], abs=1e-12)
+
+
+def test_one_split_of_the_gold_is_scored_with_its_own_labels(score, tmp_path):
+    rows = ["t1,sea,1,train", "t1,sun,0,train", "e1,sea,0,test", "e1,sun,2,test", "e2,sky,1,test"]
+    (tmp_path / "split.csv").write_text("\n".join(["photo_id,tag,label,split", *rows]))
+    (tmp_path / "c.json").write_text('{"t1": ["sea"], "e1": ["sea", "sun"], "e2": ["sky"]}')
+    flags = ["-m", "MRR, bpref", "--format", "json", "--split"]
+    report = json.loads(score("split.csv", "c.json", *flags, "test").out)
+    assert (report["photos"], report["split"], report["warnings"]) == (2, "test", [])
+    assert report["systems"] == {"c": {"MRR": 0.75, "bpref": 0.5}}
+    assert "2 photos (the test split)" in report["methods"]
+    assert 'splits are "test", "train"' in score("split.csv", "c.json", *flags, "dev", status=1).err
+    assert "no splits" in score("gold.qrels", "a.json", *flags, "test", status=1).err
