@@ -4,7 +4,8 @@ The old code is taken from git. Its commands build a simulated study of 57,383 j
 100 more that are not: 50 topics, four runs of 10 tags, a vote on every pooled tag and a second one
 on every tenth photo. Each side then gets a copy of that SQLite database, and a `serve` of its own.
 
-Pages are timed over HTTP, by the wall clock. The report is opened once, an assessor saves a grade,
+Targets are judged by processor time, which other work on the machine disturbs less than the clock.
+Pages are fetched over HTTP. The report is opened once, an assessor saves a grade,
 and it is opened again ("after a grade") and once more ("again"). The photo browser and the Export
 tab follow. Memory is the server's peak resident size by then, which needs Linux.
 
@@ -32,7 +33,9 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
@@ -103,7 +106,9 @@ def built_study(folder, code, judged):
     if not (folder / "built").exists():
         shutil.rmtree(folder, ignore_errors=True)
         server = installation(folder, code)
-        write_inputs(folder, judged)
+        # Apart, since a command's peak memory starts from that of the process which starts it.
+        with ProcessPoolExecutor(1) as helper:
+            helper.submit(write_inputs, folder, judged).result()
         server.run("create_study", STUDY)
         server.run("import_photos", STUDY, folder / "photos.csv")
         server.run("import_runs", STUDY, *sorted(folder.glob("?.json")))
@@ -113,8 +118,15 @@ def built_study(folder, code, judged):
     return folder / "data"
 
 
+class Cost(NamedTuple):
+    """In seconds."""
+
+    processor: float
+    clock: float
+
+
 def timed_command(server, *arguments):
-    """Seconds and peak megabytes."""
+    """Its cost and peak megabytes."""
     start = time.perf_counter()
     line = [sys.executable, server.manage, *map(str, arguments)]
     quiet = subprocess.DEVNULL
@@ -122,26 +134,34 @@ def timed_command(server, *arguments):
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"tagpool {arguments[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    cost = Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start)
+    return cost, usage.ru_maxrss / 1024
 
 
-def peak_megabytes(pid):
-    """Of the process or, where that is more, of one that it started."""
-    status = Path(f"/proc/{pid}/status").read_text()
-    own = int(status.partition("VmHWM:")[2].split()[0]) / 1024
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [child for each in lists for child in each.read_text().split()]
-    return max([own, *map(peak_megabytes, children)])
+def threads(pid):
+    """The folders in /proc of a process's threads, and of those of all that it started."""
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        yield thread
+        for child in (thread / "children").read_text().split():
+            yield from threads(child)
 
 
-def timed_page(visitor, path):
+def peak_megabytes(server):
+    statuses = [(each / "status").read_text() for each in threads(server.process.pid)]
+    return max(int(status.partition("VmHWM:")[2].split()[0]) for status in statuses) / 1024
+
+
+def processor_seconds(server):
+    times = [(each / "schedstat").read_text().split()[0] for each in threads(server.process.pid)]
+    return sum(map(int, times)) / 1e9
+
+
+def open_page(visitor, path):
     # The server closes a connection that has been idle.
     visitor.connection.close()
     visitor.connection.timeout = 600
-    start = time.perf_counter()
     status, content = visitor.request("GET", path)
     assert status == 200, f"{path} answered {status}: {content[:300]!r}"
-    return time.perf_counter() - start
 
 
 class Grader(Assessor):
@@ -170,7 +190,7 @@ def saves_while_reading(reader, grader):
 
     def read():
         while not done.is_set():
-            timed_page(reader, REPORT)
+            open_page(reader, REPORT)
 
     alone, done = saves(), threading.Event()
     reading = threading.Thread(target=read)
@@ -192,12 +212,17 @@ def commands(folder):
 
 
 def measure(folder, code, data, repeats):
-    """Seconds and peak megabytes by what was timed, and the seconds of saves."""
-    seconds, megabytes = defaultdict(list), {}
+    """Costs and peak megabytes by what was timed, and the seconds of saves."""
+    costs, megabytes = defaultdict(list), {}
 
     def run(name, arguments):
         taken, megabytes[name] = timed_command(server, *arguments)
-        seconds[name].append(taken)
+        costs[name].append(taken)
+
+    def visit(name, path):
+        used, start = processor_seconds(server), time.perf_counter()
+        open_page(reader, path)
+        costs[name].append(Cost(processor_seconds(server) - used, time.perf_counter() - start))
 
     def forget():
         for file in (folder / "data" / "tmp").glob("*.arrays"):
@@ -211,26 +236,31 @@ def measure(folder, code, data, repeats):
             forget()
             run(f"{name}, first", arguments)
 
+        forget()
         server.start()
         reader, grader = Visitor(reading), Grader(grading)
-        seconds["report, first visit"].append(timed_page(reader, REPORT))
+        visit("report, first visit", REPORT)
         for _ in range(repeats):
             grader.change()
-            seconds["report after a grade"].append(timed_page(reader, REPORT))
-            seconds["report again"].append(timed_page(reader, REPORT))
-            seconds["photo browser"].append(timed_page(reader, f"{REPORT}photos/?a=d&b=a"))
-            seconds["Export tab"].append(timed_page(reader, f"/studies/{STUDY}/export/"))
-        megabytes["report after a grade"] = peak_megabytes(server.process.pid)
+            visit("report after a grade", REPORT)
+            visit("report again", REPORT)
+            visit("photo browser", f"{REPORT}photos/?a=d&b=a")
+            visit("Export tab", f"/studies/{STUDY}/export/")
+        megabytes["report after a grade"] = peak_megabytes(server)
         for name, arguments in [*commands(folder / "later").items()] * repeats:
             if code == ROOT:
                 grader.change()
                 run(name, arguments)
             else:
-                seconds[name] = seconds[f"{name}, first"]
+                costs[name] = costs[f"{name}, first"]
                 megabytes[name] = megabytes[f"{name}, first"]
         saves = saves_while_reading(reader, grader)
         server.stop()
-    return {name: statistics.median(each) for name, each in seconds.items()}, megabytes, saves
+    medians = {
+        name: Cost._make(map(statistics.median, zip(*each, strict=True)))
+        for name, each in costs.items()
+    }
+    return medians, megabytes, saves
 
 
 def require_same_results(old, new):
@@ -252,9 +282,11 @@ def verdict(target, met):
 def show(old, new, tenth):
     (before, held_before, _), (after, held, _) = old, new
     for name, target in TARGETS.items():
-        ratio, growth = before[name] / after[name], after[name] / tenth[0][name]
+        was, now = before[name], after[name]
+        ratio, growth = was.processor / now.processor, now.processor / tenth[0][name].processor
         aim = f", {verdict(f'{target}x', ratio >= target)}" if target else ""
-        print(f"{name}: {before[name]:.2f} s, now {after[name]:.3f} s; {ratio:.1f}x as fast{aim}")
+        print(f"{name}: {was.processor:.2f} s, now {now.processor:.3f} s; {ratio:.1f}x{aim}")
+        print(f"  by the clock: {was.clock:.2f} s, now {now.clock:.3f} s")
         print(f"  {growth:.1f}x the time of a tenth of the photos, {verdict('12x', growth <= 12)}")
         if name in held:
             aim = ""
