@@ -21,6 +21,7 @@ Last, an assessor saves grades while the report is opened over and over.
 import argparse
 import filecmp
 import io
+import itertools
 import json
 import os
 import random
@@ -79,10 +80,12 @@ def old_code(folder):
 def write_inputs(folder, judged):
     rng, vocabulary = random.Random(0), [f"tag{number}" for number in range(997)]
     scales = {True: GRADES[:2] * 8 + GRADES, False: ["not_good"] * 16 + GRADES}
+    # Every grade has a time of its own, in milliseconds since 1970.
+    clock = itertools.count(1_700_000_000_000, 1537)
     runs = {name: {} for name in "abcd"}
     with (folder / "photos.csv").open("w") as photos, (folder / "grades.csv").open("w") as grades:
         photos.write("photo_id,image,tags,topic\n")
-        grades.write("photo_id,tag,grade,assessor,simulated\n")
+        grades.write("photo_id,tag,grade,assessor,simulated,judged_at,milliseconds\n")
         for number in range(judged + UNJUDGED):
             key, candidates = f"image_{number}", rng.sample(vocabulary, 25)
             good, own = candidates[:5], " ".join(candidates[: 1 + number % 8])
@@ -93,7 +96,8 @@ def write_inputs(folder, judged):
             pool = sorted({tag for run in runs.values() for tag in run[key]})
             people = rng.sample(range(6), 1 if number % 10 else 2) if number < judged else []
             grades.writelines(
-                f"{key},{tag},{rng.choice(scales[tag in good])},simulated-{person},true\n"
+                f"{key},{tag},{rng.choice(scales[tag in good])},simulated-{person},true,"
+                f"{next(clock)},{rng.randrange(500, 9000)}\n"
                 for person in people
                 for tag in pool
             )

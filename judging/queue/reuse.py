@@ -27,7 +27,7 @@ from scoring.errors import InputError
 #: What a process keeps: so many studies, with so many results for each. The study used last is kept
 #: at any size, and the others while all together have no more than so many tags and grades.
 MAX_STUDIES = 8
-MAX_RESULTS = 8
+MAX_RESULTS = 12
 MAX_SIZE = 5_000_000
 #: Reading so many photos from the database takes long enough to save other processes the work.
 WORTH_SHELVING = 2000

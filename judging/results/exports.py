@@ -6,7 +6,7 @@ Pages, admin actions, commands and the API all call here, and so give the same b
 import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from judging.db.transactions import reading
 from judging.models import Role, Study
@@ -67,16 +67,15 @@ def export_offers(study: Study, options: ExportOptions) -> dict[str, Export | In
     """For each kind: what it would hold, without its files, or why there is none."""
 
     def offers(data: StudyData) -> dict[str, Export | InputError]:
-        exporter = Exporter(data, **options.scope, unjudged=options.unjudged)
+        with_rule = cache(partial(Exporter, data, **options.scope))
+        exporter = with_rule(unjudged=options.unjudged)
         makers: dict[str, Callable[[], Export]] = {
             "qrels": exporter.qrels,
             "runs": exporter.runs,
             "judgments": partial(exporter.judgments, ()),
             "pool": exporter.pool,
             # A publication is built around these qrels.
-            "publication": Exporter(
-                data, **options.scope, unjudged=options.unjudged or "skip"
-            ).qrels,
+            "publication": with_rule(unjudged=options.unjudged or "skip").qrels,
         }
         return {kind: _offer(make) for kind, make in makers.items()}
 

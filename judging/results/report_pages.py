@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from judging.models import Member, Role, Study
 from judging.people.access import member_for
+from judging.queue.reuse import reused
 from judging.results.downloads import send
 from judging.results.forms import ChoiceForm, ReportForm, is_on
 from judging.results.report_files import ReportFile, figure_download, report_download
@@ -60,7 +61,8 @@ def report(request: HttpRequest, slug: str, part: str = "summary") -> HttpRespon
     form, context = ChoiceForm(member.study, request.GET), {}
     if form.is_valid() and form.systems:
         with refusal_shown(form):
-            context = _shown(member.study, form, part)
+            key = (part, form.query(), repr(form.options()))
+            context = reused(member.study, key, lambda _: _shown(member.study, form, part))
     return report_page(request, member, form, part, **context)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from scoring.core.measures import FLICKR, Measure, measure_forms, parse_measures
-from scoring.core.selection import select
+from scoring.core.selection import Selection, select
 from scoring.core.study import StudyData
 from scoring.errors import InputError, quoted
 from scoring.report.cautions import study_warnings
@@ -46,11 +46,16 @@ def study_report(
     hits = label_hits(selection, photos, present_labels(selection), chosen)
     report = compare_runs(hits, chosen, options=options, curve_depth=data.depth)
     report.depth, report.provisional = data.depth, selection.provisional
-    worst, best = worst_and_best(selection, chosen)
-    report.set_bounds(mean_bounds(photo_bounds(worst, best, chosen)))
-    if report.provisional:
-        add_estimates(report, selection, worst, best, chosen)
+    _look_ahead(report, selection, chosen)
     report.study = study = StudyDetails(selection, unjudged, chosen, per_photo(hits, chosen))
     report.warnings = study_warnings(report, study, selection, photos)
     report.methods = study_method(report, study, selection)
     return report
+
+
+def _look_ahead(report: Report, selection: Selection, measures: Sequence[Measure]) -> None:
+    """Add what the grades to come can make of the scores, and what they are likely to."""
+    worst, best = worst_and_best(selection, measures)
+    report.set_bounds(mean_bounds(photo_bounds(worst, best, measures)))
+    if report.provisional:
+        add_estimates(report, selection, worst, best, measures)
