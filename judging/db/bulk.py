@@ -59,10 +59,10 @@ def select_columns(columns: Sequence[str], source: str, parameters: Sequence[Any
 
 
 def stream(sql: str, parameters: Sequence[Any]) -> Iterator[list[tuple[Any, ...]]]:
-    """The rows of a query, some hundreds at a time."""
+    """The rows of a query, a hundred at a time."""
     with connection.chunked_cursor() as cursor:
         cursor.execute(sql, parameters)
-        while rows := cursor.fetchmany(250):
+        while rows := cursor.fetchmany(100):
             yield rows
 
 

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from functools import cache, lru_cache
+from datetime import datetime
+from functools import cache
 from itertools import chain, repeat
 from typing import Any
 
@@ -13,9 +13,9 @@ import numpy as np
 from judging.db.bulk import MAX_PARAMETERS, batches, marks, select_columns, stream
 from judging.models import Adjudication, Judgment, Run, Study
 from scoring.core.assembly import Assembly, PhotoColumns
+from scoring.core.judgment_rows import JudgmentRow, Verdict
 from scoring.core.patterns import narrowed
 from scoring.core.pooling import cut_ranking
-from scoring.core.records import JudgmentRecord
 from scoring.core.study import StudyData
 from scoring.core.taglists import Ints
 from scoring.core.tags import normalizer
@@ -164,7 +164,7 @@ def _rankings(
         yield photos, list(map(cut, stored, map(own_tags.__getitem__, photos)))
 
 
-def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
+def judgment_rows(study: Study) -> Iterator[JudgmentRow]:
     """Every stored vote and adjudication, counted or not, read as they are asked for.
 
     They come by photo in the order of import, then by tag and name.
@@ -172,27 +172,20 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
     members = study.members.in_bulk()
 
     @cache
-    def described(adjudication: bool, kind: int) -> tuple[Any, ...]:
-        """It starts with what a tag's grades are sorted by."""
+    def verdict(adjudication: bool, kind: int, late: bool) -> Verdict:
         pk, grade, imported, simulated = _unpacked(kind)
         who = members[pk]
-        return (
-            adjudication,
-            who.name,
-            GRADES[grade],
-            who.excluded,
-            who.unblinded,
-            simulated,
-            imported,
-        )
+        flags = who.excluded, who.unblinded, simulated, imported, bool(late)
+        return Verdict(adjudication, who.name, GRADES[grade], *flags)
 
     def grades_of(keys: Sequence[int]) -> Iterator[tuple[Any, ...]]:
-        photos, tags, kinds, *rest = _stored(Judgment, keys, "judged_at", "late", "milliseconds")
-        votes = zip(photos, tags, map(described, repeat(False), kinds), *rest, strict=True)
+        photos, tags, kinds, late, *rest = _stored(
+            Judgment, keys, "late", "judged_at", "milliseconds"
+        )
+        votes = zip(photos, tags, map(verdict, repeat(False), kinds, late), *rest, strict=True)
         photos, tags, kinds, times = _stored(Adjudication, keys, "judged_at")
-        kinds = map(described, repeat(True), kinds)
-        rulings = zip(photos, tags, kinds, times, repeat(False), repeat(None), strict=False)
-        return chain(votes, rulings)
+        verdicts = map(verdict, repeat(True), kinds, repeat(False))
+        return chain(votes, zip(photos, tags, verdicts, times, repeat(None), strict=False))
 
     query = f'SELECT id, "key", o.tags, retired FROM {_PHOTOS}'
     for keys, ids, pools, retired in _batches(query, study.pk, first_json=2):
@@ -200,17 +193,13 @@ def judgment_records(study: Study) -> Iterator[JudgmentRecord]:
             pk: (photo_id, {*pool, *earlier})
             for pk, photo_id, pool, earlier in zip(keys, ids, pools, retired, strict=True)
         }
-        for pk, tag, kind, when, late, taken in sorted(grades_of(keys)):
+        for pk, tag, given, time, taken in sorted(grades_of(keys)):
             photo_id, pooled = photos[pk]
-            ruling, name, grade, excluded, unblinded, simulated, imported = kind
-            flags = ruling, excluded, unblinded, simulated, imported, bool(late)
-            yield JudgmentRecord(
-                photo_id, tag, grade, 0, name, *flags, _time(when), taken, tag not in pooled
-            )
+            yield photo_id, tag, given, _iso_time(time), taken, tag not in pooled
 
 
-@lru_cache(maxsize=1000)
-def _time(text: str) -> datetime:
-    """Times are in UTC: with the zone from PostgreSQL, and without it from SQLite."""
-    time = datetime.fromisoformat(text)
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
+def _iso_time(text: str) -> str:
+    """Both databases give UTC. SQLite leaves out the zone, and PostgreSQL the last zeros."""
+    if " " in text:
+        return f"{text.replace(' ', 'T')}+00:00"
+    return datetime.fromisoformat(text).isoformat()

@@ -12,9 +12,10 @@ from judging.db.transactions import reading
 from judging.models import Role, Study
 from judging.publication.packing import published_study
 from judging.queue.reuse import reused, study_data
-from judging.queue.snapshot import judgment_records
+from judging.queue.snapshot import judgment_rows
 from judging.results.downloads import IN_MEMORY, Download, scratch_file, written
 from judging.results.options import ExportOptions
+from scoring.core.judgment_rows import as_record
 from scoring.core.study import StudyData
 from scoring.errors import InputError, quoted
 from scoring.export.files import Export, Exporter, encoded, write_zip
@@ -35,14 +36,14 @@ def build_export(study: Study, kind: str, options: ExportOptions) -> Export:
         raise InputError(f"{quoted(kind)} is not an export. Use one of {', '.join(EXPORTS)}.")
     if kind == "publication":
         with reading():
-            data, records = study_data(study), list(judgment_records(study))
+            data, records = study_data(study), list(map(as_record, judgment_rows(study)))
             published = published_study(study)
         unjudged = options.unjudged or "skip"
         return publication(data, records, published, **options.scope, unjudged=unjudged)
     with reading():
         exporter = Exporter(study_data(study), **options.scope, unjudged=options.unjudged)
         if kind == "judgments":
-            export = exporter.judgments(judgment_records(study))
+            export = exporter.judgments(judgment_rows(study))
             export.files = {name: _set_aside(pieces) for name, pieces in export.files.items()}
             return export
     if kind == "qrels":

@@ -12,7 +12,7 @@ from typing import IO
 import numpy as np
 
 from scoring.core.grades import Outcome
-from scoring.core.records import JudgmentRecord
+from scoring.core.judgment_rows import JudgmentRow
 from scoring.core.selection import choose_runs, select, size
 from scoring.core.study import StudyData, StudyRun
 from scoring.core.taglists import Flags
@@ -169,10 +169,10 @@ class Exporter:
         left_out = self._left_out(self.covered)
         return self._export({"pool.csv": lines()}, summary, left_out, self.covered, size(listed))
 
-    def judgments(self, records: Iterable[JudgmentRecord]) -> Export:
+    def judgments(self, rows: Iterable[JudgmentRow]) -> Export:
         """Every vote and adjudication, counted or not. Named systems narrow it to their tags.
 
-        `records` are all of the study's, photo by photo. They are read only as the file is.
+        `rows` are all of the study's, photo by photo. They are read only as the file is.
         """
         data, pairs, proposed = self.data, self.data.pairs, self.selection.proposed
         kept = self.covered[data.grades.photos]
@@ -183,12 +183,12 @@ class Exporter:
         def tags_of(photo: int) -> set[str]:
             return set(pairs.texts(pairs.of(photo, proposed)))
 
-        def chosen() -> Iterator[JudgmentRecord]:
+        def chosen() -> Iterator[JudgmentRow]:
             photos = {photo_id: photo for photo, photo_id in self._each(self.covered)}
-            for record in records:
-                photo = photos.get(record.photo_id)
-                if photo is not None and (not self.named or record.tag in tags_of(photo)):
-                    yield record
+            for row in rows:
+                photo = photos.get(row[0])
+                if photo is not None and (not self.named or row[1] in tags_of(photo)):
+                    yield row
 
         graded = np.zeros_like(self.covered)
         graded[data.grades.photos[kept]] = True

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
+from scoring.core.judgment_rows import as_row
 from scoring.core.records import JudgmentRecord
 from scoring.core.study import StudyData
 from scoring.errors import counted, printable, some
@@ -73,7 +74,7 @@ def publication(
         **by_split,
         **{f"runs/{name}": lines for name, lines in exporter.runs().files.items()},
         **everything.pool().files,
-        **everything.judgments(grades).files,
+        **everything.judgments(map(as_row, grades)).files,
         "credits.csv": csv_lines(chain([["photo_id", *CREDITS]], credits)),
         "methods.txt": [render(report, "methods")],
         "report.json": [render(report, "json")],

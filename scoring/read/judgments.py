@@ -1,11 +1,9 @@
 """Reading and writing people's grades."""
 
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from functools import cache, lru_cache
-from operator import attrgetter
 
-from scoring.core.grades import Grade
+from scoring.core.judgment_rows import JudgmentRow, Verdict
 from scoring.core.records import JudgmentRecord, Reading
 from scoring.errors import counted, some
 from scoring.read.choosing import choose
@@ -96,21 +94,18 @@ def _from_labels(document: Document) -> Iterator[JudgmentRecord]:
             yield JudgmentRecord(photo, tag, votes.grade_of(label, least), line_of(entry))
 
 
-def write_judgments(records: Iterable[JudgmentRecord]) -> Iterator[str]:
+def write_judgments(rows: Iterable[JudgmentRow]) -> Iterator[str]:
     """CSV lines that `read_judgments` reads back with nothing lost."""
     # A large study has a million rows, but few different cells.
-    cell, time = lru_cache(100_000)(csv_cell), lru_cache(1000)(datetime.isoformat)
-    kind_of = attrgetter("grade", "assessor", *votes.FLAGS)
+    cell = lru_cache(100_000)(csv_cell)
 
     @cache
-    def cells(grade: Grade, assessor: str | None, *flags: bool) -> str:
-        words = ("true" if flag else "false" for flag in flags)
-        return ",".join(map(csv_cell, [grade.value, assessor, *words]))
+    def cells(verdict: Verdict) -> str:
+        flags = ("true" if getattr(verdict, flag) else "false" for flag in votes.FLAGS)
+        return ",".join(map(csv_cell, [verdict.grade.value, verdict.assessor, *flags]))
 
     yield csv_line(["photo_id", "tag", "grade", "assessor", *votes.EXTRA_COLUMNS])
-    for each in records:
-        when = time(each.judged_at) if each.judged_at else ""
-        taken = "" if each.milliseconds is None else each.milliseconds
-        unpooled = "true" if each.unpooled else "false"
-        graded = f"{cell(each.photo_id)},{cell(each.tag)},{cells(*kind_of(each))}"
-        yield f"{graded},{when},{taken},{unpooled}\n"
+    for photo_id, tag, verdict, time, milliseconds, unpooled in rows:
+        taken = "" if milliseconds is None else milliseconds
+        flag = "true" if unpooled else "false"
+        yield f"{cell(photo_id)},{cell(tag)},{cells(verdict)},{time},{taken},{flag}\n"

@@ -12,6 +12,7 @@ import pytest
 
 import scoring
 from scoring.core.grades import Grade
+from scoring.core.judgment_rows import as_row
 from scoring.core.records import JudgmentRecord
 from scoring.read.hints import Hints
 from scoring.read.judgments import read_judgments, write_judgments
@@ -28,7 +29,9 @@ SAMPLES = [
     * 4,
     *[
         "".join(
-            write_judgments([JudgmentRecord("p2", "=a", Grade.GOOD, assessor="A", milliseconds=1)])
+            write_judgments(
+                map(as_row, [JudgmentRecord("p2", "=a", Grade.GOOD, assessor="A", milliseconds=1)])
+            )
         )
     ]
     * 4,

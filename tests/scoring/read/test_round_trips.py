@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from scoring import read_gold, read_run
 from scoring.core.grades import Grade
+from scoring.core.judgment_rows import as_row
 from scoring.core.records import JudgmentRecord
 from scoring.core.tags import clean
 from scoring.read import trec
@@ -101,7 +102,7 @@ records = st.builds(
     )
 )
 def test_judgments(path, written):
-    path.write_bytes("".join(write_judgments(written)).encode())
+    path.write_bytes("".join(write_judgments(map(as_row, written))).encode())
     assert read_judgments(path).records == [
         replace(record, line=n) for n, record in enumerate(written, 2)
     ]
@@ -131,7 +132,9 @@ def test_judgments_through_pandas(save, orient):
         JudgmentRecord("p", "a", Grade.GOOD, late=True, judged_at=time, milliseconds=900),
         JudgmentRecord("p", "b", Grade.GOOD),
     ]
-    frame = pd.read_csv(save("".join(write_judgments(written))), parse_dates=["judged_at"])
+    frame = pd.read_csv(
+        save("".join(write_judgments(map(as_row, written)))), parse_dates=["judged_at"]
+    )
     for text in (frame.to_json(orient=orient, date_format="iso"), frame.to_csv()):
         assert [replace(record, line=0) for record in read_judgments(save(text)).records] == written
 
@@ -160,6 +163,6 @@ def test_judgments_as_gold_are_resolved_as_in_a_study(save):
         *votes("ruled", "not_good", "not_good", "good", adjudication=True),
         *votes("left out", "good", "not_good", excluded=True),
     ]
-    gold = read_gold(save("".join(write_judgments(written))))
+    gold = read_gold(save("".join(write_judgments(map(as_row, written)))))
     assert gold == {"p": {"majority", "ruled", "left out"}}
     assert "tied on 1 tag" in gold.warnings[0]

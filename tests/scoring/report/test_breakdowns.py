@@ -4,7 +4,7 @@ import io
 
 import pytest
 
-from scoring.core.grades import Grade
+from scoring.core.judgment_rows import as_row
 from scoring.core.records import JudgmentRecord
 from scoring.errors import InputError
 from scoring.report.breakdown import TagScore
@@ -111,7 +111,7 @@ def test_a_topic_without_photos_is_refused(mixed, choice, message):
 def test_an_export_knows_its_lines_and_photos_before_it_is_made(choice):
     draft = random_study(2, judged=0.6, overlap=2)
     records = [
-        JudgmentRecord(each.id, tag, Grade(vote.grade), assessor=vote.assessor)
+        as_row(JudgmentRecord(each.id, tag, vote.grade, assessor=vote.assessor))
         for each in draft.photos
         for tag, votes in each.votes.items()
         for vote in votes
