@@ -25,6 +25,19 @@ def job_for(member: Member, handle: str) -> Job:
     return job
 
 
+def may_decide(member: Member, job: Job) -> bool:
+    """A job acts with the rights of whoever started it, so no other researcher may steer it."""
+    return member.is_admin or job.member_id == member.pk
+
+
+def own_job_for(member: Member, handle: str) -> Job:
+    """`job_for`, in order to confirm, change or discard it."""
+    job = job_for(member, handle)
+    if not may_decide(member, job):
+        raise PermissionDenied("Only whoever started this job, or an admin, can decide on it.")
+    return job
+
+
 def recent_jobs(member: Member, *pages: str) -> list[tuple[Job, Operation[Any]]]:
     """The latest that were not discarded: of all kinds, or of those that start on these pages."""
     kinds = [name for name, each in operations().items() if not pages or each.page in pages]

@@ -9,7 +9,7 @@ from rest_framework.parsers import FormParser, MultiPartParser
 from rest_framework.views import APIView
 
 from judging import models
-from judging.jobs.access import job_for, jobs_for
+from judging.jobs.access import job_for, jobs_for, own_job_for
 from judging.jobs.lifecycle import confirm_job, discard_job, start_job
 from judging.jobs.operations import HINT_FILES, Operation, operations
 from judging.models.jobs import JobState
@@ -134,11 +134,11 @@ class Confirm(APIView):
     @route("confirm_job", "Jobs", RESEARCHERS, body=Confirmation, answer=Job, status=202)
     def post(self, call: StudyCall, id: str) -> Any:
         """Run a job that is in `review` for real."""
-        return confirm_job(job=job_for(call.member, id), **call.body)
+        return confirm_job(job=own_job_for(call.member, id), **call.body)
 
 
 class Discard(APIView):
     @route("discard_job", "Jobs", RESEARCHERS, answer=Job)
     def post(self, call: StudyCall, id: str) -> Any:
         """Drop a job that has not begun to store anything."""
-        return discard_job(job=job_for(call.member, id))
+        return discard_job(job=own_job_for(call.member, id))

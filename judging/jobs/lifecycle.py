@@ -66,14 +66,18 @@ def read_again(*, job: Job, changes: Mapping[str, Any], hint_files: HintFiles) -
 def confirm_job(*, job: Job, confirmed: Collection[str] = (), seen: str | None = None) -> Job:
     """Run a reviewed job for real. `confirmed` must name each of its summary's confirmations.
 
-    `seen` is the task whose summary the person was shown.
+    `seen` is the task whose summary the person was shown. If the study has changed since that
+    ran, the job could overwrite newer work, and runs dry once more instead.
     """
-    with writing(job.study):
+    with writing(job.study) as study:
         job.refresh_from_db()
         if job.state != JobState.REVIEW:
             raise InputError(f"This job is not waiting for review: it is {job.state}.")
         if seen and seen != str(job.task_id):
             raise InputError("The files have been read in another way since. Check them again.")
+        if seen and job.revision not in (None, study.revision):
+            _enqueue(job)
+            return job
         needed = job.summary.get("confirmations", {})
         if missing := [text for option, text in needed.items() if option not in confirmed]:
             raise InputError(

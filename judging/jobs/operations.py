@@ -13,7 +13,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from judging.jobs.summary import Summary
-from judging.models import Role, Study
+from judging.models import Member, Role, Study
 from scoring.read.hints import Hints
 from scoring.read.options import ReadOptions
 from scoring.support.options import Options
@@ -43,6 +43,8 @@ class Work(Generic[Declared]):
     progress: Progress = silent
     #: By their names in `HINT_FILES`.
     hint_files: Mapping[str, Path] = field(default_factory=dict)
+    #: Who started it. None for a command, which acts with full rights.
+    member: Member | None = None
 
     @cached_property
     def hints(self) -> Hints:

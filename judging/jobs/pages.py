@@ -1,30 +1,34 @@
 """A background job's page: its progress, what it understood, and what it did."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from judging.jobs.access import job_for
+from judging.jobs.access import job_for, may_decide, own_job_for
 from judging.jobs.forms import sent_hint_files
 from judging.jobs.lifecycle import confirm_job, discard_job, read_again
 from judging.jobs.operations import operations
 from judging.jobs.reading_form import ReadingForm
 from judging.models import Job, Member, Role
+from judging.models.jobs import JobState
 from judging.people.access import member_for
 from judging.web.pages import paged, refusal_shown, study_page
 
 
 def _job_for(request: HttpRequest, slug: str, handle: str) -> tuple[Member, Job]:
     member = member_for(request.user, slug, Role.RESEARCHER)
-    return member, job_for(member, handle)
+    find = own_job_for if request.method == "POST" else job_for
+    return member, find(member, handle)
 
 
 @never_cache
 def job_page(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
     member, job = _job_for(request, slug, handle)
     kind = operations()[job.kind]
-    form = ReadingForm(job) if job.can_read_again else None
+    decides = may_decide(member, job)
+    form = ReadingForm(job) if job.can_read_again and decides else None
     if "read_again" in request.POST:
         # Without a form, this is the second half of a double click.
         form = form and ReadingForm(job, request.POST, request.FILES)
@@ -37,9 +41,15 @@ def job_page(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
                 return redirect(kind.page, slug)
             confirmed = request.POST.getlist("confirmed")
             confirm_job(job=job, confirmed=confirmed, seen=request.POST.get("seen"))
+            if job.dry_run:
+                messages.warning(
+                    request,
+                    "Nothing was stored, since the study changed after this preview was made. "
+                    "Look at the new one, and confirm again.",
+                )
         return redirect(job)
-    problems = paged(request, job.summary.get("problems", []), 200)
-    context = {"job": job, "kind": kind, "problems": problems, "form": form}
+    problems = paged(request, job.summary.get("problems", []))
+    context = {"job": job, "kind": kind, "problems": problems, "form": form, "decides": decides}
     return study_page(request, member, "jobs/job", tab=kind.page, **context)
 
 
@@ -60,5 +70,11 @@ def job_progress(request: HttpRequest, slug: str, handle: str) -> JsonResponse:
 
 def progress_of(job: Job) -> JsonResponse:
     return JsonResponse(
-        {"active": job.is_active, "stage": job.stage, "done": job.done, "total": job.total}
+        {
+            "active": job.is_active,
+            "queued": job.state == JobState.QUEUED,
+            "stage": job.stage,
+            "done": job.done,
+            "total": job.total,
+        }
     )

@@ -44,6 +44,7 @@ def run_job(handle: str) -> None:
     running = wanted.filter(UNFINISHED)
     if not (job := running.select_related("study").first()):
         return
+    running.update(revision=job.study.revision)
     readings: list[Understood] = []
     try:
         with _heartbeat(running):
@@ -72,7 +73,9 @@ def _work(job: Job, progress: Progress, readings: list[Understood]) -> Summary:
     with tempfile.TemporaryDirectory(dir=settings.TEMP_DIR, prefix=f"job-{job.handle}-") as scratch:
         folder = Path(scratch, "upload")
         files, hint_files = lay_out_uploads(job, folder, Path(scratch, "hints"))
-        work = Work(job.study, options, files, folder, job.dry_run, progress, hint_files)
+        work = Work(
+            job.study, options, files, folder, job.dry_run, progress, hint_files, job.member
+        )
         try:
             return operation.run(work)
         except InputError as error:

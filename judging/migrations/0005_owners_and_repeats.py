@@ -1,11 +1,12 @@
 """Runs get owners, revoked links are marked, and a form that is sent twice is recognised."""
 
 import django.utils.timezone
+from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.models import Q
 
 
-def mark_revoked_links(apps, schema_editor):
+def mark_revoked_links(apps: Apps, schema_editor: object) -> None:
     """Someone with no way in had their link revoked, unless they came with imported grades."""
     members = apps.get_model("judging", "Member").objects
     graders = apps.get_model("judging", "GradeChange").objects.values("member")

@@ -8,6 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from django.db import connection
+from django.db.models import Exists, OuterRef
+
 from judging.db.bulk import as_json, staged
 from judging.db.transactions import revising
 from judging.jobs.summary import PREVIEW_PHOTOS, PREVIEW_TAGS, Summary, tracked
@@ -15,6 +18,7 @@ from judging.models import GradeChange, Photo, Study
 from judging.models.handles import new_handle
 from judging.models.studies import has_image
 from judging.photos.images import display_copy
+from judging.photos.pairing import Row, has_own_file, pair_images
 from judging.photos.stored_images import delete_unused_images, images_changed, store_image
 from judging.photos.topics import follow_topics, topic_changes
 from judging.queue import workload
@@ -26,7 +30,6 @@ TEXTS = ("title", "description", "owner", "page_url", "licence", "topic", "split
 LISTS = ("tags", "shown_tags", "gold_tags")
 IMAGE = ("image", "image_digest", "image_url")
 COLUMNS = ("key", "handle", *TEXTS, *LISTS, *IMAGE)
-Row = dict[str, Any]
 BLANK: Row = {**dict.fromkeys(TEXTS + IMAGE, ""), **{name: [] for name in LISTS}}
 
 
@@ -51,8 +54,13 @@ def import_photos(
     """Add new photos and update known ones, all or nothing."""
     study.refresh_from_db()
     known = {row["key"]: row for row in study.photos.values("id", *COLUMNS)}
-    topics = topic_changes(photos.records, known)
-    photos = replace(photos, records=topics.records, notes=[*photos.notes, *topics.notes])
+    graded = _graded(study)
+    pairing = pair_images(photos.records, known, graded)
+    for key, old_key in pairing.takes_over.items():
+        known[key] = known.pop(old_key)
+    topics = topic_changes(pairing.records, known)
+    notes = [*photos.notes, *pairing.notes(), *topics.notes]
+    photos = replace(photos, records=topics.records, notes=notes)
     # A photo with only gold tags, as HARRISON gives them, holds nothing out.
     tagged = {key for key, row in known.items() if row["tags"]}
     images = _Images()
@@ -91,11 +99,8 @@ def import_photos(
             summary.confirmations["skip_broken"] = (
                 f"Go on without {counted(len(images.problems), 'image')}"
             )
-        if not replace_images and (judged := _judged_with_image(study, swapped)):
-            summary.confirmations["replace_images"] = (
-                f"Replace the image of {counted(len(judged), 'judged photo')} "
-                f"({some(judged)}) and keep the grades"
-            )
+        if not replace_images and (question := _replacing(swapped, graded, pairing.by_name)):
+            summary.confirmations["replace_images"] = question
         if dry_run or not (changed or summary.confirmations):
             return summary
         summary.require_confirmations()
@@ -107,6 +112,7 @@ def import_photos(
             ) as table,
             revising(study) as current,
         ):
+            _rename({known[key]["id"]: key for key in pairing.takes_over})
             table.publish(key=["study_id", "key"], study_id=study.pk)
             follow_topics(current, topics)
             if recut:
@@ -173,7 +179,7 @@ def _read_images(
 
 def _merged(record: PhotoRecord, old: Row | None, image: Row | None) -> Row:
     """The photo after the import: what the file says, and otherwise what was there."""
-    row = dict(old or {"key": record.id, **BLANK})
+    row = {**(old or BLANK), "key": record.id}
     if record.tags is not None and record.tags != row["tags"]:
         row["shown_tags"] = []
     row.update(
@@ -182,7 +188,7 @@ def _merged(record: PhotoRecord, old: Row | None, image: Row | None) -> Row:
     if image and image["image_digest"] != row["image_digest"]:
         row.update(image)
     # A Flickr response imported after its image file gives the address of the same picture.
-    elif record.image_url and record.image_url != row["image_url"] and not _has_own_file(row):
+    elif record.image_url and record.image_url != row["image_url"] and not has_own_file(row):
         row.update(image="", image_digest="", image_url=record.image_url)
     if not old or any(row[name] != old[name] for name in IMAGE):
         row["handle"] = new_handle()
@@ -199,17 +205,28 @@ def _has_image(row: Row) -> bool:
     return has_image(row["image"], row["image_url"])
 
 
-def _has_own_file(row: Row) -> bool:
-    return bool(row["image"]) and not row["image_url"]
+def _graded(study: Study) -> set[int]:
+    changes = GradeChange.objects.filter(photo=OuterRef("pk"))
+    return set(study.photos.filter(Exists(changes)).values_list("pk", flat=True))
 
 
-def _judged_with_image(study: Study, photos: list[Row]) -> list[str]:
-    if not photos:
-        return []
-    judged = set(
-        GradeChange.objects.filter(photo__study=study).values_list("photo", flat=True).distinct()
-    )
-    return [row["key"] for row in photos if row["id"] in judged and _has_image(row)]
+def _replacing(swapped: list[Row], graded: set[int], by_name: list[str]) -> str | None:
+    """What someone must agree to before these photos get new images."""
+    judged = [row["key"] for row in swapped if row["id"] in graded and _has_image(row)]
+    unsure = {row["key"] for row in swapped if has_own_file(row)}.intersection(by_name)
+    parts = []
+    if judged:
+        parts.append(f"{counted(len(judged), 'judged photo')} ({some(judged)}) and keep the grades")
+    if others := sorted(unsure.difference(judged)):
+        parts.append(f"{counted(len(others), 'photo')} ({some(others)}) by a file of the same name")
+    return f"Replace the image of {', and of '.join(parts)}" if parts else None
+
+
+def _rename(ids: dict[int, str]) -> None:
+    """Give photos, by primary key, their new ids."""
+    with connection.cursor() as cursor:
+        statement = f'UPDATE {Photo._meta.db_table} SET "key" = %s WHERE id = %s'
+        cursor.executemany(statement, [(key, pk) for pk, key in ids.items()])
 
 
 def _summary(
@@ -235,7 +252,7 @@ def _summary(
             "A photo without one can be scored, but is not offered to assessors."
         )
     pairs = zip(photos.records, rows, strict=True)
-    if kept := sum(1 for record, row in pairs if record.image_url and _has_own_file(row)):
+    if kept := sum(1 for record, row in pairs if record.image_url and has_own_file(row)):
         summary.notes.append(
             f"Kept the local image of {counted(kept, 'photo')} for which an address was given."
         )

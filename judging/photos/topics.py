@@ -65,7 +65,7 @@ def follow_topics(study: Study, changes: TopicChanges) -> None:
     """Give members the new names of their topics. Needs `writing`, and the photos stored."""
     present = set(study.photos.values_list("topic", flat=True).distinct())
     for member in study.members.exclude(topics=[]):
-        topics = set()
+        topics: set[str] = set()
         for topic in member.topics:
             spelled = topic if topic in present else changes.spellings.get(topic.casefold(), topic)
             topics |= changes.successors.get(topic, {spelled})

@@ -29,6 +29,10 @@ class Run(Output):
     photos = s.IntegerField(
         source="photo_count", help_text="How many of the study’s photos it ranks tags for."
     )
+    owner = s.CharField(
+        allow_null=True,
+        help_text="Who, besides the admins, may replace it. If null, any researcher may.",
+    )
     pooled = s.BooleanField()
     provenance = s.DictField(help_text="For a baseline run: its strategy, parameters and corpus.")
     created_at = s.DateTimeField()
@@ -53,7 +57,7 @@ class Runs(APIView):
     @route("list_runs", SUBJECT, RESEARCHERS, query=Paging, answer=page_of(Run))
     def get(self, call: StudyCall) -> Any:
         """List the runs."""
-        return paged(call, call.study.runs.order_by("system"))
+        return paged(call, call.study.runs.select_related("owner").order_by("system"))
 
     @job_route(SUBJECT, RunImport)
     def post(self, call: StudyCall) -> Any:

@@ -9,9 +9,10 @@ from typing import Any
 from django.utils import timezone
 
 from judging.db.bulk import as_json, staged
+from judging.db.seen import require_seen
 from judging.db.transactions import revising
 from judging.jobs.summary import PREVIEW_PHOTOS, PREVIEW_TAGS, Summary, tracked
-from judging.models import Ranking, Run, Study
+from judging.models import Member, Ranking, Run, Study
 from judging.people.names import valid_name
 from judging.studies.photo_ids import StudyPhotos
 from scoring.errors import InputError, counted, quoted, some
@@ -33,6 +34,7 @@ def import_runs(
     *,
     study: Study,
     runs: Sequence[NewRun],
+    member: Member | None = None,
     replace: bool = False,
     dry_run: bool = False,
     progress: Progress = silent,
@@ -40,10 +42,11 @@ def import_runs(
     """Store runs, all or none.
 
     The same run again changes nothing; another run of a known system needs `replace`.
+    `member` owns the new ones. Without one, the import has full rights and they have no owner.
     """
     study.refresh_from_db()
     photos = StudyPhotos(study, "runs")
-    known = {run.system: run for run in study.runs.all()}
+    known = {run.system: run for run in study.runs.select_related("owner")}
     summary = Summary(table=[["System", "Photos", "Status", "First ranking"]], data={"systems": {}})
     changes: list[tuple[NewRun, dict[str, Any]]] = []
     replaced = []
@@ -53,6 +56,10 @@ def import_runs(
         status, values = _compared(run, len(shared), known.get(system))
         if status == "replaced":
             replaced.append(system)
+        if status == "new":
+            values["owner"] = member
+        elif status != "unchanged":
+            _require_right_to_replace(member, known[system])
         if status != "unchanged":
             changes.append((run, values))
         example = f"{shared[0]}: {' · '.join(run.rankings[shared[0]][:5])}"
@@ -90,10 +97,24 @@ def import_runs(
     return summary
 
 
-def remove_run(*, run: Run) -> None:
-    """Its tags stay in the pool until the next pooling. Their judgments stay for good."""
+def _require_right_to_replace(member: Member | None, run: Run) -> None:
+    if member and not member.is_admin and run.owner and run.owner != member:
+        raise InputError(
+            f"The run of {quoted(run.system)} belongs to {quoted(run.owner.name)}, and only they "
+            "or an admin can replace it. Give yours another system name, or your baseline runs a "
+            "prefix. Nothing was imported."
+        )
+
+
+def remove_run(*, run: Run, seen: str | None = None) -> None:
+    """Its tags stay in the pool until the next pooling. Their judgments stay for good.
+
+    `seen` is its digest.
+    """
     run.study.refresh_from_db()
     with revising(run.study) as current:
+        if present := current.runs.filter(pk=run.pk).first():
+            require_seen(seen, present.digest, f"The run of {quoted(run.system)}")
         current.pool_outdated = True
         run.delete()
 

@@ -29,6 +29,7 @@ def _import(work: Work[ImportOptions]) -> Summary:
     summary = import_runs(
         study=work.study,
         runs=runs,
+        member=work.member,
         replace=work.options.replace,
         dry_run=work.dry_run,
         progress=work.progress,

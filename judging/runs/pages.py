@@ -25,7 +25,7 @@ def run_list(request: HttpRequest, slug: str) -> HttpResponse:
         member,
         "runs/list",
         form=form,
-        page=paged(request, member.study.runs.order_by("system")),
+        page=paged(request, member.study.runs.select_related("owner").order_by("system")),
         photos=member.study.photos.count(),
         jobs=recent_jobs(member, "runs", "recommend", "tune"),
     )
@@ -36,7 +36,7 @@ def remove(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     run = get_object_or_404(member.study.runs, pk=pk)
     if request.method == "POST":
         with refusal_shown(request):
-            remove_run(run=run)
+            remove_run(run=run, seen=request.POST.get("seen"))
             messages.success(
                 request, f"The run of {run.system} is removed. All judgments are kept."
             )

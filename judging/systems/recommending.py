@@ -76,6 +76,7 @@ def store_runs(work: Work[Any], result: Recommendations) -> Summary:
     summary = import_runs(
         study=study,
         runs=runs,
+        member=work.member,
         replace=options.replace,
         dry_run=work.dry_run,
         progress=work.progress,

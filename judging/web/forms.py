@@ -24,8 +24,8 @@ class EditForm(forms.Form):
         edits: Mapping[str, Any] | None = None,
         **keywords: Any,
     ) -> None:
-        initial = {**present, **(edits or {}), "seen": present}
-        super().__init__(*arguments, initial=initial, **keywords)
+        super().__init__(*arguments, **keywords)
+        self.initial = {**present, **(edits or {}), "seen": present}
 
     def clean_seen(self) -> dict[str, Any] | None:
         seen = self.cleaned_data["seen"]

@@ -43,7 +43,7 @@ def match_ids(
     exact = set(given).intersection(known)
     if len(exact) in (len(given), len(known)):
         return Matched({}, [], [])
-    index = _Index()
+    index = PathIndex()
     for photo in known:
         index.add(photo, photo)
         if images and images.get(photo):
@@ -100,7 +100,7 @@ def ids_of_files(paths: list[str]) -> list[str]:
     ]
 
 
-class _Index:
+class PathIndex:
     """Photos by their path without its extension, and by each ending of that."""
 
     def __init__(self) -> None:

@@ -37,6 +37,8 @@ class PhotoRecord:
     split: str | None = None
     #: What the user calls a local image, such as `img/cats/1.jpg`.
     image_name: str | None = field(default=None, compare=False)
+    #: An image file that no list names, whose id is made from its name.
+    only_image: bool = field(default=False, compare=False)
 
 
 @dataclass(slots=True)

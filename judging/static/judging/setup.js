@@ -1,6 +1,7 @@
 // The admin's pages work without this file. It adds live progress, copying and confirmations.
 
 const POLL_MS = 400;
+const STALLED_MS = 15_000;
 
 async function follow(card) {
   const [status, bar] = [card.querySelector("[role=status]"), card.querySelector("progress")];
@@ -12,6 +13,8 @@ async function follow(card) {
       const job = await response.json();
       if (!job.active) return location.reload();
       const stage = job.stage || "Waiting to start";
+      const hint = card.querySelector("[data-stalled]");
+      if (hint) hint.hidden = !job.queued || performance.now() < STALLED_MS;
       // Only a new stage is announced; the bar carries the count.
       if (status.textContent !== stage) status.textContent = stage;
       if (job.total) Object.assign(bar, { max: job.total, value: job.done });

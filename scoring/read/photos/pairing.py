@@ -128,4 +128,4 @@ def bare_photos(files: list[File], remarks: Remarks) -> Iterator[PhotoRecord]:
             photo_id = read_id(text)
         kind = "path" if "/" in text else "name"
         remarks.note(f"Images read as photos, with their file's {kind} as id", photo_id)
-        yield PhotoRecord(photo_id, file.name, image_path=file.path)
+        yield PhotoRecord(photo_id, file.name, image_path=file.path, only_image=True)
