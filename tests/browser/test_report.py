@@ -94,7 +94,9 @@ def test_from_the_report_to_the_photos_and_the_qrels(visit, assert_accessible):
     page.get_by_label("Topic").select_option("coast")
     for box in ("alpha", "beta", "nDCG@10"):
         page.get_by_label(box, exact=True).check()
+    page.get_by_label("Other measures").fill("P@2")
     page.get_by_role("button", name="Apply").click()
+    expect(page.get_by_text("P@2:")).to_be_visible()
     expect(page.locator("td").get_by_text("0.5000", exact=True).first).to_be_visible()
     expect(page.get_by_text("nDCG@10:")).to_be_visible()
     assert_accessible(page)
