@@ -69,7 +69,9 @@ class Results:
                 return False
             return chaser[1] - leader[0] > TOLERANCE
 
-        return bool(self.bounds) and (may_pass(a, b) or may_pass(b, a))
+        if not self.bounds or not parse_measure(measure).rates_systems:
+            return False
+        return may_pass(a, b) or may_pass(b, a)
 
     def widest_bounds(self) -> float:
         ranges = [bound for row in self.bounds.values() for bound in row.values() if bound]

@@ -25,11 +25,7 @@ def add_unlabelled(report: Report, hits: Mapping[str, Hits], measures: Sequence[
 
     The bounds allow any label for the unlabelled tags that a measure looks at in these runs.
     """
-    first = next(iter(hits.values()))
-    labels = first.labels
-    if not (
-        first.all_labelled or (labels and has_bad_labels(labels.pool_values, labels.min_grade))
-    ):
+    if not _from_a_pool(next(iter(hits.values()))):
         report.warnings += _without_bad_labels(measures)
         return
     bounds: Ranges = {system: {} for system in hits}
@@ -42,13 +38,20 @@ def add_unlabelled(report: Report, hits: Mapping[str, Hits], measures: Sequence[
         added: Ints = np.sum([unlabelled for unlabelled, _ in by_system.values()], axis=0)
         for system, (unlabelled, share) in by_system.items():
             low = high = report.systems[system][measure.name] or 0.0
-            if (added if measure.recall_based else unlabelled).any():
+            moving = added if measure.recall_based else unlabelled
+            if measure.rates_systems and moving.any():
                 lows, highs = measure.bounds(hits[system], _at_best(hits[system], measure, added))
                 low, high = float(lows.mean()), float(highs.mean())
             bounds[system][measure.name] = low, high
             report.judged[system][measure.name] = share
     report.set_bounds(bounds)
     report.warnings[:0] = _warning(report, measures)
+
+
+def _from_a_pool(hits: Hits) -> bool:
+    if hits.labels is None:
+        return hits.all_labelled
+    return has_bad_labels(hits.labels.pool_values, hits.labels.min_grade)
 
 
 def _count(hits: Mapping[str, Hits], depth: int) -> dict[str, tuple[Ints, float | None]]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import zip_longest
 from typing import Any
 
 from scoring.errors import InputError, quoted
@@ -119,14 +120,18 @@ def _pair(pair: Comparison, photos: int) -> Row:
 
 
 def _comparisons(report: Report) -> Iterator[Row]:
-    estimated = {(pair.a, pair.b, pair.measure): pair for pair in report.lead.comparisons}
-    for pair in report.comparisons:
-        row = _pair(pair, report.photos) | _status(report)
-        leading = estimated[pair.a, pair.b, pair.measure]
+    for leading, plain in zip_longest(report.lead.comparisons, report.comparisons):
+        figures = _pair(leading, report.lead.photos)
+        if plain:
+            row = _pair(plain, report.photos)
+        else:
+            # There can be estimates before any photo is fully judged.
+            names = {"a": leading.a, "b": leading.b, "measure": leading.measure, "photos": 0}
+            row = dict.fromkeys(figures) | names
+        row |= _status(report)
         if report.shows_bounds:
             row["order_open"] = str(leading.order_open).lower()
         if report.estimated:
-            figures = _pair(leading, report.lead.photos)
             row |= {f"estimate {name}": figures[name] for name in _ESTIMATED}
         yield row
 

@@ -136,6 +136,9 @@ def test_a_run_that_was_not_pooled_is_not_called_the_loser(score):
     ] * 2
     assert (report["verdict"]["best"], report["verdict"]["clear"]) == ([], False)
     assert "never judged: 50.0% in new" in report["warnings"][0]
+    shares = score(LABELS, runs, "-m", "Judged@4")
+    assert (shares["comparisons"][0]["difference"], shares["verdict"]["best"]) == (0.5, [])
+    assert not shares["comparisons"][0]["order_open"]
     rows = list(csv.DictReader(score(LABELS, runs, "-m", "MRR", format="csv").splitlines()))
     assert (rows[1]["MRR highest"], rows[1]["MRR judged"]) == ("1.0", "0.5")
     for format in ("table", "html"):

@@ -164,6 +164,19 @@ def test_photos_that_wait_for_a_follow_up_are_in_the_sample():
     assert report.estimates.bounds["one"]["MRR"] == pytest.approx((0.5, 0.5 + 1 / 12))
 
 
+def test_there_are_estimates_while_every_photo_waits_for_a_follow_up():
+    photos = [photo(f"{number:02}", "a:G b:N c:N d:N e:N f:N") for number in range(30)]
+    ids = [each.id for each in photos]
+    runs = {"one": dict.fromkeys(ids, "a b c"), "two": dict.fromkeys(ids, "b c d e f g")}
+    report = study_report(pooled_study(photos, runs, economy=True))
+    assert (report.photos, report.estimates.photos, verdict(report).clear) == (0, 30, True)
+    row = next(csv.DictReader(render(report, "csv", table="comparisons").splitlines()))
+    assert (row["a"], row["difference"], row["photos"]) == ("one", "", "0")
+    assert float(row["estimate difference"]) == pytest.approx(11 / 12)
+    for format in ("table", "latex", "html"):
+        assert "0.083" in render(report, format, full=True)
+
+
 @pytest.mark.parametrize("unjudged_tags", ["skip", "not-good"])
 def test_first_votes_alone_give_no_estimate_and_no_winner(unjudged_tags):
     draft = study([1] * 40)
