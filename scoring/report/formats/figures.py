@@ -37,11 +37,11 @@ class Plan(NamedTuple):
 def figure_names(report: Report) -> list[str]:
     """The figures that this report has the data for."""
     has = {
-        "scores": True,
+        "scores": report.lead.photos,
         "curves": report.curves,
-        "classes": report.study and report.study.by_class,
+        "classes": report.photos and report.study and report.study.by_class,
     }
-    return [name for name, data in has.items() if data and report.photos]
+    return [name for name, data in has.items() if data]
 
 
 def plan(report: Report, name: str) -> Plan:

@@ -126,7 +126,7 @@ def figure_file(report: Report, name: str, format: str) -> bytes:
 
 def figure_files(report: Report, folder: Path) -> dict[Path, bytes]:
     """Every figure in every format, by its path in `folder`."""
-    if not report.photos:
+    if not report.lead.photos:
         raise InputError(
             "There are no figures yet, since no photo is fully judged. Leave --figures out."
         )
