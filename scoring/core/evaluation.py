@@ -3,16 +3,21 @@
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from scoring.core.hits import find_hits
 from scoring.core.matching import match_run
+from scoring.core.matrix import cut_to_need, distinct
 from scoring.core.measures import FLICKR, HARRISON, Measure, parse_measures
+from scoring.core.pairing import overlap_warning, with_gold_ids
 from scoring.core.runs import Gold, Run
 from scoring.core.taglists import Floats, TagLists
+from scoring.core.vectors import as_mapping, holds_vectors
 from scoring.errors import InputError, quoted
+
+Matrix: TypeAlias = np.ndarray[Any, Any] | Sequence[Sequence[float]]
 
 
 class InputWarning(UserWarning):
@@ -30,10 +35,12 @@ class Scores(dict[str, float]):
 
 def evaluate(
     *,
-    gold: Mapping[str, Collection[str]] | Mapping[str, Mapping[str, float]],
-    run: Mapping[str, Sequence[str]] | Mapping[str, Mapping[str, float]],
+    gold: Mapping[str, Collection[str]] | Mapping[str, Mapping[str, float]] | Matrix,
+    run: Mapping[str, Sequence[str]] | Mapping[str, Mapping[str, float]] | Matrix,
     measures: str | Iterable[str] = FLICKR + HARRISON,
     normalize: str | None = None,
+    photos: Iterable[str] | None = None,
+    vocabulary: Iterable[str] | None = None,
 ) -> Scores:
     """Score `run` on every photo of `gold`.
 
@@ -41,17 +48,21 @@ def evaluate(
     photo's tags best first, or scores by tag, where ties keep their order. A photo that the run
     lacks scores 0. Tags match exactly, unless `normalize` is "hashtag" or "flickr". Each of the
     result's `warnings` is also issued as an `InputWarning`.
+
+    Either may also be a matrix of flags or scores, with a row for each of `photos` and a column
+    for each tag of `vocabulary`. The photos default to those of the other, and both to numbers.
     """
     chosen = parse_measures([measures] if isinstance(measures, str) else measures)
     if isinstance(gold, Run) and isinstance(run, Gold):
         raise InputError("gold is a run and run is a gold standard. Swap them.")
-    wanted = gold if isinstance(gold, Gold) else _gold(gold)
-    ranked = run if isinstance(run, Run) else Run(*_coded(run, "run"), name="The run")
-    hits, found = match_run(wanted, ranked, chosen, normalize)
+    wanted, ranked = _pair(gold, run, photos, vocabulary, chosen, normalize)
+    paired = with_gold_ids(ranked, wanted)
+    hits, found = match_run(wanted, paired, chosen, normalize)
+    found += paired.notes[len(ranked.notes) :] + overlap_warning(wanted, paired, normalize)
     per_photo = {measure.name: measure.per_photo(hits) for measure in chosen}
     scores = Scores({name: float(values.mean()) for name, values in per_photo.items()})
     scores.photos, scores.per_photo = list(wanted), per_photo
-    scores.warnings = [*wanted.file_warnings, *ranked.file_warnings, *found]
+    scores.warnings = [*wanted.file_warnings, *paired.file_warnings, *found]
     for warning in scores.warnings:
         warnings.warn(warning, InputWarning, stacklevel=2)
     return scores
@@ -73,9 +84,38 @@ def compute_metrics(
     for kind, k in cutoffs.items():
         if not isinstance(k, Integral) or not 1 <= int(k) < 10**18:
             raise InputError(f"The k for {kind} is {k!r}. Give a whole number from 1.")
+    if holds_vectors([preds]) or holds_vectors([gold]):
+        raise InputError("A flag or a score is not a tag. Give lists of tags, or use evaluate.")
     hits = find_hits(_lists([_tags(preds, "run", "preds")]), _lists([_tags(gold, "gold", "gold")]))
     measures = (Measure(kind, int(k)) for kind, k in cutoffs.items())
     return {measure.name: float(measure.per_photo(hits)[0]) for measure in measures}
+
+
+def _pair(
+    gold: Any,
+    run: Any,
+    photos: Iterable[str] | None,
+    vocabulary: Iterable[str] | None,
+    measures: Sequence[Measure],
+    normalize: str | None,
+) -> tuple[Gold, Run]:
+    tags = None if vocabulary is None else distinct(vocabulary, "vocabulary")
+    keyed = next((list(each) for each in (gold, run) if isinstance(each, Mapping)), None)
+    ids = keyed if photos is None else distinct(photos, "photos")
+    given = gold, run
+    gold, run = as_mapping(gold, "gold", ids, tags), as_mapping(run, "run", ids, tags)
+    wanted = gold if isinstance(gold, Gold) else _gold(gold)
+    ranked = run if isinstance(run, Run) else Run(*_coded(run, "run"), name="The run")
+    numbered = [all(map(str.isdecimal, each.lists.vocabulary)) for each in (wanted, ranked)]
+    from_vectors = isinstance(gold, Gold) and gold is not given[0], ranked is run is not given[1]
+    if tags is None and any(from_vectors) and not all(numbered):
+        raise InputError(
+            "A flag or a score is not a tag, and the columns have no names. "
+            "Give vocabulary=, or use run_from_matrix."
+        )
+    if from_vectors[1]:
+        cut_to_need(ranked, wanted, measures, normalize)
+    return wanted, ranked
 
 
 def _gold(given: Any) -> Gold:
@@ -98,10 +138,9 @@ def _has_values(tags: Any) -> bool:
 
 def _coded(given: Any, role: str) -> tuple[list[str], TagLists]:
     if not hasattr(given, "items"):
-        matrix = " For a matrix of scores, use run_from_matrix." if role == "run" else ""
         raise InputError(
             f"{role} is of type {type(given).__name__}. "
-            f"Give a dict from photo id to tags, or what read_{role} returns.{matrix}"
+            f"Give a dict from photo id to tags, a matrix, or what read_{role} returns."
         )
     photos, lists = [], []
     for photo, tags in given.items():

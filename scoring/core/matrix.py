@@ -33,7 +33,7 @@ def run_from_matrix(
     The highest score comes first, and ties keep the order of `vocabulary`. `depth` keeps only that
     many tags a photo.
     """
-    ids, tags = _distinct(photos, "photos"), _distinct(vocabulary, "vocabulary")
+    ids, tags = distinct(photos, "photos"), distinct(vocabulary, "vocabulary")
     try:
         matrix = np.asarray(scores)
     except (ValueError, TypeError, RuntimeError) as error:
@@ -107,12 +107,14 @@ def cut_to_need(run: Run, gold: Gold, measures: Sequence[Measure], normalize: st
     """
     lists, least, form = run.lists, _least_depth(measures), normalizer(normalize)
     width = int(lists.lengths.max())
-    if width <= least or lists.lengths.min() < width:
+    to_last = any(measure.k is None and measure.kind != "MRR" for measure in measures)
+    # Gains of lower labels, and the bounds for unlabelled tags, lie past the last good tag too.
+    needs_all = to_last and gold.has_bad_labels
+    if needs_all or width <= least or lists.lengths.min() < width:
         return
     wanted = gold.lists.renamed(form).take(positions(run.photo_ids, gold.photo_ids))
     # A tag that the gold lacks gets -1, which is the spare last column of `good`.
     columns = positions(list(map(form, lists.vocabulary)), wanted.vocabulary)
-    to_last = any(measure.k is None and measure.kind != "MRR" for measure in measures)
     rows, parts, depths = lists.codes.reshape(-1, width), [], []
     step = max(1, _BLOCK // max(width, len(wanted.vocabulary)))
     for first in range(0, len(rows), step):
@@ -121,13 +123,14 @@ def cut_to_need(run: Run, gold: Gold, measures: Sequence[Measure], normalize: st
         good[np.arange(len(block)).repeat(part.lengths), part.codes] = True
         hits = np.take_along_axis(good[:, columns], block, axis=1)
         deepest = width - hits[:, ::-1].argmax(axis=1) if to_last else hits.argmax(axis=1) + 1
-        # Without a good tag, bounds for unlabelled tags need no more than the top ones.
-        depths.append(np.where(hits.any(axis=1), deepest, 0).clip(min=least))
+        # Where nothing is good, the first unlabelled tag may lie anywhere.
+        otherwise = width if gold.has_bad_labels else 0
+        depths.append(np.where(hits.any(axis=1), deepest, otherwise).clip(min=least))
         parts.append(block[np.arange(width) < depths[-1][:, None]])
     run.lists = TagLists(lists.vocabulary, np.concatenate(parts), starts_of(np.concatenate(depths)))
 
 
-def _distinct(given: Iterable[str], role: str) -> list[str]:
+def distinct(given: Iterable[str], role: str) -> list[str]:
     if isinstance(given, str | set | frozenset | Mapping):
         raise InputError(
             f"{role} is a {type(given).__name__}. Give a list, in the order of the matrix."

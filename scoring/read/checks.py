@@ -17,7 +17,7 @@ from scoring.read.hints import Hints
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "|": "pipe", "\t": "tab", " ": "space"}
 _LIKE_SCORE = r"(?i)score|conf|prob|logit|dist|sim|value|weight|relev|rank|rating|likel|^p$"
-_FRACTION = r"(?:.*[:=\s(])?-?[0-9]*\.[0-9]+(?:e-?[0-9]+)?\)?"
+_FRACTION = r"(?:.*[:=\s(])?-?[0-9]*\.[0-9]+(?:e-?[0-9]+)?%?\)?"
 
 
 def check(document: Document, listing: Listing) -> None:
@@ -112,7 +112,7 @@ def _share(lists: TagLists, test: Callable[[str], object]) -> float:
 
 def _check_numbers(document: Document, lists: TagLists) -> None:
     source, tags = document.source, lists.vocabulary
-    if not any(tag[-1] in "0123456789)" for tag in tags):
+    if not any(tag[-1] in "0123456789%)" for tag in tags):
         return
     scores, sure = _share(lists, re.compile(_FRACTION).fullmatch), False
     if set(tags) <= {"0", "1", "0.0", "1.0"}:

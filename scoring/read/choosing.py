@@ -1,5 +1,6 @@
 """Step 3: the one layout that fits a file. Between two that differ, it does not guess."""
 
+import re
 from typing import TYPE_CHECKING
 
 from scoring.errors import InputError, quoted, some
@@ -35,7 +36,8 @@ def choose(document: Document) -> list[str]:
     try:
         found = fitting(document)
     finally:
-        if (table := vars(document).get("table")) and (table.columns or source.binary):
+        table = vars(document).get("table")
+        if table and (table.columns or (table.names[1:] and not document.json)):
             document.tell_columns(table)
     best = max(found.values(), default=Fit.NO)
     names = [name for name, fit in found.items() if fit is best and fit > Fit.ASKED]
@@ -82,13 +84,14 @@ def _layouts() -> "dict[str, Layout]":
 def _read(document: Document, names: list[str]) -> list[Listing]:
     """Under the layouts that can read it, which must agree."""
     if len(names) > 1:
-        results, faults = {}, []
+        understood, results, faults = document.understood, {}, []
+        fitting_names, columns = understood.others, understood.columns
         for name in names:
             try:
                 results[name] = [_plain(listing) for listing in _read_as(document, name)]
             except InputError as error:
                 faults.append(error)
-        document.understood.layout, document.understood.others = None, [*names]
+        understood.layout, understood.others, understood.columns = None, fitting_names, columns
         if not results:
             raise faults[0]
         names = list(results)
@@ -141,6 +144,8 @@ def _no_layout(document: Document) -> InputError:
         )
     if document.json and document.json.value in ([], {}):
         return source.error(NO_PHOTOS)
+    if document.is_text and not re.search(r"[^-+0-9.e\s,;]", source.head):
+        return document.unnamed_rows(document.line_counts[1], "line")
     remedy = ", or name its columns, as in --column photo_id=NAME --column tags=NAME"
     if document.json and not document.understood.columns:
         return source.error(

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Literal
 from scoring.errors import InputError, counted
 from scoring.read.hints import Hints, Understood
 from scoring.read.lists import Ids
-from scoring.read.tables.columns import ROLES, TAG_ROLES, Wanted, name_key
+from scoring.read.tables.columns import ROLES, TAG_ROLES, Wanted
 from scoring.read.text.source import FOLDER, NUMPY, ZIP, Source
 
 # A TREC file needs none of these, and start-up is a good part of the time that it takes.
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from scoring.read.tables.table import Table
     from scoring.read.text.folders import File
     from scoring.read.text.jsontext import Json
+
+_NUMBERS = r"[-+0-9.eE\s,;\[\]]+"
 
 Purpose = Literal["run", "gold", "judgments", "photos"]
 
@@ -79,9 +81,9 @@ class Document(ExitStack):
         if self.arrays or self.members is not None:
             return None
         table = find_table(self.source, self.wanted, self.json)
-        # A column without a name holds the ids only if it comes first and no other could.
+        # A column without a name holds the ids only if no other could.
         unnamed = table and "photo_id" in table and not table.name_of("photo_id")
-        if table and unnamed and (table.columns["photo_id"] or table.unused or table.header.above):
+        if table and unnamed and (table.unused or table.header.above):
             del table.columns["photo_id"]
         return None if table and self._header_is_tags(table) else table
 
@@ -144,10 +146,13 @@ class Document(ExitStack):
     def unnamed_rows(self, rows: int, noun: str) -> InputError:
         lists = self.hints.row_names(run=self.is_run)
         sizes = " and ".join(f"{ids.name} has {counted(len(ids.photos), 'id')}" for ids in lists)
+        also = ""
+        if not self.hints.vocabulary and (self.arrays or re.fullmatch(_NUMBERS, self.source.head)):
+            also = "; and the tags of its columns or classes with --vocabulary"
         if not lists:
             return self.source.error(
                 f"it has {counted(rows, noun)} of tags, but names no photo. "
-                "Give the photos' ids with --photos, one a line in the same order."
+                f"Give the photos' ids with --photos, one a line in the same order{also}."
             )
         return self.source.error(
             f"it has {counted(rows, noun)} of tags, but {sizes}. Give one id for each, in the "
@@ -174,11 +179,14 @@ class Document(ExitStack):
 
     def _header_is_tags(self, table: "Table") -> bool:
         """Whether the header is just a line of tags, such as `photo, label`."""
-        if not self.is_text or "photo_id" not in table:
+        header = table.header
+        if not self.is_text or header.names_id or not self.wanted.is_met(table.columns):
             return False
-        if name_key(table.name_of("photo_id")).endswith("id") or not self.line_ids:
+        starts_with_id = 0 not in header.found.values() and re.match(r"\S*[1-9]", table.names[0])
+        if starts_with_id or sum(sum(map(bool, row)) > 1 for row in header.above) > 5:
+            return True
+        if not self.line_ids:
             return False
-        below = "".join(islice(self.source.lines(), table.header.line, table.header.line + 20))
-        return set(map(str.strip, re.split(r'[,;|"\t\r\n]', below))).isdisjoint(
-            self.line_ids.photos
-        )
+        below = "".join(islice(self.source.lines(), header.line, header.line + 20))
+        cells = set(map(str.strip, re.split(r'[,;|"\t\r\n]', below)))
+        return cells.isdisjoint(self.line_ids.photos)

@@ -102,9 +102,7 @@ def _names_photos(document: Document) -> bool:
         found = fitting(document)
     except InputError:
         return False
-    return any(
-        fit >= Fit.LIKELY for name, fit in found.items() if name != "responses" or fit is Fit.SURE
-    )
+    return max(found.values(), default=Fit.NO) >= Fit.LIKELY
 
 
 def public_hints(

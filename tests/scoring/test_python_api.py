@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy import sparse
 
 import scoring
 
@@ -86,8 +87,8 @@ def test_forms_of_input(gold, run):
         ({1: ["a"], "1": ["b"]}, {"1": ["a"]}, "twice"),
         (
             {"12": ["sea"]},
-            {"9.jpg": [], "12.jpg": []},
-            'ids look like "12" in one and "12.jpg" in the other',
+            {"p9": [], "p12": []},
+            'ids look like "12" in one and "p12" in the other',
         ),
     ],
 )
@@ -183,3 +184,55 @@ def test_bad_matrices(change, message):
         scoring.run_from_matrix(
             **{"scores": [[1, 2]], "photos": ["p"], "vocabulary": ["a", "b"]} | change
         )
+
+
+FLAGS = np.array([[1, 1, 0, 0], [0, 0, 0, 1]])
+SCORES = np.array([[0.5, 0.1, 0.9, 0.0], [0.3, 0.2, 0.1, 0.25]], np.float32)
+TAGS = ["sea", "sun", "sky", "dog"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"gold": FLAGS, "run": SCORES},
+        {"gold": FLAGS.astype(bool), "run": SCORES.tolist()},
+        {"gold": sparse.csr_matrix(FLAGS), "run": SCORES, "photos": ["p", "q"]},
+        {"gold": FLAGS, "run": np.array([[2, 0, 1], [0, 3, 1]])},
+        {"gold": FLAGS, "run": np.array([[2, 0, 1], [0, 3, 1]]), "vocabulary": TAGS},
+        {"gold": {"p": ["sea", "sun"], "q": ["dog"]}, "run": SCORES, "vocabulary": TAGS},
+        {"gold": dict(zip("pq", FLAGS, strict=True)), "run": dict(zip("pq", SCORES, strict=True))},
+        {"gold": FLAGS, "run": {"p": ["sky", "sea", "sun"], "q": ["x", "dog"]}, "vocabulary": TAGS},
+    ],
+)
+def test_matrices_are_scored(arguments):
+    assert scoring.evaluate(**arguments, measures=["MRR", "recall@3"]) == {
+        "MRR": 0.5,
+        "recall@3": 1,
+    }
+
+
+def test_flags_are_never_taken_for_tags():
+    gold, run = {"p": [1, 0, 0], "q": [0, 1, 0]}, {"p": [1, 0, 0], "q": [0, 0, 1]}
+    assert scoring.evaluate(gold=gold, run=run, measures="accuracy@5") == {"accuracy@5": 0.5}
+    with pytest.raises(scoring.InputError, match="vocabulary="):
+        scoring.evaluate(gold=gold, run={"p": ["sea"]})
+    with pytest.raises(scoring.InputError, match="not a tag"):
+        scoring.compute_metrics([0, 0, 1], [1, 0, 0])
+    with pytest.raises(scoring.InputError, match="swapped"):
+        scoring.evaluate(gold=SCORES, run=FLAGS)
+
+
+@pytest.mark.parametrize("measures", [["MRR", "P@5"], ["MAP", "nDCG@20"], ["recall@30", "bpref"]])
+def test_a_matrix_is_cut_only_where_no_measure_looks(measures):
+    draw, names = np.random.default_rng(0), [f"t{n}" for n in range(200)]
+    flags, scores = draw.random((300, 200)) < 0.01, draw.random((300, 200))
+    gold = {str(n): [names[column] for column in row.nonzero()[0]] for n, row in enumerate(flags)}
+    whole = {str(n): [names[column] for column in (-row).argsort()] for n, row in enumerate(scores)}
+    expected = scoring.evaluate(gold=gold, run=whole, measures=measures)
+    assert scoring.evaluate(gold=flags, run=scores, vocabulary=names, measures=measures) == expected
+
+
+def test_a_run_keyed_by_file_names_finds_its_photos():
+    with pytest.warns(scoring.InputWarning, match="matched 1 id by file name"):
+        scores = scoring.evaluate(gold={"12": ["sea"]}, run={"img/12.jpg": ["sea"]}, measures="S@1")
+    assert scores == {"S@1": 1}

@@ -44,22 +44,9 @@ def as_numbers(items: Sequence[Any]) -> list[float] | None:
         for text in (text.removesuffix("%") for text in texts)
     ]
     # Words stand for 0 and 1 only among others of their kind.
-    if None in numbers or (FLAG_WORDS.keys() & texts and any(n and n > 1 for n in numbers)):
+    if None in numbers or (FLAG_WORDS.keys() & texts and re.search("[0-9]", "".join(texts))):
         return None
     return [number for number in numbers if number is not None]
-
-
-def are_vectors(rows: list[list[float]], columns: int | None = None) -> bool:
-    """Whether rows of numbers, all of one length, are flags or scores, and so no class numbers.
-
-    `columns` is the size of the vocabulary, if there is one.
-    """
-    values = {value for row in rows for value in row if value == value}
-    if any(not value.is_integer() for value in values):
-        return True
-    repeats = any(len(set(row)) < len(row) for row in rows)
-    flags = values <= {0, 1} or values == {-1, 1}
-    return (flags and repeats) or (len(rows[0]) == columns and (flags or repeats))
 
 
 def pair_pattern(texts: list[str]) -> re.Pattern[str] | None:
@@ -72,7 +59,7 @@ def pair_pattern(texts: list[str]) -> re.Pattern[str] | None:
         if not all(found) or tags <= {"0", "1"} or any(re.fullmatch(_FRACTION, t) for t in tags):
             continue
         scores = [[float(score) for _, score in pairs] for pairs in found]
-        if any(not score.is_integer() for row in scores for score in row):
+        if any(not score.isdigit() for pairs in found for _, score in pairs):
             return pattern
         # Whole numbers, such as years, may well be tags, unless they fall along every list.
         falling = all(row == sorted(row, reverse=True) for row in scores)

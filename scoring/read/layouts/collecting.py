@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from scoring.core.taglists import Coder, TagLists, starts_of
+from scoring.core.vectors import are_vectors
 from scoring.errors import InputError, counted, quoted, some
 from scoring.read.cells import numeric
 from scoring.read.cells.literals import parse_list
@@ -93,7 +94,7 @@ def _vector_width(document: Document, sample: list[Any]) -> int:
         document.hints.used.add("layout")
         return len(rows[0])
     vocabulary = document.hints.vocabulary
-    alike = numeric.are_vectors(rows, len(vocabulary.by_key) if vocabulary else None)
+    alike = are_vectors(rows, len(vocabulary.by_key) if vocabulary else None)
     return (
         len(rows[0]) if alike and not numeric.pair_pattern(list(map(numeric.flat, sample))) else 0
     )

@@ -24,7 +24,10 @@ def fits(document: Document) -> Fit:
     # {"sea": 0.9} and {"tags": […]} are more likely the tags of one photo that is not named.
     if all(isinstance(value, Number | float) for _, value in entries):
         return Fit.NO
-    return Fit.LOOSE if wrapper_key(dict(entries[:20])) else Fit.LIKELY
+    first = dict(entries[:20])
+    if _has_labels(first) and (len(first) == 1 or set(map(type, first.values())) != {list}):
+        return Fit.NO
+    return Fit.LOOSE if wrapper_key(first) else Fit.LIKELY
 
 
 def read(document: Document) -> list[Listing]:
@@ -72,7 +75,7 @@ def fits_responses(document: Document) -> Fit:
     if not any(_has_labels(response) for _, response in responses):
         return Fit.NO
     if len(responses) == 1 and responses[0][0] is None:
-        return Fit.LOOSE if known else Fit.LIKELY
+        return Fit.LOOSE
     return Fit.SURE if known else Fit.ASKED
 
 

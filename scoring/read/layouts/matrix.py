@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from scoring.core.taglists import Coder
+from scoring.core.vectors import are_vectors
 from scoring.errors import InputError, quoted, some
-from scoring.read.cells.numeric import are_vectors, as_numbers
+from scoring.read.cells.numeric import as_numbers
 from scoring.read.document import Document, Fit
 from scoring.read.entries import Coded, Listing
 from scoring.read.layouts.collecting import Cells, read_cells
 from scoring.read.layouts.scores import column_names, read_scores, to_block
 from scoring.read.tables.arrays import Array
-from scoring.read.tables.columns import ROLES, SCORE, TAG_ROLES, Wanted, names
+from scoring.read.tables.columns import ROLES, SCORE, TAG_ROLES, Wanted, name_key, names
 from scoring.read.tables.table import Table
 from scoring.read.text.values import placed, read_id, read_tag, to_number
 
@@ -40,16 +41,27 @@ def fits(document: Document) -> Fit:
         return Fit.NO
     if lead is not None and len({str(row[lead]) for row in rows}) < len(rows):
         return Fit.ASKED if len(places) > 10 else Fit.NO
-    # A large vocabulary may well have a tag such as "label", but then that column holds numbers.
-    roles = [
-        table.header.found[role] for role in (*TAG_ROLES, "grade") if role in table.header.found
-    ]
-    other_tags = not counting and any(place not in places or len(places) < 10 for place in roles)
-    values = [as_numbers([row[place] for place in places]) or [] for row in rows]
-    flags = {value for row in values for value in row if value == value} <= {0, 1}
-    if other_tags or not (are_vectors(values) or flags):
+    # A vocabulary may well have a tag such as "label", but most of its tags are no column's name.
+    found = table.header.found
+    worded = any(found[role] not in (*places, lead) for role in TAG_ROLES if role in found)
+    known = not counting and 2 * len(set(found.values()).intersection(places)) > len(places)
+    values = [[row[place] for place in places] for row in rows]
+    # Numbered columns of tags are padded with empty cells.
+    ranks = "tag1" in found and not all(table.text(cell) for row in values for cell in row)
+    if worded or known or ranks or 2 * len(places) < len(table.names) or not _are_scores(values):
         return Fit.ASKED
-    return Fit.SURE if "photo_id" in table or lead is None or not table.names[lead] else Fit.LIKELY
+    return (
+        Fit.LIKELY
+        if "photo_id" not in table and document.is_text and document.line_ids
+        else Fit.SURE
+    )
+
+
+def _are_scores(rows: list[list[Any]]) -> bool:
+    """Or flags. The cells are known to be numbers."""
+    values = [as_numbers(row) or [] for row in rows]
+    filled = {value for row in values for value in row if value == value}
+    return bool(filled) and (filled <= {0, 1} or are_vectors(values))
 
 
 def _shape(table: Table) -> tuple[list[list[Any]], int | None, list[int]]:
@@ -63,7 +75,12 @@ def _shape(table: Table) -> tuple[list[list[Any]], int | None, list[int]]:
     rows = [[*row, *[""] * width][:width] for row in below if any(map(table.text, row[:50]))][:20]
     numeric = [as_numbers(column) is not None for column in zip(*rows, strict=True)]
     lead = table.header.found.get("photo_id")
-    if not rows or (lead is not None and lead > 1 and numeric[lead]):
+    named_id = lead is not None and name_key(table.names[lead]).endswith("id")
+    if (
+        not rows
+        or (lead and not named_id and numeric[lead])
+        or (lead == 0 and numeric[0] and rows[2:] and _are_scores([[row[0] for row in rows]]))
+    ):
         lead = None
     if rows and lead is None and (not numeric[0] or not table.names[0]):
         lead = 0

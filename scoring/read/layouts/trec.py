@@ -40,6 +40,8 @@ def recognise(document: Document) -> tuple[str, Fit]:
         len(row) == 4 and row[1] and "." not in fields[3]
         for row, fields in zip(numeric, lines, strict=True)
     )
+    if len(second) == 1 and len(lines) in (runs, qrels) and (runs or rounds):
+        return name, Fit.LOOSE if document.line_ids else Fit.LIKELY
     if (2 * runs > len(lines) and len(second) < 3) or (qrels == len(lines) and rounds) or marked:
         return name, Fit.LOOSE if runs or qrels else Fit.NO
     return name, Fit.NO

@@ -86,7 +86,8 @@ class Wanted(NamedTuple):
         tries += [(role, role) for role in self.columns]
         tries += [(role, name) for role, others in self.columns.items() for name in others]
         found: dict[str, int] = {}
-        present = set(keys)
+        # Only a first column without a name is an index.
+        present = {*filter(None, keys), *keys[:1]}
         for role, name in tries:
             if role not in found and (key := name_key(name)) in present:
                 found[role] = keys.index(key)
@@ -106,6 +107,12 @@ class Header(NamedTuple):
     #: The rows above it that are not blank.
     above: list[list[str]]
 
+    @property
+    def names_id(self) -> bool:
+        """Whether a known name ends in id, as hardly any tag does."""
+        keys = [name_key(self.cells[place]) for place in self.found.values()]
+        return any(key.endswith("id") for key in keys if key != "id" or not self.above)
+
 
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
@@ -114,11 +121,13 @@ def name_key(name: str) -> str:
 
 
 def merit(header: Header, wanted: Wanted) -> tuple[int, ...]:
-    """The best header has the required columns, and the most known names. Failing that, as in
-    a matrix, it is the first of the fullest rows.
+    """The best header has the required columns. A row of tags may have those by chance, so a name
+    such as photo_id counts most, then coming first, then the number of known names. Without the
+    columns, as in a matrix, it is the first of the fullest rows.
     """
     if wanted.is_met(header.found):
-        return 1, len(header.found), -header.line, len(header.cells)
+        first = not header.above and len(header.found) > 1
+        return 1, header.names_id, first, len(header.found), -header.line, len(header.cells)
     filled = [place for place, cell in enumerate(header.cells) if cell.strip()]
     return 0, filled[-1], -header.line
 

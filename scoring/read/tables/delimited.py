@@ -9,7 +9,7 @@ from itertools import accumulate, islice
 from typing import Any
 
 from scoring.errors import InputError
-from scoring.read.tables.columns import Header, Wanted, find_header, merit, name_key
+from scoring.read.tables.columns import Header, Wanted, find_header, merit
 from scoring.read.tables.table import BATCH_ROWS, Batch, Table
 from scoring.read.text import limits
 from scoring.read.text.source import Source
@@ -55,9 +55,7 @@ def _header(lines: list[str], delimiter: str, wanted: Wanted) -> Header | None:
     if header and delimiter == " ":
         # Any sentence splits at spaces, and "photo tag" may be two tags: only a name such as
         # photo_id counts.
-        named = '"' in lines[header.line - 1] or any(
-            name_key(header.cells[place]).endswith("id") for place in header.found.values()
-        )
+        named = '"' in lines[header.line - 1] or header.names_id
         padded = not {",", ";", "|"}.isdisjoint(header.cells)
         too_few = len(header.found) < 2 and wanted.is_met(header.found)
         if not named or padded or header.above or too_few or not header.found:
