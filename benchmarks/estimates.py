@@ -191,7 +191,8 @@ def _study(pool, setting, drawn, topics, empty, places):
         )
     )
     for system, run in zip(pool.systems, zip(*rankings, strict=True), strict=True):
-        assembly.add_run(system, [(range(count), run)], pooled=True, provenance={})
+        assembly.add_run(system, pooled=True, provenance={})
+        assembly.add_rankings(system, range(count), run)
     return assembly.finish(name="replay", economy=setting.economy, overlap=overlap)[0]
 
 

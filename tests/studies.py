@@ -78,10 +78,9 @@ class Draft:
             assembly.add_photos(PhotoColumns._make([cell] for cell in row))
         numbers = {each.id: number for number, each in enumerate(self.photos)}
         for run in self.runs:
-            rankings = [
-                ([numbers[id]], [tags]) for id, tags in run.rankings.items() if id in numbers
-            ]
-            assembly.add_run(run.system, rankings, pooled=run.pooled, provenance=run.provenance)
+            assembly.add_run(run.system, pooled=run.pooled, provenance=run.provenance)
+            known = {numbers[id]: tags for id, tags in run.rankings.items() if id in numbers}
+            assembly.add_rankings(run.system, list(known), list(known.values()))
         data, places = assembly.finish(name="shore", **self.settings)
 
         given = [(0, "", Vote(name, Grade.GOOD), False) for name in self.excluded]

@@ -1,6 +1,7 @@
 """Reading a study out of the database. Call these inside `reading`, to see it at one moment."""
 
 import json
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from judging.db.bulk import MAX_PARAMETERS, batches, marks, select_columns, stream
-from judging.models import Adjudication, Judgment, Run, Study
+from judging.models import Adjudication, Judgment, Study
 from scoring.core.assembly import Assembly, PhotoColumns
 from scoring.core.judgment_rows import JudgmentRow, Verdict
 from scoring.core.patterns import narrowed
@@ -105,9 +106,7 @@ def read_study(study: Study) -> Snapshot:
 def _without_grades(study: Study) -> Snapshot:
     assembly = Assembly()
     photo_keys, own_tags = _add_photos(study, assembly)
-    for run in study.runs.all():
-        rankings = _rankings(study, run, photo_keys, own_tags)
-        assembly.add_run(run.system, rankings, pooled=run.pooled, provenance=run.provenance)
+    _add_runs(study, assembly, photo_keys, own_tags)
     members = list(study.members.order_by("pk"))
     data, places = assembly.finish(
         name=study.slug,
@@ -154,14 +153,22 @@ def _add_photos(study: Study, assembly: Assembly) -> tuple[Ints, list[tuple[str,
     return np.array(keys, np.int64), own_tags
 
 
-def _rankings(
-    study: Study, run: Run, photo_keys: Ints, own_tags: list[tuple[str, ...]]
-) -> Iterator[tuple[list[int], list[list[str]]]]:
-    cut = ranking_cutter(study)
-    query = "SELECT photo_id, tags FROM judging_ranking WHERE run_id = %s"
-    for keys, stored in _batches(query, run.pk, first_json=1):
+def _add_runs(
+    study: Study, assembly: Assembly, photo_keys: Ints, own_tags: list[tuple[str, ...]]
+) -> None:
+    cut, runs = ranking_cutter(study), study.runs.in_bulk()
+    for run in runs.values():
+        assembly.add_run(run.system, pooled=run.pooled, provenance=run.provenance)
+    query = (
+        "SELECT run_id, photo_id, tags FROM judging_ranking"
+        " WHERE run_id IN (SELECT id FROM judging_run WHERE study_id = %s) ORDER BY run_id"
+    )
+    for run_keys, keys, stored in _batches(query, study.pk, first_json=2):
         photos = photo_keys.searchsorted(keys).tolist()
-        yield photos, list(map(cut, stored, map(own_tags.__getitem__, photos)))
+        rankings = list(map(cut, stored, map(own_tags.__getitem__, photos)))
+        for run_key in set(run_keys):
+            rows = slice(bisect_left(run_keys, run_key), bisect_right(run_keys, run_key))
+            assembly.add_rankings(runs[run_key].system, photos[rows], rankings[rows])
 
 
 def judgment_rows(study: Study) -> Iterator[JudgmentRow]:

@@ -3,7 +3,7 @@
 import sys
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
@@ -87,19 +87,12 @@ class Assembly:
         for place, rankings in enumerate(zip_longest(*photos.pool_rankings, fillvalue=())):
             self._pool_rankings[place].add(numbers, rankings)
 
-    def add_run(
-        self,
-        system: str,
-        batches: Iterable[tuple[Sequence[int], Lists]],
-        *,
-        pooled: bool,
-        provenance: Mapping[str, Any],
-    ) -> None:
-        """Each batch has some photos' numbers, and their cut rankings."""
-        lists = _Lists(self._coder)
-        for photos, rankings in batches:
-            lists.add(photos, rankings)
-        self._runs[system] = lists, pooled, provenance
+    def add_run(self, system: str, *, pooled: bool, provenance: Mapping[str, Any]) -> None:
+        self._runs[system] = _Lists(self._coder), pooled, provenance
+
+    def add_rankings(self, system: str, photos: Sequence[int], rankings: Lists) -> None:
+        """Some photos' numbers, and their cut rankings."""
+        self._runs[system][0].add(photos, rankings)
 
     def finish(self, **settings: Any) -> tuple[StudyData, Ints]:
         """The study without its grades, and each photo's place in it, by the photo's number.

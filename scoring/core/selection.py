@@ -12,7 +12,7 @@ from scoring.core.grades import Outcome
 from scoring.core.hits import Hits
 from scoring.core.study import Labels, StudyData, StudyRun
 from scoring.core.taglists import Flags
-from scoring.errors import InputError, counted, quoted, some
+from scoring.errors import Alert, InputError, counted, quoted, some
 
 UNJUDGED = ("skip", "not-good")
 
@@ -83,11 +83,11 @@ class Selection:
 
     def warnings(self) -> list[str]:
         """What both reports and exports must say about this choice."""
-        found = []
+        found: list[str] = []
         if unpooled := [run.system for run in self.runs if not run.pooled]:
+            names = some(unpooled, 10)
             found.append(
-                f"Not pooled yet: {some(unpooled, 10)}. "
-                "Tags that no pooled system shares stay unjudged."
+                Alert(f"Not pooled yet: {names}. Tags that no pooled system shares stay unjudged.")
             )
         if waiting := [
             run.system
