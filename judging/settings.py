@@ -66,6 +66,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    # Last, since it calls the view itself.
+    "judging.server.whole_answers.WholeAnswersMiddleware",
 ]
 ROOT_URLCONF = "judging.urls"
 TEMPLATES = [

@@ -140,5 +140,4 @@ def _finish_first(study, count, member_ids):
             "study_id = %s)",
             [study.pk],
         )
-        workload.mark_photos_stale([pk for pk, _, _ in work])
-    workload.settle(study)
+        workload.refresh(study, [pk for pk, _, _ in work])

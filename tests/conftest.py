@@ -49,6 +49,12 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(autouse=True)
+def _one_turn(monkeypatch):
+    """A small change takes one transaction, however busy the machine is."""
+    monkeypatch.setattr("judging.db.changes.TURN_SECONDS", 60)
+
+
 @pytest.fixture(scope="session")
 def postgres():
     """The URL of a cluster in which tests may create databases, also while the suite itself runs on

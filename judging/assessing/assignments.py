@@ -25,6 +25,9 @@ CLAIM_LIFETIME = timedelta(minutes=30)
 #: Someone who has just finished a photo is about to look at the next, so for this long it is not
 #: taken from them.
 TURNING_THE_PAGE = timedelta(seconds=15)
+#: During a large change the queue's columns may be wrong for thousands of photos. A claim gives up
+#: after so many, since it holds the lock, and the page asks again.
+MAX_CORRECTIONS = 50
 State = Assignment.State
 
 
@@ -141,11 +144,12 @@ def _lapse_overdue(study: Study, now: datetime) -> None:
 
 def _next_in_queue(study: Study, member: Member) -> Workload | None:
     """The queue's columns only suggest a photo. Its workload decides, and corrects them."""
-    while suggestion := _first_in_queue(study, member):
-        photo_id, stale = suggestion
-        if stale:
-            workload.refresh_stale(study)
-            continue
+    if _is_losing_its_pool(study):
+        return None
+    for _ in range(MAX_CORRECTIONS):
+        photo_id = _first_in_queue(study, member)
+        if photo_id is None:
+            break
         work = workload.load_one(study, photo_id)
         knows_topic = not member.topics or work.topic in ("", *member.topics)
         if knows_topic and work.offer(member.pk):
@@ -154,10 +158,15 @@ def _next_in_queue(study: Study, member: Member) -> Workload | None:
     return None
 
 
-def _first_in_queue(study: Study, member: Member) -> tuple[int, bool] | None:
-    """A photo that seems open to the member, and whether its columns are stale."""
+def _is_losing_its_pool(study: Study) -> bool:
+    """Whether new rules have voided the pool, and the steps that delete it are under way."""
+    return bool(study.steps_left) and not study.runs.filter(pooled=True).exists()
+
+
+def _first_in_queue(study: Study, member: Member) -> int | None:
+    """A photo that seems open to the member."""
     this_member, anyone = f"%{workload.member_list([member.pk])}%", "%"
-    query = "SELECT photo_id, stale FROM judging_photopool"
+    query = "SELECT photo_id FROM judging_photopool"
     query += " WHERE study_id = %s AND wanted AND spent NOT LIKE %s"
     values: list[object] = [study.pk, this_member]
     if member.topics:
@@ -168,8 +177,8 @@ def _first_in_queue(study: Study, member: Member) -> tuple[int, bool] | None:
     # A photo with new tags is reserved for those who judged it earlier. So the member's own come
     # first, then photos that are reserved for nobody, and last those reserved for others.
     for reserved, earlier in [(True, this_member), (False, anyone), (True, anyone)]:
-        for photo_id, stale in select(query, [*values, reserved, earlier]):
-            return photo_id, stale
+        for (photo_id,) in select(query, [*values, reserved, earlier]):
+            return int(photo_id)
     return None
 
 

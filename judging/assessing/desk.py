@@ -130,7 +130,7 @@ def _web_address(url: str) -> str:
 
 
 def _percent_key(study: Study) -> str:
-    return f"judged-{study.pk}-{study.revision}-{study.created_at.timestamp()}"
+    return f"judged-{study.pk}-{study.change}-{study.steps_left > 0}"
 
 
 def _percent_judged(study: Study) -> int:
@@ -155,6 +155,8 @@ def _why_nothing(member: Member) -> Status:
         return Status(study.state)
     if must_choose_topics(member):
         return Status.CHOOSE_TOPICS
+    if study.steps_left or study.pools.filter(stale=True).exists():
+        return Status.NOT_READY
     others = study.assignments.filter(state=State.HELD).exclude(member=member)
     seen = member.assignments.filter(photo=OuterRef("photo"), state__in=ENDED)
     if member.may_hold_claims and others.filter(~Exists(seen), in_topics(member.topics)).exists():

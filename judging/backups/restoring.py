@@ -14,6 +14,7 @@ from judging.backups.saving import back_up, contents
 from judging.backups.tables import load_tables, up_to_date
 from judging.db.bulk import execute
 from judging.db.migrate import prepare_database
+from judging.db.presence import alone_on_this_machine, require_no_heartbeat
 from judging.db.storage import delete_folder, stored_files
 from judging.db.transactions import atomic_write
 from judging.jobs.lifecycle import discard_open_jobs
@@ -27,8 +28,9 @@ from scoring.support.progress import Progress, silent
 
 def restore(*, path: Path, replace: bool = False, progress: Progress = silent) -> Summary:
     """Check the whole archive, then replace this installation's data with it, all or nothing."""
-    with reading_archive(path) as archive:
+    with alone_on_this_machine(), reading_archive(path) as archive:
         archive.verify(progress)
+        require_no_heartbeat()
         with up_to_date(archive, progress) as tables:
             prepare_database()
             notes = [
@@ -62,8 +64,7 @@ def _is_in_use(*, refuse: bool) -> bool:
             held = f"{counted(len(studies), 'study', 'studies')} ({some(studies)})"
         raise InputError(
             f"This installation has {counted(accounts, 'account')} and {held}, which a restore "
-            "would replace. Nothing was changed. Restore into an empty one, or stop the server and "
-            "add --replace."
+            "would replace. Nothing was changed. Restore into an empty one, or add --replace."
         )
     return bool(studies or accounts)
 
@@ -84,6 +85,7 @@ def _switch(archive: Reader, tables: Reader, replacing: bool, progress: Progress
             with archive.open_file(name) as image:
                 default_storage.save(name, ContentFile(image.read()))
         with atomic_write():
+            require_no_heartbeat()
             _is_in_use(refuse=not replacing)
             load_tables(tables, progress)
             discard_open_jobs()

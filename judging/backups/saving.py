@@ -10,8 +10,8 @@ from django.core.files.storage import default_storage
 
 from judging.backups.archive import ENTRY_NAME, Manifest, writing_archive
 from judging.backups.tables import dump_tables, new_manifest
+from judging.db.changes import reading_whole
 from judging.db.storage import stored_files
-from judging.db.transactions import reading
 from judging.jobs.summary import Summary, tracked
 from judging.models import Photo, Study
 from scoring.errors import InputError, counted, some
@@ -74,7 +74,7 @@ def _write(file: IO[bytes], progress: Progress) -> tuple[Manifest, set[str]]:
         file.seek(0)
         file.truncate()
         with writing_archive(file, new_manifest()) as writer:
-            with reading():
+            with reading_whole():
                 dump_tables(writer, progress)
                 studies, needed = list(Study.objects.values_list("pk", flat=True)), _images_in_use()
             # Whole folders, since they also hold the images that were judged and later replaced.

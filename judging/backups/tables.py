@@ -34,7 +34,7 @@ from judging.jobs.summary import tracked
 from scoring.support.progress import Progress
 
 APP = "judging"
-TRANSIENT = {"signinattempt", "submission"}
+TRANSIENT = {"signinattempt", "submission", "step", "heartbeat"}
 #: They refer to accounts or jobs by number, and after a restore those numbers mean others.
 CLEARED_WITH_THE_REST = {"django_session", "django_admin_log", "django_tasks_database_dbtaskresult"}
 

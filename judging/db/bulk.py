@@ -4,15 +4,12 @@ Table and column names come from our code; users' text only ever travels as a pa
 """
 
 import json
-import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.db.models import Model
 
 Item = TypeVar("Item")
@@ -59,7 +56,7 @@ def select_columns(columns: Sequence[str], source: str, parameters: Sequence[Any
 
 
 def stream(sql: str, parameters: Sequence[Any]) -> Iterator[list[tuple[Any, ...]]]:
-    """The rows of a query, a hundred at a time."""
+    """The rows of a query, a hundred at a time. Needs `reading`."""
     with connection.chunked_cursor() as cursor:
         cursor.execute(sql, parameters)
         while rows := cursor.fetchmany(100):
@@ -82,17 +79,6 @@ def _on_conflict(key: Sequence[str], update: Sequence[str]) -> str:
     return f" ON CONFLICT ({_names(key)}) DO UPDATE SET {changes}"
 
 
-def _insert(
-    table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], ending: str = ""
-) -> None:
-    for batch in batches(rows, MAX_PARAMETERS // len(columns)):
-        values = ", ".join([marks(columns)] * len(batch))
-        execute(
-            f"INSERT INTO {table} ({_names(columns)}) VALUES {values}{ending}",
-            list(chain.from_iterable(batch)),
-        )
-
-
 def insert(
     model: type[Model],
     columns: Sequence[str],
@@ -105,63 +91,10 @@ def insert(
 
     With `key`, a row that is already there is updated, except for its `keep` columns.
     """
-    _insert(
-        model._meta.db_table,
-        columns,
-        rows,
-        _on_conflict(key, [c for c in columns if c not in (*key, *keep)]),
-    )
-
-
-@dataclass
-class Staged:
-    """Rows waiting in a temporary table."""
-
-    model: type[Model]
-    table: str
-    columns: Sequence[str]
-
-    def renumber(self, column: str, values: Sequence[int]) -> None:
-        """Replace each number n in `column` by `values[n]`."""
-        cases = " ".join(f"WHEN {number} THEN {value:d}" for number, value in enumerate(values))
-        execute(f'UPDATE {self.table} SET "{column}" = CASE "{column}" {cases} END')
-
-    def publish(
-        self, *, key: Sequence[str] = (), keep: Sequence[str] = (), **constants: object
-    ) -> None:
-        """Move the rows to the model's table in one statement, with `constants` as further columns.
-
-        With `key`, a row that is already there is updated, except for its `keep` columns.
-        """
-        columns = [*self.columns, *constants]
-        source = ", ".join([_names(self.columns), *["%s"] * len(constants)])
-        # SQLite needs the WHERE to tell ON CONFLICT from a join's ON.
+    ending = _on_conflict(key, [column for column in columns if column not in (*key, *keep)])
+    for batch in batches(rows, MAX_PARAMETERS // len(columns)):
+        values = ", ".join([marks(columns)] * len(batch))
         execute(
-            f"INSERT INTO {self.model._meta.db_table} ({_names(columns)}) SELECT {source} FROM "
-            f"{self.table} WHERE true"
-            + _on_conflict(key, [c for c in columns if c not in (*key, *keep)]),
-            list(constants.values()),
+            f"INSERT INTO {model._meta.db_table} ({_names(columns)}) VALUES {values}{ending}",
+            list(chain.from_iterable(batch)),
         )
-
-
-@contextmanager
-def staged(
-    model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
-) -> Iterator[Staged]:
-    """Write rows to a temporary table, from which a short transaction can publish them.
-
-    Filling it takes no lock that anyone else waits for, and a crash leaves nothing behind.
-    """
-    table = f"staged_{secrets.token_hex(8)}"
-    execute(
-        f"CREATE TEMPORARY TABLE {table} AS SELECT {_names(columns)} FROM "
-        f"{model._meta.db_table} LIMIT 0"
-    )
-    try:
-        _insert(table, columns, rows)
-        yield Staged(model, table, columns)
-    finally:
-        # If the database has failed, that is the error to report, and the table went with the
-        # connection.
-        with suppress(DatabaseError):
-            execute(f"DROP TABLE {table}")

@@ -3,17 +3,17 @@
 import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 from django.core.management import call_command
 from django.core.management.commands import migrate
-from django.db import Error, connection
+from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from filelock import FileLock
 
-from judging.db.bulk import execute
+from judging.db.bulk import execute, select
 from judging.db.outages import DISK_FAILED, Outage
 from scoring.errors import InputError
 
@@ -26,7 +26,7 @@ LOCK_KEY = int.from_bytes(b"tagpool")
 def prepare_database() -> None:
     with schema_lock():
         if pending_migrations():
-            keep_sqlite_copy()
+            prepare_to_migrate()
             call_command(migrate.Command(), verbosity=0, interactive=False)
 
 
@@ -49,12 +49,12 @@ def pending_migrations() -> bool:
 def schema_lock() -> Iterator[None]:
     """Wait until no other process is migrating. A process that dies lets go."""
     if connection.vendor == "postgresql":
-        execute("SELECT pg_advisory_lock(%s)", [LOCK_KEY])
-        try:
+        # One transaction, since behind PgBouncer a lock of the session would never be let go.
+        with transaction.atomic():
+            execute("SELECT pg_advisory_xact_lock(%s)", [LOCK_KEY])
+            # Checks that wait for the commit would forbid altering a table after a change of rows.
+            execute("SET CONSTRAINTS ALL IMMEDIATE")
             yield
-        finally:
-            with suppress(Error):
-                execute("SELECT pg_advisory_unlock(%s)", [LOCK_KEY])
     else:
         with _locked(f"{connection.settings_dict['NAME']}.lock"):
             yield
@@ -67,9 +67,39 @@ def _locked(path: str) -> AbstractContextManager[object]:
         raise InputError(str(Outage(DISK_FAILED, str(error)))) from None
 
 
-def keep_sqlite_copy() -> None:
+def prepare_to_migrate() -> None:
+    if connection.vendor == "postgresql":
+        _check_postgres()
+    else:
+        _keep_sqlite_copy()
+
+
+def _check_postgres() -> None:
+    [(user, database, encoding, schema, may_create)] = select(
+        "SELECT quote_ident(current_user), quote_ident(current_database()),"
+        " current_setting('server_encoding'), quote_ident(current_schema()),"
+        " has_schema_privilege(current_schema(), 'CREATE')"
+    )
+    # An installation that has managed with another encoding must still upgrade, and back up.
+    is_new = "judging_study" not in connection.introspection.table_names()
+    if encoding != "UTF8" and is_new:
+        raise InputError(
+            f"The database {database} has the encoding {encoding}, but tags and names need UTF8. "
+            f"Make another with `CREATE DATABASE tagpool_utf8 OWNER {user} TEMPLATE template0 "
+            "ENCODING 'UTF8' LOCALE 'C'`, and name it in TAGPOOL_DATABASE_URL. Nothing was changed."
+        )
+    if not may_create:
+        raise InputError(
+            f"The PostgreSQL user {user} may not create tables in the database {database}. Since "
+            "PostgreSQL 15 only a database’s owner may, by default. Have the owner connect to it "
+            f"and run `GRANT USAGE, CREATE ON SCHEMA {schema or 'public'} TO {user}`. "
+            "Nothing was changed."
+        )
+
+
+def _keep_sqlite_copy() -> None:
     """Copy a SQLite database that holds anything to a file beside it."""
-    if connection.vendor != "sqlite" or not connection.introspection.table_names():
+    if not connection.introspection.table_names():
         return
     path = Path(connection.settings_dict["NAME"])
     copy = path.with_name(

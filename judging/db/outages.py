@@ -10,6 +10,7 @@ DISK_FAILED = "The server’s disk cannot be written to"
 DATABASE_DOWN = "The database is not available"
 DATABASE_BUSY = "The database is busy"
 DATABASE_DAMAGED = "The database file is damaged"
+DATABASE_REFUSES = "The database refuses access"
 STORAGE_DOWN = "The file storage is not available"
 STORAGE_REFUSES = "The file storage refuses access"
 
@@ -19,6 +20,9 @@ REMEDIES = {
     DATABASE_DOWN: "Check that it is running, and that TAGPOOL_DATABASE_URL is right.",
     DATABASE_BUSY: "Another process is holding it. Try again when that has finished.",
     DATABASE_DAMAGED: "Move it away, and bring back a backup with `tagpool restore`.",
+    DATABASE_REFUSES: (
+        "The user in TAGPOOL_DATABASE_URL must own Tagpool’s tables, and be allowed to create more."
+    ),
     STORAGE_DOWN: "Check that it is running, and that TAGPOOL_STORAGE_URL is right.",
     STORAGE_REFUSES: (
         "Check the key and secret in TAGPOOL_STORAGE_URL. The key needs s3:ListBucket on the "
@@ -33,6 +37,7 @@ OS_CAUSES = {
     errno.EFBIG: DISK_FULL,
     errno.EROFS: DISK_FAILED,
 }
+POSTGRES_CAUSES = {"53100": DISK_FULL, "42501": DATABASE_REFUSES}
 SQLITE_CAUSES = {
     sqlite3.SQLITE_FULL: DISK_FULL,
     sqlite3.SQLITE_IOERR: DISK_FAILED,
@@ -77,8 +82,8 @@ def _cause(error: BaseException) -> str | None:
     if isinstance(error, OSError):
         return OS_CAUSES.get(error.errno or 0)
     if (driver := sys.modules.get("psycopg2")) and isinstance(error, driver.Error):
-        if error.pgcode == "53100":
-            return DISK_FULL
+        if error.pgcode in POSTGRES_CAUSES:
+            return POSTGRES_CAUSES[error.pgcode]
         # Class 54 is a statement past a limit, and 25006 a write to a standby.
         if isinstance(error, driver.ProgrammingError) or (error.pgcode or "").startswith("54"):
             return None

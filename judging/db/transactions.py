@@ -1,9 +1,11 @@
 """The two kinds of transaction: writing to one study, and reading a consistent view."""
 
+import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import Any
 
 from django.db import connection, transaction
@@ -14,15 +16,36 @@ from judging.models import Study
 from judging.models.handles import new_handle
 from scoring.errors import InputError
 
-# SQLite's own waiting sleeps in steps of up to 100 ms. Threads that queue here start the moment
-# their turn comes.
-_sqlite_turn = threading.Lock()
+_threads_turn = threading.Lock()
+
+
+class StudyDeleted(InputError):
+    def __init__(self) -> None:
+        super().__init__("The study has been deleted. Nothing was changed.")
 
 
 @contextmanager
 def atomic_write() -> Iterator[None]:
     take_turn = connection.vendor == "sqlite" and not connection.in_atomic_block
-    with _sqlite_turn if take_turn else nullcontext(), transaction.atomic():
+    with _sqlite_turn() if take_turn else nullcontext(), transaction.atomic():
+        yield
+
+
+@contextmanager
+def _sqlite_turn() -> Iterator[None]:
+    """SQLite's own waiting sleeps in steps of up to 100 ms, and so can miss many short gaps.
+
+    Writers that queue here start the moment their turn comes. Windows has no such lock between
+    processes, and there only a job or a command competes with the one web process.
+    """
+    with _threads_turn, ExitStack() as files:
+        if sys.platform != "win32":
+            import fcntl
+
+            # SQLite keeps writers apart anyway, and will say what is wrong with the disk.
+            with suppress(OSError):
+                path = Path(f"{connection.settings_dict['NAME']}.turn")
+                fcntl.flock(files.enter_context(path.open("ab", buffering=0)), fcntl.LOCK_EX)
         yield
 
 
@@ -55,7 +78,7 @@ def grading(study: Study | int) -> Iterator[Study]:
         lock = "" if connection.vendor == "sqlite" else " FOR NO KEY UPDATE"
         current = find(Study, f"id = %s{lock}", [study if isinstance(study, int) else study.pk])
         if current is None:
-            raise InputError("The study has been deleted. Nothing was changed.")
+            raise StudyDeleted
         yield current
 
 
@@ -64,31 +87,8 @@ def in_turns() -> Iterator[None]:
     """Around each of many transactions in a row, so that other writers get in between them."""
     started = time.monotonic()
     yield
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        # Another process finds SQLite free only by polling.
-        time.sleep((time.monotonic() - started) / 2)
-
-
-@contextmanager
-def revising(study: Study) -> Iterator[Study]:
-    """`writing`, for a change that was prepared earlier, from `study` as it was then.
-
-    Fields set on the yielded study are saved.
-    """
-    with writing(study) as current:
-        require_unchanged(study, current)
-        yield current
-        current.revision += 1
-        current.save()
-    study.refresh_from_db()
-
-
-def require_unchanged(study: Study, current: Study | None) -> None:
-    """Refuse work that was prepared from `study`, if its photos, runs or rules have changed."""
-    if current is None or current.revision != study.revision:
-        raise InputError(
-            "Someone else changed the study meanwhile. Nothing was stored; please try again."
-        )
+    if not connection.in_atomic_block:
+        time.sleep(min(time.monotonic() - started, 0.5) / 2)
 
 
 @contextmanager

@@ -9,10 +9,11 @@ from django.db import DatabaseError, connection
 from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
+from judging.db.changes import changing, tidy_up_changes
 from judging.jobs.lifecycle import end_abandoned_jobs
 from judging.jobs.operations import operations
 from judging.models import PhotoPool, Study
-from judging.queue.workload import settle
+from judging.queue.workload import refresh_stale_later
 
 logger = logging.getLogger(__name__)
 
@@ -32,14 +33,16 @@ def run_ready_jobs() -> None:
 
 
 def tidy_up() -> None:
-    """Finish what a crash left: its jobs, and its updates of the queue."""
+    """Finish what a crash left: its changes and its jobs. After an upgrade, update the queue."""
+    tidy_up_changes()
     end_abandoned_jobs()
     for operation in operations().values():
         if operation.tidy_up:
             operation.tidy_up()
     stale = PhotoPool.objects.filter(stale=True)
     for study in Study.objects.filter(pk__in=stale.values("study")):
-        settle(study)
+        with changing(study) as current:
+            refresh_stale_later(current)
 
 
 def work_until(stop: threading.Event) -> None:

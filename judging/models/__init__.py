@@ -3,6 +3,7 @@ from judging.models.judgments import Adjudication, Assignment, GradeChange, Judg
 from judging.models.people import Account, ApiToken, Member, Role, SignInAttempt
 from judging.models.studies import Photo, PhotoPool, Ranking, Run, Study
 from judging.models.submissions import Submission
+from judging.models.upkeep import Heartbeat, Step
 
 __all__ = [
     "Account",
@@ -10,6 +11,7 @@ __all__ = [
     "ApiToken",
     "Assignment",
     "GradeChange",
+    "Heartbeat",
     "Job",
     "Judgment",
     "Member",
@@ -19,6 +21,7 @@ __all__ = [
     "Role",
     "Run",
     "SignInAttempt",
+    "Step",
     "Study",
     "Submission",
 ]

@@ -11,8 +11,8 @@ from judging.models.handles import new_handle
 MAX_DEPTH = 100
 MAX_OVERLAP = 20
 MAX_INSTRUCTIONS = 20_000
-#: Starts the name of a study that is still being imported. No address can hold it, so no page or
-#: route reaches such a draft.
+#: Starts the name of a study that is being imported or deleted. No address can hold it, so no page
+#: or route reaches such a draft.
 DRAFT_MARK = "~"
 IS_DRAFT = Q(slug__startswith=DRAFT_MARK)
 CONTEXT_FIELDS = {
@@ -75,6 +75,9 @@ class Study(models.Model):
     revision = models.PositiveIntegerField(default=0)
     #: Random, and new after every write but a claim or a grade. See `judging.queue.reuse`.
     edition = models.CharField(max_length=24, default=new_handle, blank=True, editable=False)
+    #: The latest change, and how many of its steps are still to come. See `judging.db.changes`.
+    change = models.CharField(max_length=24, blank=True, editable=False)
+    steps_left = models.PositiveIntegerField(default=0, editable=False)
     pool_outdated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -193,8 +196,8 @@ class PhotoPool(models.Model):
     overlap = models.PositiveSmallIntegerField(default=1)
 
     # The rest is derived from judgments and assignments by `queue.workload`, so that finding the
-    # next photo and showing progress never read a study's judgments. A bulk change sets `stale`,
-    # and has the rows derived afterwards.
+    # next photo and showing progress never read a study's judgments. Pooling and upgrades set
+    # `stale`, and have the rows derived afterwards.
     stale = models.BooleanField(default=True)
     wanted = models.BooleanField(default=True)
     #: Members who can add nothing here, and members who judged here before and can add more:

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from django.utils import timezone
 
+from judging.db.changes import changing
 from judging.db.seen import fingerprint, own_edits, require_seen
 from judging.db.transactions import writing
 from judging.models import Account, Member, Role, Study
@@ -109,7 +111,7 @@ def update_member(
     *, member: Member, change: MemberChange, seen: Mapping[str, Any] | None = None
 ) -> Member:
     """Leaving someone out keeps their judgments, and asks others for those tags."""
-    with writing(member.study_id) as study:
+    with changing(member.study_id) as study:
         member = study.members.get(pk=member.pk)
         was_excluded = member.excluded
         if change.excluded is not None:
@@ -119,9 +121,8 @@ def update_member(
         given = {name: value for name, value in wanted.items() if value is not None}
         _save(member, **own_edits(member, given, seen))
         if member.excluded != was_excluded:
-            graded = member.judgment_set.values("photo")
-            workload.mark_stale(study.pools.filter(photo__in=graded))
-    workload.settle(study)
+            graded = Exists(member.judgment_set.filter(photo=OuterRef("pk")))
+            workload.refresh_later(study, study.pools.filter(graded))
     return member
 
 

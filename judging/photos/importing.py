@@ -5,14 +5,15 @@ import os
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from django.db import connection
 from django.db.models import Exists, OuterRef
 
-from judging.db.bulk import as_json, staged
-from judging.db.transactions import revising
+from judging.db.bulk import as_json, insert
+from judging.db.changes import later, refresh_whole, revising, steps
 from judging.jobs.summary import PREVIEW_PHOTOS, PREVIEW_TAGS, Summary, tracked
 from judging.models import GradeChange, Photo, Study
 from judging.models.handles import new_handle
@@ -52,7 +53,7 @@ def import_photos(
     progress: Progress = silent,
 ) -> Summary:
     """Add new photos and update known ones, all or nothing."""
-    study.refresh_from_db()
+    refresh_whole(study)
     known = {row["key"]: row for row in study.photos.values("id", *COLUMNS)}
     graded = _graded(study)
     pairing = pair_images(photos.records, known, graded)
@@ -105,29 +106,35 @@ def import_photos(
             return summary
         summary.require_confirmations()
 
-        values = ([as_json(row[c]) if c in LISTS else row[c] for c in COLUMNS] for row in changed)
-        with (
-            staged(
-                Photo, COLUMNS, tracked(values, "Storing photos", progress, len(changed))
-            ) as table,
-            revising(study) as current,
-        ):
-            _rename({known[key]["id"]: key for key in pairing.takes_over})
-            table.publish(key=["study_id", "key"], study_id=study.pk)
-            follow_topics(current, topics)
+        shown = tracked(changed, "Storing photos", progress)
+        values = ([row[column] for column in COLUMNS] for row in shown)
+        moved = [old["id"] for old, new in updated if old["topic"] != new["topic"]]
+        size = workload.photos_per_step(study)
+        renamed = [(known[key]["id"], key) for key in pairing.takes_over]
+        planned = chain(
+            steps(_rename, renamed, workload.BATCH), steps(_store, values, workload.BATCH)
+        )
+        with revising(study, planned, progress) as current:
+            later(current, [follow_topics(topics)])
             if recut:
                 current.pool_outdated = True
                 current.runs.update(pooled=False)
-            images_changed([old["id"] for old in swapped])
-            workload.mark_photos_stale(
-                old["id"] for old, new in updated if old["topic"] != new["topic"]
-            )
+            later(current, steps(images_changed, [old["id"] for old in swapped], size))
+            later(current, steps(workload.refresh, moved, size))
     except BaseException:
         delete_unused_images(study, images.stored)
         raise
     # The replaced copies stay in storage: they are the record of what was judged.
-    workload.settle(study, progress)
     return summary
+
+
+def _store(study: Study, photos: list[list[Any]]) -> None:
+    """Each has its values for `COLUMNS`."""
+    rows = (
+        [study.pk, *(as_json(value) if isinstance(value, list) else value for value in values)]
+        for values in photos
+    )
+    insert(Photo, ["study_id", *COLUMNS], rows, key=["study_id", "key"])
 
 
 def _read_images(
@@ -222,11 +229,11 @@ def _replacing(swapped: list[Row], graded: set[int], by_name: list[str]) -> str 
     return f"Replace the image of {', and of '.join(parts)}" if parts else None
 
 
-def _rename(ids: dict[int, str]) -> None:
+def _rename(study: Study, ids: list[tuple[int, str]]) -> None:
     """Give photos, by primary key, their new ids."""
     with connection.cursor() as cursor:
         statement = f'UPDATE {Photo._meta.db_table} SET "key" = %s WHERE id = %s'
-        cursor.executemany(statement, [(key, pk) for pk, key in ids.items()])
+        cursor.executemany(statement, [(key, pk) for pk, key in ids])
 
 
 def _summary(

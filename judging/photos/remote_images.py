@@ -8,13 +8,12 @@ import random
 from collections import defaultdict
 from pathlib import Path
 
-from judging.db.transactions import writing
+from judging.db.changes import changing
 from judging.jobs.summary import Summary, tracked
 from judging.models import Study
 from judging.photos.images import DisplayImage, display_copy
 from judging.photos.options import FetchOptions
 from judging.photos.stored_images import delete_unused_images, images_changed, store_image
-from judging.queue import workload
 from scoring.errors import counted, quoted
 from scoring.fetch.client import FetchError
 from scoring.fetch.images import fetch_images
@@ -74,13 +73,12 @@ def _convert(path: Path) -> tuple[str, DisplayImage]:
 
 def _store(study: Study, photo_ids: list[int], url: str, digest: str, copy: DisplayImage) -> int:
     name = store_image(study, digest, copy)
-    with writing(study) as current:
+    with changing(study) as current:
         # An import may have given a photo another image during the download.
         photos = current.photos.filter(pk__in=photo_ids, image_url=url, image="")
         changed = list(photos.values_list("pk", flat=True))
         photos.update(image=name, image_digest=digest)
-        images_changed(changed)
-        workload.refresh(current, changed)
+        images_changed(current, changed)
     if not changed:
         delete_unused_images(study, [name])
     return len(changed)

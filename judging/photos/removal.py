@@ -1,15 +1,15 @@
 """Removing photos from a study."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
-from judging.db.bulk import batches
+from judging.db.changes import later, refresh_whole, revising, step, steps
 from judging.db.seen import require_seen
-from judging.db.transactions import writing
 from judging.jobs.summary import Summary
-from judging.models import Assignment, GradeChange, Photo, Study
+from judging.models import Assignment, GradeChange, Photo, Ranking, Study
 from judging.photos.stored_images import delete_unused_images
 from judging.queue import workload
 from judging.queue.overlap import spread_overlap
+from judging.studies.deletion import delete_photos
 from scoring.errors import counted
 
 
@@ -18,25 +18,30 @@ def remove_photos(*, study: Study, photos: QuerySet[Photo], seen: str | None = N
 
     `seen` is the study's revision, from a page that chose them by a rule and not one by one.
     """
-    with writing(study) as current:
-        require_seen(seen, str(current.revision), "The study")
-        photos = photos.filter(study=study)
-        held = current.assignments.filter(state=Assignment.State.HELD).values("photo")
-        in_use = Q(pk__in=GradeChange.objects.values("photo")) | Q(pk__in=held)
-        kept = photos.filter(in_use).count()
-        doomed = dict(photos.exclude(in_use).values_list("pk", "image"))
-        for batch in batches(doomed, 900):
-            Photo.objects.filter(pk__in=batch).only("pk").delete()
-        for run in current.runs.all():
-            current.runs.filter(pk=run.pk).update(photo_count=run.rankings.count())
-        spread_overlap(current)
-        current.revision += 1
-        current.save()
-    delete_unused_images(study, [name for name in doomed.values() if name])
-    workload.settle(study)
+    refresh_whole(study)
+    require_seen(seen, str(study.revision), "The study")
+    chosen = dict(photos.filter(study=study).values_list("pk", "image"))
+    with revising(study, steps(_remove_unused, chosen, workload.BATCH)) as current:
+        later(current, [step(_count_rankings, run.pk) for run in current.runs.all()])
+        later(current, [step(spread_overlap)])
+    doomed = chosen.keys() - set(study.photos.values_list("pk", flat=True))
+    kept = len(chosen) - len(doomed)
+    delete_unused_images(study, [chosen[pk] for pk in doomed if chosen[pk]])
     summary = Summary(f"{counted(len(doomed), 'photo')} removed.", data={"removed": len(doomed)})
     if kept:
         summary.warnings.append(
             f"{counted(kept, 'photo')} stayed, having grades or being judged right now."
         )
     return summary
+
+
+def _remove_unused(study: Study, photo_ids: list[int]) -> None:
+    graded = GradeChange.objects.filter(photo=OuterRef("pk"))
+    held = Assignment.objects.filter(photo=OuterRef("pk"), state=Assignment.State.HELD)
+    unused = Photo.objects.filter(~Exists(graded), ~Exists(held), pk__in=photo_ids)
+    if doomed := list(unused.values_list("pk", flat=True)):
+        delete_photos(study, doomed)
+
+
+def _count_rankings(study: Study, run_id: int) -> None:
+    study.runs.filter(pk=run_id).update(photo_count=Ranking.objects.filter(run=run_id).count())

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from judging.db.changes import refresh_whole
 from judging.jobs.summary import Summary
 from judging.models import GradeChange, Study
 from judging.photos.importing import import_photos, undoes_hold_out
@@ -65,7 +66,7 @@ def sample_photos(
 
     The study's other photos lose their split, unless the options have them removed.
     """
-    study.refresh_from_db()
+    refresh_whole(study)
     columns = ("tags", "shown_tags", "gold_tags", "topic", "split")
     known = {row.pop("key"): row for row in study.photos.order_by("pk").values("key", *columns)}
     if photos is None:

@@ -7,28 +7,25 @@ from django.core.files.storage import default_storage
 from django.db.models import QuerySet
 
 from judging.db.bulk import batches
-from judging.db.transactions import writing
+from judging.db.changes import changing, later, steps
 from judging.models import Assignment, Photo, Study
 from judging.photos.images import DisplayImage
 from judging.queue import workload
 
 
-def images_changed(photo_ids: Sequence[int]) -> None:
-    """Offer the photos again to those who could not load them.
-
-    Needs `writing`, and `settle` afterwards.
-    """
+def images_changed(study: Study, photo_ids: Sequence[int]) -> None:
+    """Offer a few photos again to those who could not load them. Needs `writing`."""
     for batch in batches(photo_ids, 900):
         Assignment.objects.filter(photo__in=batch, state=Assignment.State.BROKEN).update(
             state=Assignment.State.LAPSED
         )
-    workload.mark_photos_stale(photo_ids)
+    workload.refresh(study, photo_ids)
 
 
 def dismiss_broken_reports(*, study: Study, photos: QuerySet[Photo]) -> None:
-    with writing(study):
-        images_changed(list(photos.filter(study=study).values_list("pk", flat=True)))
-    workload.settle(study)
+    with changing(study) as current:
+        photo_ids = photos.filter(study=study).values_list("pk", flat=True)
+        later(current, steps(images_changed, photo_ids, workload.photos_per_step(current)))
 
 
 def store_image(study: Study, digest: str, copy: DisplayImage) -> str:
@@ -41,6 +38,7 @@ def store_image(study: Study, digest: str, copy: DisplayImage) -> str:
 
 
 def delete_unused_images(study: Study, names: Sequence[str]) -> None:
-    if names:
+    # Steps that are still to come may name them.
+    if names and not Study.objects.filter(pk=study.pk, steps_left__gt=0).exists():
         for name in set(names) - set(study.photos.values_list("image", flat=True)):
             default_storage.delete(name)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from judging.db.changes import Planned, step
 from judging.models import Study
 from judging.queue.claims import drop_lost_claims
 from scoring.core.records import PhotoRecord
@@ -61,14 +62,21 @@ def topic_changes(
     return TopicChanges(spelled, dict(successors), spellings, notes[:20])
 
 
-def follow_topics(study: Study, changes: TopicChanges) -> None:
-    """Give members the new names of their topics. Needs `writing`, and the photos stored."""
+def follow_topics(changes: TopicChanges) -> Planned:
+    """A step that gives members the new names of their topics, once the photos are stored."""
+    successors = {old: sorted(new) for old, new in changes.successors.items()}
+    return step(_follow_topics, changes.spellings, successors)
+
+
+def _follow_topics(
+    study: Study, spellings: dict[str, str], successors: dict[str, list[str]]
+) -> None:
     present = set(study.photos.values_list("topic", flat=True).distinct())
     for member in study.members.exclude(topics=[]):
         topics: set[str] = set()
         for topic in member.topics:
-            spelled = topic if topic in present else changes.spellings.get(topic.casefold(), topic)
-            topics |= changes.successors.get(topic, {spelled})
+            spelled = topic if topic in present else spellings.get(topic.casefold(), topic)
+            topics.update(successors.get(topic, [spelled]))
         if sorted(topics) != member.topics:
             member.topics = sorted(topics)
             member.save(update_fields=["topics"])

@@ -7,13 +7,13 @@ from datetime import datetime
 from judging.assessing.grades import GRADED
 from judging.db.bulk import as_json, as_time, insert
 from judging.db.transactions import in_turns, writing
-from judging.models import Adjudication, GradeChange, Judgment, Photo, PhotoPool, Ranking, Study
+from judging.models import Adjudication, GradeChange, Judgment, Photo, Ranking, Study
 from judging.models.handles import new_handle
 from judging.people.members import free_name
 from judging.queue import workload
 from judging.queue.overlap import position_with_overlap
 from judging.runs.importing import rankings_digest
-from judging.runs.pool import COLUMNS, COUNTS
+from judging.runs.pool import store_pools
 from scoring.core.records import JudgmentRecord
 from scoring.export.pseudonyms import number_in
 from scoring.read.publication.model import TAG_LISTS, TEXTS, Pool, PublishedPhoto, PublishedStudy
@@ -21,7 +21,6 @@ from scoring.support.progress import Progress
 
 #: Grades and rankings that one transaction takes: about a tenth of a second.
 _ROWS_AT_ONCE = 3000
-_NO_COUNTS = dict.fromkeys(COUNTS, 0)
 
 
 def fill_draft(draft: Study, published: PublishedStudy, progress: Progress) -> None:
@@ -142,8 +141,6 @@ def _add_pools(study: Study, pools: Mapping[int, Pool]) -> None:
         position = pool.position
         if position is None:
             position = position_with_overlap(secrets.randbits(52), several=pool.overlap > 1)
-        lists = map(as_json, (pool.tags, pool.rankings, pool.retired))
-        counts = _NO_COUNTS | {"overlap": pool.overlap}
-        rows.append((pk, *lists, position, study.pk, *counts.values(), *workload.STALE.values()))
-    insert(PhotoPool, [*COLUMNS, "study_id", *COUNTS, *workload.STALE], rows)
+        rows.append((pk, pool.tags, pool.rankings, pool.retired, position, pool.overlap))
+    store_pools(study, rows)
     workload.refresh(study, pools)

@@ -2,20 +2,14 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from collections.abc import Collection
 from itertools import islice
 
-from django.utils import timezone
-
-from judging.assessing.grades import GRADED
-from judging.db.bulk import as_time, execute, staged
-from judging.db.transactions import revising
+from judging.db.changes import refresh_whole
 from judging.jobs.summary import PREVIEW_PHOTOS, Summary, tracked
-from judging.models import Adjudication, GradeChange, Judgment, Study
+from judging.models import Adjudication, Judgment, Study
 from judging.people.names import valid_name
-from judging.queue import workload
-from judging.queue.claims import drop_lost_claims
+from judging.quality.storing import Key, store_grades
 from judging.queue.votes import stored_pools
 from judging.studies.photo_ids import StudyPhotos
 from scoring.core.grades import Grade
@@ -25,8 +19,6 @@ from scoring.errors import InputError, counted, quoted, some
 from scoring.support.progress import Progress, silent
 
 DEFAULT_ASSESSOR = "imported"
-#: Photo, tag and voter. An adjudication has no voter in its key, since a tag has only one.
-Key = tuple[int, str, str | None]
 
 
 def import_judgments(
@@ -46,7 +38,7 @@ def import_judgments(
     Where nobody is named, a differing grade may be a correction or a second person's, so it needs
     `replace`.
     """
-    study.refresh_from_db()
+    refresh_whole(study)
     summary = Summary(notes=list(judgments.notes), warnings=list(judgments.warnings))
     records = _matched(study, judgments.records, source, assessor, summary, progress)
     stored = _stored(study)
@@ -72,8 +64,7 @@ def import_judgments(
     left_out = _reconcile_people(study, fresh.values(), summary)
     if fresh and not dry_run:
         summary.require_confirmations()
-        _store(study, fresh, left_out, progress)
-        workload.settle(study, progress)
+        store_grades(study, fresh, left_out, progress)
     return summary
 
 
@@ -210,57 +201,3 @@ def _reconcile_people(
             f"The grades of {some(sorted(left_out), 10)} are stored, but left out of the results."
         )
     return marked - counting
-
-
-def _store(
-    study: Study, records: dict[Key, JudgmentRecord], left_out: set[str], progress: Progress
-) -> None:
-    now = timezone.now()
-    people = {record.assessor or "": record for record in records.values()}
-    # Members are created only when the grades are published. Until then a row holds its member's
-    # number in `people`.
-    numbers = {name: number for number, name in enumerate(people)}
-
-    def rows(*, adjudication: bool) -> Iterator[tuple[object, ...]]:
-        chosen = [(pk, r) for (pk, _, _), r in records.items() if r.adjudication == adjudication]
-        for pk, r in tracked(chosen, "Storing judgments", progress):
-            row = (
-                pk,
-                numbers[r.assessor or ""],
-                r.tag,
-                str(r.grade),
-                True,
-                r.simulated,
-                as_time(r.judged_at or now),
-            )
-            yield row if adjudication else (*row, r.late, r.milliseconds)
-
-    with ExitStack() as stack:
-        votes = stack.enter_context(
-            staged(Judgment, [*GRADED, "late", "milliseconds"], rows(adjudication=False))
-        )
-        rulings = stack.enter_context(staged(Adjudication, GRADED, rows(adjudication=True)))
-        with revising(study) as current:
-            member_ids = []
-            for name, record in people.items():
-                member = current.members.get_or_create(name=name)[0]
-                member.excluded |= name in left_out
-                member.unblinded |= record.unblinded
-                member.save()
-                drop_lost_claims(member)
-                member_ids.append(member.pk)
-            for table, key in (
-                (votes, ["photo_id", "member_id", "tag"]),
-                (rulings, ["photo_id", "tag"]),
-            ):
-                table.renumber("member_id", member_ids)
-                # Someone may have graded the same tag in the study since the file was checked.
-                same = " AND ".join(f"given.{column} = {table.table}.{column}" for column in key)
-                execute(
-                    f"DELETE FROM {table.table} WHERE EXISTS (SELECT 1 FROM "
-                    f"{table.model._meta.db_table} given WHERE {same} AND NOT given.imported)"
-                )
-                table.publish(key=key)
-                history = dataclasses.replace(table, model=GradeChange, columns=GRADED[:-1])
-                history.publish(adjudication=table is rulings, stamp=0, judged_at=as_time(now))
-            workload.mark_photos_stale({pk for pk, _, _ in records})

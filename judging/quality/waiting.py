@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from judging.db.bulk import batches
-from judging.db.transactions import writing
+from judging.db.changes import changing, later, steps
 from judging.models import Assignment, GradeChange, Member, Photo, PhotoPool, Study
 from judging.people.topics import available_assessors
 from judging.queue import workload
@@ -63,10 +63,10 @@ def explained(study: Study, pools: Sequence[PhotoPool]) -> list[WaitingPhoto]:
 
 def offer_again(*, study: Study, photos: QuerySet[Photo]) -> None:
     """Put the photos back in the queue of those who passed them on or could not load them."""
-    with writing(study):
+    with changing(study) as current:
         declined = study.assignments.filter(
             photo__in=photos, state__in=[State.PASSED, State.BROKEN]
         )
-        workload.mark_photos_stale(set(declined.values_list("photo", flat=True)))
+        photo_ids = set(declined.values_list("photo", flat=True))
         declined.update(state=State.LAPSED)
-    workload.settle(study)
+        later(current, steps(workload.refresh, photo_ids, workload.photos_per_step(current)))

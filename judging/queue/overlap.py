@@ -1,8 +1,8 @@
 """Which photos get several assessors."""
 
-from django.db.models import F
-
-from judging.models import Study
+from judging.db.bulk import select
+from judging.db.changes import later, steps
+from judging.models import PhotoPool, Study
 from judging.queue import workload
 
 _PRIME = 1_000_003
@@ -11,18 +11,27 @@ _PRIME = 1_000_003
 def spread_overlap(study: Study) -> None:
     """Give the study's overlap to its share of the pooled photos, and 1 to the rest.
 
-    Needs `writing`.
+    Needs `changing`.
     """
-    pools = study.pools.all()
+    query = "SELECT position, photo_id, overlap FROM judging_photopool WHERE study_id = %s"
+    pools = sorted(select(query, [study.pk]))
     # A second random order, so that the photos judged twice are not all among the first to be
     # judged.
-    drawn = pools.order_by(F("position") % _PRIME, "position").values("pk")
-    chosen = drawn[: -(-pools.count() * study.overlap_share // 100)]
-    groups = [(pools, study.overlap)]
-    if study.overlap > 1 and study.overlap_share < 100:
-        groups = [(pools.filter(pk__in=chosen), study.overlap), (pools.exclude(pk__in=chosen), 1)]
-    for group, overlap in groups:
-        workload.mark_stale(group.exclude(overlap=overlap), overlap=overlap)
+    drawn = sorted(pools, key=lambda pool: pool[0] % _PRIME)
+    chosen = {pk for _, pk, _ in drawn[: -(-len(pools) * study.overlap_share // 100)]}
+    changes = [
+        (pk, wanted)
+        for _, pk, overlap in pools
+        if (wanted := study.overlap if pk in chosen else 1) != overlap
+    ]
+    later(study, steps(_set_overlaps, changes, workload.photos_per_step(study)))
+
+
+def _set_overlaps(study: Study, changes: list[tuple[int, int]]) -> None:
+    for overlap in {overlap for _, overlap in changes}:
+        photo_ids = [pk for pk, wanted in changes if wanted == overlap]
+        PhotoPool.objects.filter(pk__in=photo_ids).update(overlap=overlap)
+    workload.refresh(study, [pk for pk, _ in changes])
 
 
 def position_with_overlap(position: int, *, several: bool) -> int:

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar, cast
 
 from judging.db.bulk import select
-from judging.db.transactions import reading
+from judging.db.changes import reading_whole
 from judging.models import Study
 from judging.queue import shelf
 from judging.queue.snapshot import Snapshot, read_study
@@ -128,7 +128,7 @@ def reused(study: Study, key: Hashable, compute: Callable[[StudyData], Result]) 
     with _lock:
         kept = _kept[study.pk] = _kept.pop(study.pk, _Kept())
     with kept.turn:
-        with reading():
+        with reading_whole(study):
             current = Study.objects.filter(pk=study.pk).first()
             if current is None:
                 kept.version, kept.results = None, {}

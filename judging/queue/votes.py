@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from judging.db.bulk import MAX_PARAMETERS, batches, marks, select
+from judging.db.transactions import reading
 from judging.models import Adjudication, Judgment, Photo, PhotoPool, Study
 from scoring.core.grades import Grade
 from scoring.core.votes import PhotoVotes, Vote
@@ -27,8 +28,10 @@ def counted_votes(photos: Iterable[Photo]) -> Iterator[tuple[str, PhotoVotes]]:
 def stored_pools(study: Study) -> defaultdict[int, PhotoVotes]:
     """By the photo's primary key, without votes. It is empty for a photo that has none."""
     pools: defaultdict[int, PhotoVotes] = defaultdict(PhotoVotes)
-    for pk, tags, retired in study.pools.values_list("pk", "tags", "retired").iterator():
-        pools[pk] = PhotoVotes(pool=list(map(sys.intern, tags)), retired=retired)
+    # Outside a transaction the cursor would belong to the session, which PgBouncer may change.
+    with reading():
+        for pk, tags, retired in study.pools.values_list("pk", "tags", "retired").iterator():
+            pools[pk] = PhotoVotes(pool=list(map(sys.intern, tags)), retired=retired)
     return pools
 
 

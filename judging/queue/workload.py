@@ -2,7 +2,7 @@
 
 The derived columns of `PhotoPool` are the answers of `Workload`,
 kept so that they can be searched. Every function that writes needs the study's `writing` or
-`grading` transaction, except `settle`.
+`grading` transaction, and one that works `later` needs `changing`.
 """
 
 import hashlib
@@ -16,21 +16,21 @@ from typing import Any
 from django.db.models import QuerySet
 
 from judging.db.bulk import batches, execute, marks, select
-from judging.db.transactions import grading, in_turns
+from judging.db.changes import STEP_ROWS, later, steps
 from judging.models import Assignment, PhotoPool, Study
 from judging.models.studies import has_image
 from judging.queue.votes import load_votes
 from scoring.core.votes import PhotoVotes
-from scoring.support.progress import Progress, silent
 
 BATCH = 250
+#: The derived columns of a pool that is offered to nobody until it has been refreshed.
 STALE: dict[str, Any] = {
     "stale": True,
-    "wanted": True,
+    "wanted": False,
     "spent": "",
     "earlier": "",
     "reserved": False,
-    "topic_code": 0,
+    **dict.fromkeys(["topic_code", "asked", "judged", "complete", "disputed", "votes_missing"], 0),
 }
 
 
@@ -175,35 +175,17 @@ def refresh(study: Study, photo_ids: Iterable[int]) -> None:
         store(load(study, batch).values())
 
 
-def mark_stale(pools: QuerySet[PhotoPool], **changes: object) -> None:
-    """For a change to many photos, followed by `settle`.
-
-    Till then each looks open to anyone, and a claim checks it.
-    """
-    pools.update(**STALE, **changes)
+def photos_per_step(study: Study) -> int:
+    """So many photos have about as many votes as one step can read or delete."""
+    most_votes = study.depth * max(study.runs.count(), 1) * study.overlap
+    return max(1, min(BATCH, 4 * STEP_ROWS // most_votes))
 
 
-def mark_photos_stale(photo_ids: Iterable[int]) -> None:
-    for batch in batches(photo_ids, 900):
-        mark_stale(PhotoPool.objects.filter(pk__in=batch))
+def refresh_later(study: Study, pools: QuerySet[PhotoPool]) -> None:
+    """In the queue's order, so that the photos given out meanwhile are still a fair sample."""
+    photo_ids = pools.order_by("position").values_list("pk", flat=True)
+    later(study, steps(refresh, photo_ids, photos_per_step(study)))
 
 
-def refresh_stale(study: Study) -> int:
-    """Refresh the first batch of stale photos in the queue's order, and return their number."""
-    photo_ids = list(
-        study.pools.filter(stale=True).order_by("position").values_list("pk", flat=True)[:BATCH]
-    )
-    refresh(study, photo_ids)
-    return len(photo_ids)
-
-
-def settle(study: Study, progress: Progress = silent) -> None:
-    """Refresh every stale photo, in transactions short enough for judging to go on between them."""
-    done, total = 0, study.pools.filter(stale=True).count()
-    while done < total:
-        with in_turns(), grading(study) as current:
-            count = refresh_stale(current)
-        if count < BATCH:
-            return
-        done += count
-        progress("Updating the queue", done, total)
+def refresh_stale_later(study: Study) -> None:
+    refresh_later(study, study.pools.filter(stale=True))

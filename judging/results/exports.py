@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from judging.db.transactions import reading
+from judging.db.changes import reading_whole
 from judging.models import Role, Study
 from judging.publication.packing import published_study
 from judging.queue.reuse import reused, study_data
@@ -35,12 +35,12 @@ def build_export(study: Study, kind: str, options: ExportOptions) -> Export:
     if kind not in EXPORTS:
         raise InputError(f"{quoted(kind)} is not an export. Use one of {', '.join(EXPORTS)}.")
     if kind == "publication":
-        with reading():
+        with reading_whole(study):
             data, records = study_data(study), list(map(as_record, judgment_rows(study)))
             published = published_study(study)
         unjudged = options.unjudged or "skip"
         return publication(data, records, published, **options.scope, unjudged=unjudged)
-    with reading():
+    with reading_whole(study):
         exporter = Exporter(study_data(study), **options.scope, unjudged=options.unjudged)
         if kind == "judgments":
             export = exporter.judgments(judgment_rows(study))

@@ -58,7 +58,7 @@ class ReportOptions(ComparisonOptions, Scope):
     )
     measures: Sequence[str] = option(
         (),
-        f"By default {', '.join(FLICKR)}.",
+        f"At most 100. By default {', '.join(FLICKR)}.",
         key="measure",
         label="Measures",
         flags=("-m", "--measure"),

@@ -50,7 +50,10 @@ def report_page(
     links.insert(2, ("photos", reverse("report_photos", args=[form.slug]), "Photo by photo"))
     template = here if here in TEMPLATED else "report"
     context |= {"form": form, "carried": form.query(), "parts": links, "here": here}
-    return study_page(request, member, f"results/{template}", part=PARTS.get(here), **context)
+    response = study_page(request, member, f"results/{template}", part=PARTS.get(here), **context)
+    if form.has_error("measure"):
+        response.status_code = 400
+    return response
 
 
 @require_safe

@@ -1,22 +1,23 @@
 """Adding, replacing and removing systems' runs. None of it touches a judgment."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.utils import timezone
 
-from judging.db.bulk import as_json, staged
+from judging.db.bulk import as_json, insert
+from judging.db.changes import Planned, later, refresh_whole, revising, step, steps
 from judging.db.seen import require_seen
-from judging.db.transactions import revising
 from judging.jobs.summary import PREVIEW_PHOTOS, PREVIEW_TAGS, Summary, tracked
 from judging.models import Member, Ranking, Run, Study
 from judging.people.names import valid_name
 from judging.studies.photo_ids import StudyPhotos
 from scoring.errors import InputError, counted, quoted, some
 from scoring.support.progress import Progress, silent
+
+_RANKINGS_PER_STEP = 900
 
 
 @dataclass
@@ -44,7 +45,7 @@ def import_runs(
     The same run again changes nothing; another run of a known system needs `replace`.
     `member` owns the new ones. Without one, the import has full rights and they have no owner.
     """
-    study.refresh_from_db()
+    refresh_whole(study)
     photos = StudyPhotos(study, "runs")
     known = {run.system: run for run in study.runs.select_related("owner")}
     summary = Summary(table=[["System", "Photos", "Status", "First ranking"]], data={"systems": {}})
@@ -78,22 +79,19 @@ def import_runs(
         return summary
     summary.require_confirmations()
 
-    with ExitStack() as stack:
-        tables = []
-        for run, values in changes:
+    def planned() -> Iterator[Planned]:
+        for run, _ in changes:
             rows = (
-                (pk, as_json(list(run.rankings[key])))
+                (pk, list(run.rankings[key]) if key in run.rankings else None)
                 for key, pk in photos.numbers.items()
-                if key in run.rankings
             )
-            rows_shown = tracked(rows, "Storing runs", progress, values["photo_count"])
-            tables.append(stack.enter_context(staged(Ranking, ["photo_id", "tags"], rows_shown)))
-        with revising(study) as current:
-            for (run, values), table in zip(changes, tables, strict=True):
-                stored = current.runs.update_or_create(system=run.system, defaults=values)[0]
-                stored.rankings.all().delete()
-                table.publish(run_id=stored.pk)
-                current.pool_outdated |= not stored.pooled
+            rows_shown = tracked(rows, "Storing runs", progress, len(photos.numbers))
+            yield from steps(_store_rankings, rows_shown, _RANKINGS_PER_STEP, run.system)
+
+    with revising(study, planned(), progress) as current:
+        for run, values in changes:
+            stored = current.runs.update_or_create(system=run.system, defaults=values)[0]
+            current.pool_outdated |= not stored.pooled
     return summary
 
 
@@ -111,12 +109,30 @@ def remove_run(*, run: Run, seen: str | None = None) -> None:
 
     `seen` is its digest.
     """
-    run.study.refresh_from_db()
-    with revising(run.study) as current:
-        if present := current.runs.filter(pk=run.pk).first():
-            require_seen(seen, present.digest, f"The run of {quoted(run.system)}")
+    refresh_whole(run.study)
+    if present := Run.objects.filter(pk=run.pk).first():
+        require_seen(seen, present.digest, f"The run of {quoted(run.system)}")
+    photo_ids = run.rankings.values_list("photo", flat=True)
+    planned = steps(_delete_rankings, photo_ids, _RANKINGS_PER_STEP, run.pk)
+    with revising(run.study, planned) as current:
         current.pool_outdated = True
-        run.delete()
+        later(current, [step(_delete_run, run.pk)])
+
+
+def _store_rankings(study: Study, rows: list[tuple[int, list[str] | None]], system: str) -> None:
+    """None stands for a photo that the run does not rank."""
+    run_id = study.runs.get(system=system).pk
+    _delete_rankings(study, [pk for pk, _ in rows], run_id)
+    values = ((run_id, pk, as_json(tags)) for pk, tags in rows if tags is not None)
+    insert(Ranking, ["run_id", "photo_id", "tags"], values)
+
+
+def _delete_rankings(study: Study, photo_ids: list[int], run_id: int) -> None:
+    Ranking.objects.filter(run=run_id, photo__in=photo_ids).delete()
+
+
+def _delete_run(study: Study, run_id: int) -> None:
+    study.runs.filter(pk=run_id).delete()
 
 
 def _compared(run: NewRun, photo_count: int, old: Run | None) -> tuple[str, dict[str, Any]]:

@@ -2,11 +2,12 @@
 
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from judging.db.bulk import as_json, batches, staged
-from judging.db.transactions import revising
+from judging.db.bulk import as_json, batches, insert
+from judging.db.changes import later, refresh_whole, revising, step, steps
 from judging.jobs.summary import Summary
 from judging.models import PhotoPool, Ranking, Study
 from judging.models.studies import has_image
@@ -19,9 +20,6 @@ from scoring.core.tags import normalizer, spelling_warning
 from scoring.core.votes import PhotoVotes
 from scoring.errors import InputError, counted
 from scoring.support.progress import Progress, silent
-
-COLUMNS = ("photo_id", "tags", "rankings", "retired", "position")
-COUNTS = ("overlap", "asked", "judged", "complete", "disputed", "votes_missing")
 
 
 @dataclass(slots=True, kw_only=True)
@@ -76,7 +74,7 @@ def build_pool(*, study: Study, dry_run: bool = False, progress: Progress = sile
 
     Tags that are already judged are not asked for again.
     """
-    study.refresh_from_db()
+    refresh_whole(study)
     systems: dict[int, str] = dict(study.runs.order_by("pk").values_list("pk", "system"))
     if not systems and not study.pools.exists():
         raise InputError("The study has no runs, so there is nothing to pool. Import runs first.")
@@ -86,31 +84,45 @@ def build_pool(*, study: Study, dry_run: bool = False, progress: Progress = sile
         for _ in changes:
             pass
     else:
-        with staged(PhotoPool, COLUMNS, changes) as table, revising(study) as current:
-            table.publish(
-                key=["photo_id"],
-                keep=["position", *COUNTS],
-                study_id=study.pk,
-                **workload.STALE,
-                **{**dict.fromkeys(COUNTS, 0), "overlap": study.overlap},
-            )
-            spread_overlap(current)
+        with revising(study, steps(store_pools, changes, workload.BATCH), progress) as current:
+            later(current, [step(_open_pools)])
             current.runs.update(pooled=True)
             current.pool_outdated = False
-        workload.settle(study, progress)
     return _summary(study, systems, cost, dry_run)
 
 
+def store_pools(study: Study, pools: Iterable[Sequence[Any]]) -> None:
+    """Each is a photo's number, tags, rankings and retired tags, and its position and overlap.
+
+    A photo that has a pool keeps the last two, and stays in the queue. All are left stale.
+    """
+    stale = workload.STALE
+    rows = (
+        (pk, *map(as_json, lists), position, overlap, study.pk, *stale.values())
+        for pk, *lists, position, overlap in pools
+    )
+    columns = ["photo_id", "tags", "rankings", "retired", "position", "overlap", "study_id", *stale]
+    keep = ["position", "overlap", *stale.keys() - {"stale"}]
+    insert(PhotoPool, columns, rows, key=["photo_id"], keep=keep)
+
+
+def _open_pools(study: Study) -> None:
+    """New photos are offered only once their overlap is known."""
+    spread_overlap(study)
+    later(study, [step(workload.refresh_stale_later)])
+
+
 def _changed_pools(study: Study, cost: _Cost, progress: Progress) -> Iterator[tuple[object, ...]]:
-    """The values of `COLUMNS` for each photo whose pool changes. Every photo is added to `cost`."""
+    """For `store_pools`, each pool that changes. Every photo is added to `cost`."""
     photo_ids = list(study.photos.order_by("pk").values_list("pk", flat=True))
+    overlap = study.overlap
     for batch in batches(photo_ids, 900):
         for pk, photo in _new_pools(study, batch).items():
             cost.add(photo)
             anonymous = sorted(ranking for ranking in photo.rankings.values() if ranking)
             if anonymous != photo.rankings_before:
-                lists = map(as_json, (photo.pool, anonymous, photo.retired))
-                yield pk, *lists, secrets.randbits(52)
+                position = secrets.randbits(52)
+                yield pk, photo.pool, anonymous, photo.retired, position, overlap
         progress("Pooling", cost.counts["study_photos"], len(photo_ids))
 
 

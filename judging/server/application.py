@@ -15,9 +15,11 @@ from django.urls import set_script_prefix
 from judging.server.bodies import BLOCK_BYTES, MAX_OTHER_BYTES, Body, Refused, limit_for
 from judging.server.middleware import with_policy
 from judging.server.scratch import use_temp_folder
+from judging.web.prefixes import is_for_assessors
 
-#: Requests that one process works on at a time. Each thread keeps a database connection.
-THREADS = 8
+#: Requests of each kind that one process works on at a time. No number of slow reports, or of
+#: images from a slow bucket, holds up a save. Each thread keeps a database connection.
+THREADS = {"judging": 3, "images": 3, "other": 6}
 
 
 class Application:
@@ -29,21 +31,22 @@ class Application:
     def __init__(self) -> None:
         use_temp_folder()
         self.django = WSGIHandler()
-        self.threads = ThreadPoolExecutor(THREADS, "django")
+        self.threads = {kind: ThreadPoolExecutor(count, kind) for kind, count in THREADS.items()}
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         _remove_sub_path(environ)
-        body = Body(environ)
+        path, body = environ["PATH_INFO"], Body(environ)
+        threads = self.threads[_kind(path)]
         try:
             limit = MAX_OTHER_BYTES
             if body.length is None or body.length > limit:
-                limit = self.threads.submit(limit_for, environ, body.length or 0).result()
+                limit = threads.submit(limit_for, environ, body.length or 0).result()
             with SpooledTemporaryFile(BLOCK_BYTES) as copy:
                 body.copy_to(copy, limit)
                 request = {**environ, "wsgi.input": copy, "CONTENT_LENGTH": str(body.received)}
-                head, content = self.threads.submit(self._answer, request).result()
+                head, content = threads.submit(self._answer, request).result()
         except Refused as refused:
-            return _refuse(refused, body, environ["PATH_INFO"], start_response)
+            return _refuse(refused, body, path, start_response)
         start_response(*head)
         return content
 
@@ -61,6 +64,12 @@ class Application:
             return head, response
         with closing(response):
             return head, [response.content]
+
+
+def _kind(path: str) -> str:
+    if is_for_assessors(path) or path == "/health":
+        return "judging"
+    return "images" if path.startswith(("/images/", "/static/")) else "other"
 
 
 def _remove_sub_path(environ: WSGIEnvironment) -> None:

@@ -16,6 +16,7 @@ from django.conf import settings
 from django.db import connection
 from django.urls import reverse
 
+from judging.db.presence import beating, marked_as_running
 from judging.server.listening import Address
 from judging.server.processes import supervise
 from judging.server.scratch import use_temp_folder
@@ -42,6 +43,7 @@ def check_workers(workers: int) -> None:
         )
 
 
+@marked_as_running()
 def serve(
     address: Address,
     *,
@@ -68,27 +70,30 @@ def serve(
     )
     web.start()
     stop = _stop_on_signals()
-    try:
-        while web.is_alive() and not address.answers():
-            web.join(0.01)
-        if web.is_alive():
-            print(greeting, *lines, sep="\n", flush=True)
-            logger.info("Serving, with data in %s. Ctrl+C stops.", settings.DATA_DIR)
-            when_ready()
-        use_temp_folder()
-        jobs = start_jobs(stop)
-        while web.is_alive() and not stop.is_set():
+    with beating():
+        try:
+            while web.is_alive() and not address.answers():
+                web.join(0.01)
+            if web.is_alive():
+                print(greeting, *lines, sep="\n", flush=True)
+                logger.info("Serving, with data in %s. Ctrl+C stops.", settings.DATA_DIR)
+                when_ready()
+            use_temp_folder()
+            jobs = start_jobs(stop)
+            while web.is_alive() and not stop.is_set():
+                web.join(WAIT_SECONDS)
+        finally:
+            web.terminate()
+            # The supervisor hears first, or it would take the workers' exit for a crash.
             web.join(WAIT_SECONDS)
-    finally:
-        web.terminate()
-        # The supervisor hears first, or it would take the workers' exit for a crash.
-        web.join(WAIT_SECONDS)
-        stop_sender.send("stop")
-    if failed := not stop.is_set():
-        logger.error("The web server has ended by itself.")
-    _finish(stop, jobs, web, status=1 if failed else 0)
+            stop_sender.send("stop")
+        if failed := not stop.is_set():
+            logger.error("The web server has ended by itself.")
+        _finish(stop, jobs, web, status=1 if failed else 0)
 
 
+@marked_as_running()
+@beating()
 def work(start_jobs: StartJobs) -> None:
     """Run jobs until SIGTERM or Ctrl+C, with no web server."""
     use_temp_folder()

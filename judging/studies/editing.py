@@ -6,9 +6,10 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
+from judging.db.changes import changing, later, refresh_whole, step, steps
 from judging.db.seen import own_edits
 from judging.db.transactions import atomic_write, writing
-from judging.models import Account, Adjudication, Judgment, Study
+from judging.models import Account, Adjudication, Judgment, PhotoPool, Study
 from judging.models.studies import CONTEXT_FIELDS, IS_DRAFT
 from judging.people.members import admit_admin
 from judging.queue import workload
@@ -22,6 +23,7 @@ def find_study(slug: str) -> Study:
     """For commands, which act with full rights."""
     studies = Study.objects.exclude(IS_DRAFT)
     if study := studies.filter(slug=slug).first():
+        refresh_whole(study)
         return study
     known = some(studies.order_by("slug").values_list("slug", flat=True), 10)
     hint = f"The studies are {known}." if known else "Create it with `tagpool create_study`."
@@ -80,7 +82,7 @@ def _taken(slug: str) -> InputError:
 
 def update_study(*, study: Study, seen: Mapping[str, Any] | None = None, **settings: Any) -> Study:
     """Change settings, unless that would make existing grades mean something else."""
-    with writing(study) as current:
+    with changing(study) as current:
         before = Study.objects.get(pk=study.pk)
         changed = _apply(current, own_edits(current, settings, seen))
         _protect_grades(before, current, changed)
@@ -91,17 +93,21 @@ def update_study(*, study: Study, seen: Mapping[str, Any] | None = None, **setti
             if _invalidating(before, current, changed):
                 # Nothing is judged yet, and nobody may go on to judge by the old rule.
                 current.assignments.all().delete()
-                current.pools.all().delete()
+                photo_ids = current.pools.values_list("pk", flat=True)
+                later(current, steps(_delete_pools, photo_ids, workload.BATCH))
         current.save()
         if changed & {"overlap", "overlap_share"}:
-            spread_overlap(current)
+            later(current, [step(spread_overlap)])
         if "economy" in changed:
-            workload.mark_stale(current.pools.all())
+            workload.refresh_later(current, current.pools.all())
         if changed & {"overlap", "overlap_share", "economy"}:
             lapse(current, current.assignments.filter(ahead=True))
-    workload.settle(current)
     study.refresh_from_db()
     return study
+
+
+def _delete_pools(study: Study, photo_ids: list[int]) -> None:
+    PhotoPool.objects.filter(pk__in=photo_ids).delete()
 
 
 def _apply(study: Study, settings: dict[str, Any]) -> set[str]:

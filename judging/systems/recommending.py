@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from judging.db.transactions import require_unchanged
+from judging.db.changes import refresh_whole, require_unchanged
 from judging.jobs.operations import Work
 from judging.jobs.summary import Summary
 from judging.models import Study
@@ -36,7 +36,7 @@ def recommend_runs(work: Work[RecommendOptions]) -> Summary:
 
 def own_tags(study: Study) -> list[PhotoRecord]:
     """All that a recommender may know of the photos. Gold tags are not even loaded."""
-    study.refresh_from_db()
+    refresh_whole(study)
     rows = study.photos.order_by("pk").values_list("key", "tags", "owner", "split")
     return [
         PhotoRecord(key, tags=tags, owner=owner, split=split) for key, tags, owner, split in rows

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from judging.db import transactions
+from judging.db.changes import reading_whole
 from judging.jobs.operations import Work
 from judging.jobs.summary import Summary
 from judging.models import Study
@@ -31,7 +31,7 @@ def tune_runs(work: Work[TuneOptions]) -> Summary:
     """Find each strategy's best parameters on the train split, and store their runs if asked."""
     study, options = work.study, work.options
     photos = own_tags(study)
-    with transactions.reading():
+    with reading_whole(study):
         graded = {} if options.ignore_judgments else dict(training_grades(study))
     reading: Reading[PhotoRecord] = Reading()
     tuning = tune(

@@ -16,6 +16,9 @@ from scoring.report.options import ComparisonOptions
 from scoring.report.scores import mean_bounds, per_photo, photo_bounds
 from scoring.report.study_methods import study_method
 
+#: Pairs of systems times measures. All pairs of 500 systems on the usual four measures fit.
+MOST_COMPARISONS = 500_000
+
 
 def human_measures(names: Sequence[str]) -> list[Measure]:
     """The measures to read off judgments; the Flickr paper's four where none is named."""
@@ -27,6 +30,15 @@ def human_measures(names: Sequence[str]) -> list[Measure]:
                 f"apart. For judgments, use {measure_forms(percent=False)}."
             )
     return measures
+
+
+def _check_size(systems: int, measures: int, options: ComparisonOptions | None) -> None:
+    pairs = systems - 1 if options and options.baseline else systems * (systems - 1) // 2
+    if pairs * measures > MOST_COMPARISONS:
+        raise InputError(
+            f"{systems:,} systems and {measures} measures make {pairs * measures:,} comparisons, "
+            f"and the limit is {MOST_COMPARISONS:,}. Choose fewer, or name a baseline."
+        )
 
 
 def study_report(
@@ -42,6 +54,7 @@ def study_report(
     """The report on the pooled systems or `systems`, over all photos or one split's and topic's."""
     chosen = human_measures(measures)
     selection = select(data, split=split, topic=topic, systems=systems)
+    _check_size(len(selection.runs), len(chosen), options)
     photos = selection.averaged(unjudged)
     hits = label_hits(selection, photos, present_labels(selection), chosen)
     report = compare_runs(hits, chosen, options=options, curve_depth=data.depth)

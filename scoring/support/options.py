@@ -57,13 +57,19 @@ class Option:
     def check(self, value: Any) -> None:
         if self.filled and value in ("", (), []):
             raise OptionError(self, "cannot be empty. Give a value.")
-        if self.longest and len(value) > self.longest:
-            size = f"{len(value):,} {'items' if self.many else 'characters'}"
+        if self.longest and (length := self._length(value)) > self.longest:
+            size = f"{length:,} {'items' if self.many else 'characters'}"
             raise OptionError(self, f"has {size}. Give at most {self.longest:,}.")
         for item in value if self.many else [value]:
             if remedy := self._remedy(item):
                 shown = quoted(item) if isinstance(item, str) else str(item).removesuffix(".0")
                 raise OptionError(self, f"cannot be {shown}. {remedy}")
+
+    def _length(self, value: Any) -> int:
+        """One text of a list may hold several items, however it was sent."""
+        if self.split and self.many and self.type is str:
+            return sum(len(self.split(text)) for text in value)
+        return len(value)
 
     def _remedy(self, item: Any) -> str | None:
         if self.choices is not None and item not in self.choices:

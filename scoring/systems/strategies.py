@@ -27,6 +27,8 @@ MEANINGS = {
     "log_base": "the base of those logarithms",
 }
 LARGEST = 1000
+#: In one list, since a few characters of ranges can stand for thousands.
+MOST_VALUES = 100_000
 # A candidate is told from a non-candidate by its score above 0, so the factors must not be able to
 # underflow.
 SMALLEST = 0.001
@@ -128,6 +130,8 @@ def parse_values(key: str, text: str) -> list[float]:
                 f"{quoted(part)} is not a value of {key}. "
                 "Give numbers like 5,10,25 or a range like 1-8."
             )
+        if len(values) > MOST_VALUES:
+            raise InputError(f"There are more than {MOST_VALUES:,} values of {key}. Give fewer.")
     return values
 
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.commands import migrate
 
-from judging.db.migrate import keep_sqlite_copy, pending_migrations, schema_lock
+from judging.db.migrate import pending_migrations, prepare_to_migrate, schema_lock
 
 
 class Command(migrate.Command):
@@ -12,5 +12,5 @@ class Command(migrate.Command):
         with schema_lock():
             changes = pending_migrations() or options["migration_name"]
             if changes and not (options["plan"] or options["check_unapplied"]):
-                keep_sqlite_copy()
+                prepare_to_migrate()
             super().handle(*args, **options)

@@ -70,7 +70,7 @@ def test_tidying_ends_only_what_was_abandoned_and_finishes_the_queue(study, admi
     take(live, ago=timedelta(minutes=1))
     take(just_taken)
     lost.tasks().delete()
-    workload.mark_stale(study.pools.all(), asked=0)
+    study.pools.update(**workload.STALE)
     tidy_up()
     assert [state(job) for job in (unreviewed, dead, lost)] == ["discarded", "failed", "failed"]
     assert [state(job) for job in (live, just_taken, waiting)] == ["running", "running", "queued"]

@@ -63,13 +63,13 @@ def test_runs_are_stored_all_or_none(make_study, monkeypatch):
     with pytest.raises(InputError, match=r'share no photo.*"p1\.jpg".*"p1"'):
         add_runs(study, {"fine": ["sea"], "other": {"p1.jpg": ["sea"]}})
 
-    publish, calls = bulk.Staged.publish, []
+    calls = []
 
-    def fail_second(self, **options):
-        calls.append(self)
-        return publish(self, **options) if len(calls) == 1 else 1 / 0
+    def fail_second(*arguments):
+        calls.append(arguments)
+        return bulk.insert(*arguments) if len(calls) == 1 else 1 / 0
 
-    monkeypatch.setattr(bulk.Staged, "publish", fail_second)
+    monkeypatch.setattr("judging.runs.importing.insert", fail_second)
     with pytest.raises(ZeroDivisionError):
         add_runs(study, RUNS)
     assert (study.runs.count(), Ranking.objects.count()) == (0, 0)

@@ -53,6 +53,10 @@ def test_a_study_under_a_sub_path(tmp_path):
                 assert status == 200
                 assert b'href="/lab/studies/shore/photos/"' in page
 
+            server.run("backup", tmp_path / "b.zip")
+            refused = server.run("restore", tmp_path / "b.zip", "--replace", check=False)
+            assert "is running on this machine" in refused.stderr
+
             photos = b"id,tags\np1,sea\np2,sun\n" + b"\n" * 300_000
             status, page = upload(assessor, "/lab/studies/shore/photos/", "p.csv", photos)
             assert status == 413

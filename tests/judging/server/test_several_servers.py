@@ -4,6 +4,7 @@ import http.client
 import io
 import json
 import secrets
+import socket
 import zipfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -97,7 +98,13 @@ print(command("invite", "shore", *"abcdef")[0])""")
             "POST", "/studies/shore/delete/", "name=shore", "application/x-www-form-urlencoded"
         )
         assert "<Key>" not in s3.listing()
-        b.run("restore", tmp_path / "b.zip")
+        elsewhere = {**b.env, "TAGPOOL_DATA_DIR": str(tmp_path / "third machine")}
+        with Server(tmp_path / "c", postgres="", env=elsewhere) as c:
+            refused = c.run("restore", tmp_path / "b.zip", check=False)
+            assert f"running on {socket.gethostname()}" in refused.stderr
+            assert (a.stop(), b.stop()) == (0, 0)
+            c.run("restore", tmp_path / "b.zip")
+        a.start()
         assert s3.listing().count("<Key>lab/images/") == PHOTOS
 
         admin = Visitor(printed.split()[0])
@@ -106,5 +113,5 @@ print(command("invite", "shore", *"abcdef")[0])""")
         status, page = admin.request("GET", f"/images/{handle}")
         assert status == 503
         assert b"The file storage is not available" in page
-        assert (a.stop(), b.stop()) == (0, 0)
+        assert a.stop() == 0
         assert "Traceback" not in a.log + b.log
