@@ -39,6 +39,8 @@ def empty_draft(draft: Study) -> None:
 def delete_draft(draft: Study) -> None:
     """Unless it has become a study."""
     if Study.objects.filter(IS_DRAFT, pk=draft.pk).exists():
+        # Else its admin would gain the right to create a study in its place.
+        draft.members.update(account=None)
         delete_study(study=draft, typed_name=draft.slug)
 
 

@@ -105,7 +105,7 @@ def _summary(published: PublishedStudy, name: str, dry_run: bool) -> Summary:
         "systems": [system.name for system in published.systems],
         "grades": sum(len(photo.grades) for photo in photos),
         "assessors": len(people),
-        "simulated_grades": sum(grade.simulated for photo in photos for grade in photo.grades),
+        "simulated_grades": published.simulated_grades(),
         "provisional": published.provisional,
         "photos_without_image": sum(not photo.record.image_url for photo in photos),
     }

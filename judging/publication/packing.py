@@ -1,10 +1,12 @@
-"""Reading out what a publication holds beside the report, the qrels and the grades."""
+"""Reading out what a publication holds beside the report and the qrels."""
 
 from sys import intern
 
 from judging.models import Ranking, Study
 from judging.models.studies import DEFAULT_INSTRUCTIONS
+from judging.queue.snapshot import judgment_rows
 from judging.studies.options import PUBLISHED_SETTINGS
+from scoring.core.judgment_rows import as_record
 from scoring.core.records import PhotoRecord
 from scoring.export.pseudonyms import withhold_contacts
 from scoring.read.publication.model import (
@@ -20,7 +22,7 @@ _CHUNK = 2000
 
 
 def published_study(study: Study) -> PublishedStudy:
-    """As stored, without grades. Needs `reading`."""
+    """As stored. Needs `reading`."""
     study = Study.objects.get(pk=study.pk)
     runs = {run.pk: run for run in study.runs.order_by("pk")}
     photos = {}
@@ -42,6 +44,9 @@ def published_study(study: Study) -> PublishedStudy:
         pool_outdated=study.pool_outdated,
         photos={photo.record.id: photo for photo in photos.values()},
     )
+    for grade in map(as_record, judgment_rows(study)):
+        grade.tag = intern(grade.tag)
+        published.photos[grade.photo_id].grades.append(grade)
     if study.instructions != DEFAULT_INSTRUCTIONS:
         names = list(study.members.values_list("name", flat=True))
         withhold_contacts(published, names)

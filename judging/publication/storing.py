@@ -44,8 +44,7 @@ def fill_draft(draft: Study, published: PublishedStudy, progress: Progress) -> N
 
 def assessors(published: PublishedStudy) -> dict[str, JudgmentRecord]:
     """One grade of each, by name, in the order of their numbers."""
-    grades = (grade for photo in published.photos.values() for grade in photo.grades)
-    found = {grade.assessor or "": grade for grade in grades}
+    found = {grade.assessor or "": grade for grade in published.grades()}
     return {name: found[name] for name in sorted(found, key=number_in)}
 
 

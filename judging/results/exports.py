@@ -15,7 +15,6 @@ from judging.queue.reuse import reused, study_data
 from judging.queue.snapshot import judgment_rows
 from judging.results.downloads import IN_MEMORY, Download, scratch_file, written
 from judging.results.options import ExportOptions
-from scoring.core.judgment_rows import as_record
 from scoring.core.study import StudyData
 from scoring.errors import InputError, quoted
 from scoring.export.files import Export, Exporter, encoded, write_zip
@@ -36,10 +35,9 @@ def build_export(study: Study, kind: str, options: ExportOptions) -> Export:
         raise InputError(f"{quoted(kind)} is not an export. Use one of {', '.join(EXPORTS)}.")
     if kind == "publication":
         with reading_whole(study):
-            data, records = study_data(study), list(map(as_record, judgment_rows(study)))
-            published = published_study(study)
+            data, published = study_data(study), published_study(study)
         unjudged = options.unjudged or "skip"
-        return publication(data, records, published, **options.scope, unjudged=unjudged)
+        return publication(data, published, **options.scope, unjudged=unjudged)
     with reading_whole(study):
         exporter = Exporter(study_data(study), **options.scope, unjudged=options.unjudged)
         if kind == "judgments":

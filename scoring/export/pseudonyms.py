@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+from operator import attrgetter
 from urllib.parse import parse_qsl, urlsplit
 
-from scoring.core.records import JudgmentRecord
 from scoring.errors import counted, some
 from scoring.read.publication.model import STUDY_FILE, PublishedStudy
 
@@ -14,14 +14,24 @@ _CONTACT = r"(?:[A-Za-z]+://|www\.)\S*[^\s.,;:!?)]|(?<![\w.+-])[\w.+-]+@[\w-]+(?
 _SECRET_PARAMETER = re.compile(r"token|sig|key|secret|auth|credential|passw", re.IGNORECASE)
 
 
-def pseudonyms(records: Sequence[JudgmentRecord]) -> dict[str, str]:
-    """Numbered by first grade. A study that came from a publication keeps its numbers."""
+def use_pseudonyms(study: PublishedStudy) -> dict[str, str]:
+    """Put them in the grades, and return them by name.
+
+    They are numbered by first grade. A study that came from a publication keeps its numbers.
+    """
     first: dict[str, float] = {}
-    for record in records:
-        name, time = record.assessor or "", record.judged_at.timestamp() if record.judged_at else 0
+    for grade in study.grades():
+        name, time = grade.assessor or "", grade.judged_at.timestamp() if grade.judged_at else 0
         first[name] = min(time, first.get(name, time))
     ordered = sorted(first, key=lambda name: (first[name], number_in(name)))
-    return {name: f"assessor-{number}" for number, name in enumerate(ordered, 1)}
+    names = {name: f"assessor-{number}" for number, name in enumerate(ordered, 1)}
+    # Times of day would tell colleagues who is who, and so would rows in the order of the real
+    # names.
+    for grade in study.grades():
+        grade.assessor, grade.judged_at = names[grade.assessor or ""], None
+    for photo in study.photos.values():
+        photo.grades.sort(key=attrgetter("tag", "adjudication", "assessor"))
+    return names
 
 
 def number_in(name: str) -> float:

@@ -1,15 +1,13 @@
 """A study packed for publishing: all that reproduces its report, and no assessor's name."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
 
 from scoring.core.judgment_rows import as_row
-from scoring.core.records import JudgmentRecord
 from scoring.core.study import StudyData
 from scoring.errors import counted, printable, some
 from scoring.export.files import Export, Exporter
-from scoring.export.pseudonyms import pseudonyms, withhold_secrets
+from scoring.export.pseudonyms import use_pseudonyms, withhold_secrets
 from scoring.export.readme import readme
 from scoring.export.study_files import narrow, study_files
 from scoring.read.publication.model import CREDITS, PublishedStudy
@@ -22,7 +20,6 @@ from scoring.support.filenames import file_stems
 
 def publication(
     data: StudyData,
-    records: Sequence[JudgmentRecord],
     study: PublishedStudy,
     *,
     split: str | None = None,
@@ -30,17 +27,8 @@ def publication(
     systems: Sequence[str] = (),
     unjudged: str = "skip",
 ) -> Export:
-    names = pseudonyms(records)
-    data = data.renamed(names)
-    # Times of day would tell colleagues who is who, and so would rows in the order of the real
-    # names.
-    records = sorted(
-        (
-            replace(record, assessor=names[record.assessor or ""], judged_at=None)
-            for record in records
-        ),
-        key=lambda record: (record.photo_id, record.tag, record.adjudication, record.assessor),
-    )
+    """`data` and `study` are the same study. `study` is changed into what is published."""
+    data = data.renamed(use_pseudonyms(study))
     exporter = Exporter(data, split=split, topic=topic, systems=systems, unjudged=unjudged)
     everything = Exporter(data, split=split, topic=topic)
     qrels = exporter.qrels()
@@ -54,7 +42,6 @@ def publication(
             by_split[f"splits/{stem}.qrels"] = part.qrels().files["qrels.txt"]
 
     ids = set(exporter.selection.ids(exporter.selection.photos))
-    grades = [record for record in records if record.photo_id in ids]
     narrow(study, ids, set(systems))
     withhold_secrets(study)
     study.provisional = report.provisional
@@ -66,9 +53,9 @@ def publication(
     }
     photos = [study.photos[key].record for key in sorted(ids)]
     credits = ([photo.id, *(getattr(photo, name) for name in CREDITS)] for photo in photos)
-    simulated = sum(grade.simulated for grade in grades)
+    grades = (grade for photo in photos for grade in study.photos[photo.id].grades)
     files = {
-        "README.txt": [readme(study, scope(report), simulated, bool(by_split))],
+        "README.txt": [readme(study, scope(report), bool(by_split))],
         **qrels.files,
         "qrels-graded.txt": exporter.qrels(graded=True).files["qrels.txt"],
         **by_split,
@@ -79,7 +66,7 @@ def publication(
         "methods.txt": [render(report, "methods")],
         "report.json": [render(report, "json")],
         "report.html": [render(report, "html")],
-        **study_files(study, grades),
+        **study_files(study),
     }
     warnings = qrels.warnings + study.warnings
     unlicensed = [photo.id for photo in photos if not photo.licence]

@@ -52,11 +52,11 @@ _SPLITS = "splits/            qrels for each split alone, to score in place of q
 _IMAGES = "    tagpool import_photos extended images\n"
 
 
-def readme(study: PublishedStudy, scope: str, simulated_grades: int, has_splits: bool) -> str:
+def readme(study: PublishedStudy, scope: str, has_splits: bool) -> str:
     cautions = []
     if study.simulated_photos:
         cautions.append("SIMULATED: the photos were drawn by a program.")
-    if simulated_grades:
+    if simulated_grades := study.simulated_grades():
         cautions.append(f"SIMULATED, not given by people: {counted(simulated_grades, 'grade')}.")
     if study.provisional:
         cautions.append("PROVISIONAL: judging was not complete when this was made.")

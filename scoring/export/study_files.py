@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-from scoring.core.records import JudgmentRecord, PhotoRecord
+from scoring.core.records import PhotoRecord
 from scoring.read.publication import model
 from scoring.read.publication.model import PublishedStudy
 
@@ -19,16 +19,14 @@ def narrow(study: PublishedStudy, photo_ids: Collection[str], systems: Collectio
         study.pool_again()
 
 
-def study_files(
-    study: PublishedStudy, grades: Collection[JudgmentRecord]
-) -> dict[str, Iterable[str]]:
+def study_files(study: PublishedStudy) -> dict[str, Iterable[str]]:
     photos = study.photos.values()
     head = {
         model.VERSION_KEY: model.VERSION,
         "name": study.name,
         "provisional": study.provisional,
         "simulated_photos": study.simulated_photos,
-        "simulated_grades": sum(grade.simulated for grade in grades),
+        "simulated_grades": study.simulated_grades(),
         "selection": study.selection,
         "settings": study.settings,
         # PostgreSQL returns a stored object's keys in an order of its own.
@@ -38,7 +36,7 @@ def study_files(
             "photos": len(photos),
             "rankings": sum(1 for _ in _rankings(study)),
             "pools": sum(photo.pool is not None for photo in photos),
-            "grades": len(grades),
+            "grades": sum(len(photo.grades) for photo in photos),
         },
     }
     return {

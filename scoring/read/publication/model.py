@@ -1,6 +1,6 @@
 """A published study as plain data: what a publication holds so that the study can be made again."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any
@@ -84,6 +84,12 @@ class PublishedStudy:
     photos: dict[str, PublishedPhoto] = field(default_factory=dict)
     #: What reading or writing it has to say.
     warnings: list[str] = field(default_factory=list)
+
+    def grades(self) -> Iterator[JudgmentRecord]:
+        return (grade for photo in self.photos.values() for grade in photo.grades)
+
+    def simulated_grades(self) -> int:
+        return sum(grade.simulated for grade in self.grades())
 
     @cached_property
     def _normalize(self) -> Callable[[str], str]:

@@ -33,9 +33,7 @@ _BY_NAMES = {
 
 
 def refuse_own_file(source: Source) -> None:
-    if source.head.startswith(("{", "<", "%")) or re.match(
-        r".*(provisional|[Pp]hoto)", source.head
-    ):
+    if re.match(r"[{<%]|.*(provisional|[Pp]hoto)", source.head):
         for pattern, (kind, remedy) in _BY_START.items():
             if re.match(pattern, source.head[:4000]):
                 raise source.error(f"this is {kind}, which cannot be read here. {remedy}.")

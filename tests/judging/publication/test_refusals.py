@@ -117,7 +117,7 @@ def first_twice(lines):
 
 FAULTS = [
     (lambda files: b"photo_id,tag\n", "not a Tagpool publication"),
-    (lambda files: b"", "empty"),
+    (lambda files: b"", "not a Tagpool publication"),
     (lambda files: {"alpha.run": files["qrels.txt"]}, "not a Tagpool publication"),
     (lambda files: zip_of(files)[:-200], "damaged or cut off"),
     (lambda files: files | {"../escape": "x"}, "points outside"),
