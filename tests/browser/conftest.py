@@ -20,6 +20,8 @@ PHONE = {"viewport": {"width": 375, "height": 667}, "is_mobile": True, "has_touc
 WAIT_MS = 30_000
 #: The first draws no window around a page, and takes half the time.
 CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+#: A route would do it too, but would hold up every request and switch off the cache.
+THIS_MACHINE_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
 
 expect.set_options(timeout=WAIT_MS)
 
@@ -45,7 +47,7 @@ def browser():
                 "or run `playwright install chromium`"
             )
         try:
-            chromium = playwright.chromium.launch(executable_path=path)
+            chromium = playwright.chromium.launch(executable_path=path, args=[THIS_MACHINE_ONLY])
         except Error as error:
             pytest.skip(f"no browser: Chromium did not start: {error.message.splitlines()[0]}")
         yield chromium
@@ -80,9 +82,6 @@ def open_page(browser, expected_errors):
         )
         context.on(
             "weberror", lambda event: errors.append(f"Uncaught: {event.error.stack or event.error}")
-        )
-        context.route(
-            re.compile(r"^https?://(?!(127\.0\.0\.1|localhost)[:/])"), lambda route: route.abort()
         )
         contexts.append(context)
         return context.new_page()
@@ -120,17 +119,29 @@ def page(open_page):
     return open_page()
 
 
-def violations(page):
-    if not page.evaluate("'axe' in window"):
-        page.evaluate(Axe().axe_script)
-    # Without `preload`, axe does not fetch the style sheets again, which a page's policy may
-    # forbid.
-    found = page.evaluate(
-        "axe.run({resultTypes: ['violations'], preload: false}).then(all => all.violations)"
-    )
+#: The rules of axe whose findings depend on colours or sizes. The others read only the markup.
+VISUAL_RULES = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
+# Without `preload`, axe does not fetch the style sheets again, which a page's policy may forbid.
+RUN_AXE = """async ([copies, visualRules]) => {
+    const shown = [...document.querySelectorAll("body *")].map(e => +e.checkVisibility()).join("");
+    const markup = shown + document.body.innerHTML;
+    const runOnly = markup === window.checkedMarkup ? visualRules : undefined;
+    window.checkedMarkup = markup;
+    const options = {resultTypes: ["violations"], preload: false, runOnly};
+    return (await axe.run({exclude: copies ? [copies] : []}, options)).violations;
+}"""
+
+
+def violations(page, copies=None):
+    """`copies` selects elements to leave out, since others on the page are just like them."""
+    if not page.evaluate("window.startAxe?.(), 'axe' in window"):
+        # Sending axe takes longer than running it, so the page keeps it for its later addresses.
+        start = f"window.startAxe = () => {{ if (!window.axe) {{ {Axe().axe_script}\n}} }}"
+        page.add_init_script(start)
+        page.evaluate(start)
     return [
         f"{rule['id']}: {node['html']}\n{node['failureSummary']}"
-        for rule in found
+        for rule in page.evaluate(RUN_AXE, [copies, VISUAL_RULES])
         for node in rule["nodes"]
     ]
 
@@ -142,12 +153,12 @@ def assert_accessible(pytestconfig):
     axe is slow, and a page has the same markup on either database, so it looks on the first only.
     """
 
-    def check(page):
+    def check(page, copies=None):
         page.wait_for_load_state()
         width = page.evaluate("document.documentElement.scrollWidth")
         assert width <= page.viewport_size["width"], page.url
         if not pytestconfig.getoption("--second-database"):
-            found = violations(page)
+            found = violations(page, copies)
             assert not found, "\n".join([page.url, *found])
 
     return check

@@ -127,8 +127,7 @@ def test_moving_on_needs_no_network(desk):
 
 def test_there_is_no_wait_between_photos_with_300_ms_of_delay(live_server, make_study, page):
     desk = Desk(page).enter(live_server, make_study(photos=8))
-    slow = {"offline": False, "latency": 300, "downloadThroughput": -1, "uploadThroughput": -1}
-    page.context.new_cdp_session(page).send("Network.emulateNetworkConditions", slow)
+    desk.delay(300)
     given = {}
     for turn in range(4):
         given |= desk.judge("12341")
@@ -222,13 +221,45 @@ def test_a_photo_can_be_passed_on_and_a_broken_one_reported(
     ]
 
 
-def test_economy_judgings_follow_up_comes_before_the_page_says_done(live_server, make_study, page):
-    desk = Desk(page).enter(
-        live_server, make_study(photos=1, economy=True, runs={"one": list("abcdefg")})
-    )
-    desk.press(*"33333", "Enter")
+def test_economy_judging_asks_below_rank_five_only_where_nothing_above_was_good(
+    live_server, make_study, page
+):
+    study = make_study(photos=2, economy=True, runs={"one": list("abcdefg")})
+    desk = Desk(page).enter(live_server, study)
+    given = desk.judge("33233")
+    title = desk.turn().title.text_content()
+    assert sorted(desk.tags) == list("abcde")
+    given |= desk.judge("33333")
+    desk.press("Enter")
     expect(page.locator(".row")).to_have_count(2)
-    assert sorted(desk.ready().tags) == ["f", "g"]
+    assert (desk.ready().title.text_content(), sorted(desk.tags)) == (title, ["f", "g"])
+    expect(page.get_by_text("You have seen this photo before")).to_be_visible()
+    given |= desk.judge("13")
+    desk.press("Enter")
+    expect(desk.rest).to_have_text("The study is done")
+    expect(page.locator(".tally")).to_have_text("2 finished by you 100% of the study")
+    assert desk.saved() == given and len(given) == 12
+
+
+def test_with_a_partial_overlap_a_second_assessor_gets_only_the_shared_photos(
+    live_server, make_study, open_page
+):
+    study = make_study(photos=4, runs={"one": ["sea", "sun"]}, overlap=2, overlap_share=50)
+    judged = []
+    for name, photos, ending in [
+        ("a", 4, "You have done your part"),
+        ("b", 2, "The study is done"),
+    ]:
+        desk = Desk(open_page()).enter(live_server, study, name)
+        given = desk.judge("12")
+        for _ in range(photos - 1):
+            given |= desk.turn().judge("12")
+        desk.press("Enter")
+        expect(desk.rest).to_have_text(ending)
+        assert desk.saved(name) == given
+        judged.append({title for title, _ in given})
+    shared = set(study.pools.filter(overlap=2).values_list("photo__title", flat=True))
+    assert len(judged[0]) == 4 and judged[1] == shared
 
 
 def test_the_page_notices_a_pause_and_new_work_by_itself(live_server, make_study, page):

@@ -88,7 +88,63 @@ def test_awkward_content_leaves_the_photo_and_the_current_tag_in_view(
     boxes = ".judge-bar, #saving, #pane, #tags, #context, #moves, .row, #desk button"
     assert page.eval_on_selector_all(boxes, too_wide) == []
     assert page.evaluate("document.documentElement.scrollHeight") <= size["height"]
-    assert_accessible(page)
+    ordinary = [n for n, tag in enumerate(desk.tags[5:97], 6) if tag not in AWKWARD]
+    rows = ", ".join(f".row:nth-child({n})" for n in ordinary)
+    assert_accessible(page, copies=f"{rows}, .tag:nth-child(n + 7), #context b:nth-of-type(n + 3)")
+
+
+#: Of the selectors, those whose top or bottom is off the screen, scrolled away or covered.
+OUT_OF_VIEW = """selectors => selectors.filter(selector => {
+    const {top, bottom, left, right} = document.querySelector(selector).getBoundingClientRect();
+    const at = y => document.elementFromPoint((left + right) / 2, y)?.closest(selector);
+    return !(bottom - top > 10 && at(top + 2) && at(bottom - 2));
+})"""
+PROTOCOL = ["#frame img", "#photo-heading", "#photo-tags", "#photo-description", "#question"]
+
+
+def test_photo_context_and_question_stay_in_view_through_a_long_photo(
+    live_server, make_study, open_page, expected_errors
+):
+    expected_errors.append("ERR_INTERNET_DISCONNECTED")
+    study = make_study(photos=1, depth=34, runs={"one": [f"tag {n}" for n in range(34)]})
+    study.photos.update(
+        title="The harbour at low tide, seen from the old customs house",
+        tags=[f"harbour{n}" for n in range(30)],
+        description="Taken on the first warm evening of the year.\n" * 30,
+    )
+    page = open_page(phone=True)
+    desk = Desk(page).enter(live_server, study)
+    wanted = [*PROTOCOL, ".row[aria-current]", "#saving", "#menu summary", "#forward"]
+    sizes = [(390, 720), (360, 640), (720, 390), (640, 320), (768, 1024)]
+    for turn, (width, height) in enumerate(sizes):
+        page.set_viewport_size({"width": width, "height": height})
+        # Turning the phone is enough: the current tag must be in view before any key.
+        desk.until(lambda: not page.evaluate(OUT_OF_VIEW, wanted))
+        desk.tap(page.locator(".row[aria-current] [value=good]"))
+        for key in "12341":
+            desk.press(key)
+            assert page.evaluate(OUT_OF_VIEW, wanted) == [], (width, height)
+        assert page.locator("#context").evaluate("e => e.scrollHeight <= e.clientHeight + 1")
+        assert desk.shown.count(None) == 28 - 6 * turn
+
+    page.set_viewport_size({"width": 360, "height": 640})
+    desk.button("More").tap()
+    page.locator("#context").evaluate("e => e.scrollTo(0, e.scrollHeight)")
+    box, text = (page.locator(part).bounding_box() for part in ("#context", "#photo-description"))
+    assert text["y"] + text["height"] <= box["y"] + box["height"] and text["height"] > box["height"]
+
+    # The longest word on saving, in a wide font, leaves the menu and the buttons where they are.
+    desk.press("1", "u")
+    desk.saved()
+    buttons = page.locator(".row[aria-current] .grades").bounding_box()
+    page.context.set_offline(True)
+    desk.press(*["1", "u"] * 6)
+    expect(desk.saving).to_have_text("Offline · 12 waiting")
+    assert page.locator(".row[aria-current] .grades").bounding_box() == buttons
+    desk.saving.evaluate("e => e.style.letterSpacing = '.7em'")
+    saving, menu = (page.locator(part).bounding_box() for part in ("#saving", "#menu"))
+    assert saving["x"] + saving["width"] <= menu["x"] <= 360 - menu["width"]
+    desk.until(lambda: not page.evaluate(OUT_OF_VIEW, wanted))
 
 
 def test_a_phone_can_judge_by_touch_with_large_targets(live_server, study, open_page):
@@ -98,8 +154,8 @@ def test_a_phone_can_judge_by_touch_with_large_targets(live_server, study, open_
         target.bounding_box() for target in page.locator("#desk button:visible, summary").all()
     ]
     assert min(min(box["width"], box["height"]) for box in boxes) >= 44
-    for row in page.locator(".row").all():
-        row.get_by_role("button", name="Good", exact=True).tap()
+    for _ in range(5):
+        desk.tap(page.locator(".row[aria-current] [value=good]"))
     page.get_by_role("button", name="Next photo").tap()
     expect(page.locator("#tag-count")).to_have_text("0 of 5")
     assert list(desk.saved().values()) == ["good"] * 5

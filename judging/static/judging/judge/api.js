@@ -1,17 +1,20 @@
 // Requests to the server, and the server's clock.
 
 const TIMEOUT_MS = 20_000;
+/** The assessor is waiting for what is read, and can simply ask again. */
+const READ_TIMEOUT_MS = 6000;
 
 /** `kind` is "offline" (try again), "signed-out" (try again once signed in) or "rejected" (never to succeed). */
 export class Failure extends Error {
-  constructor(kind, message = "") {
+  constructor(kind, message = "", status = 0) {
     super(message);
     this.kind = kind;
+    this.status = status;
   }
 }
 
 export class Api {
-  /** Called with each answer that tells how judging stands, and with `{sentAt, showing}` of its request. */
+  /** Called with each answer that tells how judging stands, and with `{sentAt, claim}` of its request. */
   onStanding = () => {};
   #start;
   #clockOffset;
@@ -27,33 +30,39 @@ export class Api {
   }
 
   claim(wish) {
-    return this.#post(this.#start.urls.next, wish);
+    return this.#write(this.#start.urls.next, wish);
   }
 
   save(grades, options) {
-    return this.#post(this.#start.urls.grades, { grades }, options);
+    return this.#write(this.#start.urls.grades, { grades }, options);
   }
 
-  release(id, broken) {
-    return this.#post(`${this.#start.urls.assignments}${id}/release/`, { broken });
+  /** Pass a photo on, report it, or take it back: `state` is "passed", "broken" or "held". */
+  release({ assignment, state }, options) {
+    const url = `${this.#start.urls.assignments}${assignment}/release/`;
+    if (state === "held") return this.#write(url, undefined, { method: "DELETE", ...options });
+    return this.#write(url, { broken: state === "broken" }, options);
   }
 
-  assignment(id) {
-    return this.#request(`${this.#start.urls.assignments}${id}/`);
+  async assignment(id) {
+    const answer = await this.#request(`${this.#start.urls.assignments}${id}/`);
+    if (answer?.id !== id) throw new Failure("offline");
+    return answer;
   }
 
   past(cursor) {
     return this.#request(`${this.#start.urls.assignments}?${new URLSearchParams(cursor)}`);
   }
 
-  async #post(url, body, options = {}) {
+  async #write(url, body, options = {}) {
     const sentAt = performance.now();
     const answer = await this.#request(url, { method: "POST", body: JSON.stringify(body), ...options });
     // A hotel's sign-in page answers 200 too.
     if (!Number.isInteger(answer?.now)) throw new Failure("offline");
     this.#clockOffset = answer.now - Date.now();
+    const claim = url === this.#start.urls.next ? body : null;
     // After the caller has dealt with the answer.
-    setTimeout(() => this.onStanding(answer, { sentAt, showing: body.showing }));
+    setTimeout(() => this.onStanding(answer, { sentAt, claim }));
     return answer;
   }
 
@@ -63,16 +72,22 @@ export class Api {
       "X-CSRFToken": this.#csrfToken(),
       "Tagpool-Assessor": this.#start.assessor,
     };
+    // Safari 15 has no `AbortSignal.timeout`.
+    const controller = new AbortController();
+    const timer = setTimeout(() => controller.abort(), options.method ? TIMEOUT_MS : READ_TIMEOUT_MS);
     let response, answer;
     try {
-      response = await fetch(url, { headers, cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS), ...options });
+      response = await fetch(url, { headers, cache: "no-store", signal: controller.signal, ...options });
       answer = await response.json();
     } catch {
       throw new Failure([401, 403].includes(response?.status) ? "signed-out" : "offline");
+    } finally {
+      clearTimeout(timer);
     }
     if (response.ok) return answer;
-    if ([400, 413].includes(response.status)) throw new Failure("rejected", answer?.detail);
-    throw new Failure([401, 403, 404].includes(response.status) ? "signed-out" : "offline", answer?.detail);
+    const { status } = response;
+    if ([400, 413].includes(status)) throw new Failure("rejected", answer?.detail, status);
+    throw new Failure([401, 403, 404].includes(status) ? "signed-out" : "offline", answer?.detail, status);
   }
 
   /** Read for each request, since signing in again, in any tab, replaces it. */

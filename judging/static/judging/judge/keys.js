@@ -1,7 +1,7 @@
 // What a key means, on any keyboard layout.
 
 const GRADES = ["very_good", "good", "not_good", "dont_know"];
-const NAMED = { ArrowUp: "up", ArrowDown: "down", ArrowLeft: "back", ArrowRight: "forward", Enter: "forward" };
+const NAMED = { ArrowUp: "up", ArrowDown: "down", ArrowLeft: "back", ArrowRight: "forward", Enter: "forward", End: "resume" };
 const LETTERS = { u: "undo", z: "zoom" };
 
 /** `{name, grade}`, or null for a key that is the browser's. */

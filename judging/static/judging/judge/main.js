@@ -1,28 +1,36 @@
 // The judging page: what each key and button does.
 
 import { Api, Failure } from "./api.js";
+import { ContextView } from "./context.js";
+import { Copies, isFinished, isOptional, needsWork } from "./copies.js";
 import { byId, showCase } from "./dom.js";
+import { ignoreSecondTaps } from "./double-tap.js";
 import { commandFor } from "./keys.js";
 import { Outbox } from "./outbox.js";
 import { PhotoView } from "./photo.js";
-import { announce, hint, showProgress, showSaving } from "./status.js";
+import { announce, hint, showProgress, showSaving, showWaiting } from "./status.js";
 import { TagList, gradeName } from "./tags.js";
-import { Trail, isFinished } from "./trail.js";
+import { Trail } from "./trail.js";
 import { UndoList } from "./undo.js";
 
 /** Longer than this is a break, and says nothing about how hard the tag was. */
 const LONGEST_DECISION_MS = 10 * 60 * 1000;
+/** A photo that is passed on sooner after the last one has not been looked at. */
+const SHORTEST_LOOK_MS = 600;
+const SILENT_WAIT_MS = 400;
 
 const start = JSON.parse(byId("start").textContent);
 const api = new Api(start);
 const outbox = new Outbox(api, start.assessor);
-const trail = new Trail(api, outbox, start);
+const copies = new Copies(api, outbox);
+const trail = new Trail(api, outbox, copies, start);
 const undoList = new UndoList(start.assessor);
 const photoView = new PhotoView();
+const contextView = new ContextView();
 const tagList = new TagList();
 
-let lastStamp = 0;
 let decidingSince = 0;
+let passedAt = -Infinity;
 let onScreen;
 let gradable = false;
 /** A move is waiting for the server, and a grade given now might land on another photo. */
@@ -37,12 +45,14 @@ function render() {
   byId("desk").hidden = !current;
   showCase(byId("rest"), current ? null : trail.status);
   photoView.show(current?.photo ?? null, trail.nearby.map((assignment) => assignment.photo));
+  contextView.show(current?.photo ?? null);
   if (changed || !gradable) decidingSince = performance.now();
   gradable = Boolean(current) && photoView.visible && isOpen();
-  tagList.show(current, { enabled: gradable });
 
   const unfinished = Boolean(current) && !isFinished(current);
-  showCase(byId("photo-notice"), !isOpen() ? standing.judging : unfinished && current.optional ? current.state : null);
+  showCase(byId("photo-notice"), current && noticeFor(current));
+  byId("resume").hidden = !trail.lookingBack;
+  tagList.show(current, { enabled: gradable });
   byId("forward").classList.toggle("primary", !unfinished);
   const releasable = unfinished && isOpen();
   const usable = { back: trail.hasEarlier, undo: undoList.last && isOpen(), pass: releasable, report: releasable };
@@ -55,47 +65,82 @@ function render() {
   if (changed) restoreFocus();
 }
 
+function noticeFor(assignment) {
+  if (!isOpen()) return trail.standing.judging;
+  if (isOptional(assignment) && !isFinished(assignment)) return assignment.state;
+  if (assignment.gradedElsewhere) return isFinished(assignment) ? "finished-elsewhere" : "graded-elsewhere";
+  return assignment.seenBefore && !trail.lookingBack ? "seen-before" : null;
+}
+
 function restoreFocus() {
   if (trail.current) tagList.focus();
   else byId("rest").focus();
 }
 
-function queue(item, grade, milliseconds) {
-  lastStamp = Math.max(api.now(), lastStamp + 1, item.stamp + 1);
-  const given = { assignment: trail.current.id, tag: item.tag, grade, stamp: lastStamp, milliseconds };
-  trail.apply(given);
-  outbox.add(given);
+/** Queue a change to the photo on screen, show it at once, and return its stamp. */
+function queue(change, options) {
+  const queued = outbox.add({ assignment: trail.current.id, ...change }, options);
+  copies.apply(queued);
   decidingSince = performance.now();
+  return queued.stamp;
+}
+
+async function release(state, remark) {
+  undoList.push({ assignment: trail.current.id });
+  queue({ state });
+  await trail.forward();
+  hint(remark);
+}
+
+function takeBack(assignment) {
+  trail.returnTo(assignment);
+  if (isOptional(assignment)) queue({ state: "held" });
+  hint("Undone. You are back at the photo that you left.");
+}
+
+function undoGrade(assignment, { tag, grade, stamp, replaces }) {
+  trail.goTo(assignment);
+  render();
+  const index = assignment.tags.findIndex((item) => item.tag === tag);
+  if (assignment.tags[index].stamp !== stamp) return hint("Nothing was undone: that grade has changed since.");
+  undoList.restamp(replaces, queue({ tag, grade, replaces: stamp }, { undoing: true }));
+  hint("");
+  announce(`Undone. ${tag}: ${gradeName(grade)}`);
+  tagList.moveTo(index);
 }
 
 const commands = {
-  grade({ grade }) {
+  grade({ grade, tapped }) {
     if (!gradable) return;
     const item = trail.current.tags[tagList.cursor];
-    if (!item) return hint("Every tag has a grade. Enter goes to the next photo.");
-    const revising = Boolean(item.grade);
+    if (!item) return hint("Every tag has a grade. Go on to the next photo.");
+    const { tag, grade: before, stamp: replaces } = item;
     const taken = Math.round(performance.now() - decidingSince);
     hint("");
-    undoList.push({ assignment: trail.current.id, tag: item.tag, grade: item.grade });
-    queue(item, grade, taken < LONGEST_DECISION_MS ? taken : null);
-    announce(`${item.tag}: ${gradeName(grade)}`);
-    tagList.moveOn({ revising });
+    const stamp = queue({ tag, grade, replaces, milliseconds: taken < LONGEST_DECISION_MS ? taken : null });
+    undoList.push({ assignment: trail.current.id, tag, stamp, grade: before, replaces });
+    announce(`${tag}: ${gradeName(grade)}`);
+    tagList.moveOn({ revising: Boolean(before), tapped });
   },
 
   async undo() {
     const step = undoList.last;
     if (!step || !isOpen()) return hint("There is nothing to undo.");
-    if (step.assignment !== trail.current?.id) await trail.goTo(step.assignment);
-    const index = trail.current.tags.findIndex((item) => item.tag === step.tag);
-    undoList.pop();
-    queue(trail.current.tags[index], step.grade, null);
-    announce(`Undone. ${step.tag}: ${gradeName(step.grade)}`);
-    tagList.moveTo(index);
+    try {
+      const assignment = copies.get(step.assignment) ?? (await copies.read(step.assignment));
+      undoList.pop();
+      if ("tag" in step) undoGrade(assignment, step);
+      else takeBack(assignment);
+    } catch (failure) {
+      // The photo has left the study.
+      if (failure.status === 404) undoList.pop();
+      throw failure;
+    }
   },
 
   forward() {
     const { current } = trail;
-    if (!current || isFinished(current) || current.optional || !isOpen()) {
+    if (!current || !needsWork(current) || !isOpen()) {
       hint("");
       return trail.forward();
     }
@@ -110,28 +155,50 @@ const commands = {
     hint(trail.current === from ? "There is no earlier photo." : "");
   },
 
+  pass() {
+    if (performance.now() - passedAt < SHORTEST_LOOK_MS) return;
+    passedAt = performance.now();
+    return release("passed", "That photo goes to someone else. Undo brings it back.");
+  },
+
+  async report() {
+    const { current } = trail;
+    // No image loads while the server is out of reach, and that is no fault of the photo's.
+    if (!photoView.visible) await copies.read(current.id);
+    if (trail.current === current) await release("broken", "Thank you. The study’s admin will see your report.");
+  },
+
+  retry() {
+    photoView.startOver();
+    // Its address changes if the admin has replaced the image.
+    copies.refresh(trail.current.id);
+  },
+
+  resume: () => trail.lookingBack && trail.resume(),
   up: () => trail.current && tagList.step(-1),
   down: () => trail.current && tagList.step(1),
   zoom: ({ click }) => photoView.zoom(click),
   help: () => byId("help").showModal(),
-  pass: () => trail.release(false).then(() => hint("That photo goes to someone else.")),
-  report: () => trail.release(true).then(() => hint("Thank you. The study’s admin will see your report.")),
-  resend: () => outbox.settleRefused({ again: true }).forEach((grade) => trail.apply(grade)),
-  dismiss: () => outbox.settleRefused({ again: false }),
-  // Its address changes if the admin has replaced the image.
-  retry: () => trail.reload(trail.current.id),
+  more: () => contextView.toggle(),
+  resend: () => outbox.resendRefused().forEach((grade) => copies.apply(grade)),
+  dismiss: () => outbox.discardRefused(),
+  recover: () => trail.recover(),
 };
 
 /** Whatever is at hand happens before the next key arrives: only a wait for the server lets one in between. */
 async function run(command) {
   if (moving) return;
   moving = true;
+  if (!["more", "zoom", "help"].includes(command.name)) contextView.collapse();
+  const timer = setTimeout(() => showWaiting(true), SILENT_WAIT_MS);
   try {
     await commands[command.name](command);
   } catch (failure) {
     if (!(failure instanceof Failure)) throw failure;
     hint(failure.message || "That needs the server, which cannot be reached just now.");
   } finally {
+    clearTimeout(timer);
+    showWaiting(false);
     moving = false;
   }
   render();
@@ -150,7 +217,8 @@ addEventListener("keydown", (event) => {
     return;
   }
   const stepping = ["up", "down"].includes(command.name);
-  if (stepping && event.target.closest("#context, #refusals")) return;
+  const scrolls = stepping || command.name === "resume";
+  if (scrolls && event.target.closest("#context, #refusals")) return;
   if (event.key === "Enter" && !event.repeat && event.target.closest("a, button, summary")) return;
   event.preventDefault();
   if (stepping || !event.repeat) run(command);
@@ -174,24 +242,40 @@ addEventListener("beforeunload", (event) => {
 });
 addEventListener("offline", render);
 addEventListener("online", () => {
-  photoView.forgetFailure();
+  photoView.startOver();
   trail.refill();
 });
-document.addEventListener("visibilitychange", () => {
+
+/** The assessor may have been working on another device meanwhile. */
+function comeBack() {
   if (document.hidden) return;
   decidingSince = performance.now();
   outbox.send();
   trail.check();
-});
+}
+document.addEventListener("visibilitychange", comeBack);
+addEventListener("focus", comeBack);
 
-trail.onChange = outbox.onChange = photoView.onChange = render;
-trail.onDropped = () => setTimeout(() => hint("That photo no longer needs your grades."));
-tagList.onGrade = (grade) => run({ name: "grade", grade });
-outbox.onForeign = (grade) => trail.apply(grade);
-outbox.onRefused = (grade) => trail.reload(grade.assignment).catch(() => {});
+function showGradedElsewhere(assignment, tags) {
+  assignment.gradedElsewhere = true;
+  if (assignment === onScreen) tagList.skip(tags);
+}
+
+trail.onChange = outbox.onChange = copies.onChange = photoView.onChange = render;
+trail.onDropped = () => hint("That photo no longer needs your grades.");
+tagList.onGrade = (grade, { tapped }) => run({ name: "grade", grade, tapped });
+copies.onGradedElsewhere = showGradedElsewhere;
+outbox.onForeign = (change) => {
+  copies.apply(change);
+  if (change.grade && copies.get(change.assignment)) showGradedElsewhere(copies.get(change.assignment), [change.tag]);
+};
+outbox.onDoubt = ({ assignment, undoing, refusal }) => {
+  if (undoing && refusal) hint(`Nothing was undone. ${refusal}`);
+  copies.refresh(assignment);
+};
+ignoreSecondTaps(byId("tags"));
 
 // A reload carries on with the work, rather than going back to the photo that was looked up.
 if (start.revisiting) history.replaceState(null, "", location.pathname);
-render();
+run({ name: "recover" }).then(() => trail.refill());
 outbox.send();
-trail.refill();

@@ -1,7 +1,8 @@
-// Grades that the server has not yet acknowledged. They outlive the page, and are sent until it does.
+// Changes that the server has not yet acknowledged. They outlive the page, and are sent in order until it does.
 //
-// Each grade has a localStorage key of its own, so that tabs never overwrite each other. Any tab may send any
-// grade: the server takes a repeat for what it is.
+// A change is a grade, `{assignment, stamp, tag, grade, replaces}`, or a release, `{assignment, stamp, state}`. Each has
+// a localStorage key of its own, so that tabs never overwrite each other. Any tab may send any change: the server takes
+// a repeat for what it is.
 
 import { Failure } from "./api.js";
 
@@ -9,22 +10,33 @@ import { Failure } from "./api.js";
 const BATCH = 50;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 5000;
+const SLOW_MS = 3000;
 const OTHER_TABS_TURN_MS = 2000;
+/** More than can be acknowledged while one other request is under way. */
+const REMEMBERED = 500;
+
+const changeOf = (entry) => entry.grade ?? entry.release;
 
 export class Outbox {
   /** Null, or the kind of the last Failure. */
   trouble = null;
-  /** False once the browser has refused to store a grade, which then lasts only as long as the page. */
+  /** A request has been waiting for its answer for some time. */
+  slow = false;
+  /** False once the browser has refused to store a change, which then lasts only as long as the page. */
   durable = true;
   onChange = () => {};
-  /** Called with a grade that another tab has queued, and with one that the server has refused. */
+  /** Called with a change that another tab has queued. */
   onForeign = () => {};
-  onRefused = () => {};
+  /** Called with a change whose outcome the page should look up: one that was refused, a release, or one held up. */
+  onDoubt = () => {};
 
   #api;
   #prefix;
-  /** Storage key -> {grade, refusal}. */
+  /** Storage key -> {grade or release, undoing, refusal}. */
   #entries = new Map();
+  /** The latest changes that have left, each with the time. */
+  #acknowledged = [];
+  #lastStamp = 0;
   #sending = null;
   #timer;
   #retryMs = FIRST_RETRY_MS;
@@ -39,26 +51,38 @@ export class Outbox {
   }
 
   get waiting() {
-    return this.#unsent().map(([, entry]) => entry.grade);
+    return this.#unsent().map(([, entry]) => changeOf(entry));
   }
 
   get refused() {
     return [...this.#entries.values()].filter((entry) => entry.refusal);
   }
 
-  add(grade) {
-    this.#put(`${this.#prefix}${grade.stamp}:${Math.random().toString(36).slice(2)}`, { grade });
-    this.send();
-    this.onChange();
+  /** The changes, in order, that an answer asked for at `time` may lack. */
+  unknownAt(time) {
+    return [...this.#acknowledged.filter(({ at }) => at >= time).map(({ change }) => change), ...this.waiting];
   }
 
-  /** Queue the refused grades again, or else forget them. Returns those that are queued. */
-  settleRefused({ again }) {
-    const refused = [...this.#entries].filter(([, entry]) => entry.refusal);
-    for (const [key, { grade }] of refused) again ? this.#put(key, { grade }) : this.#remove(key);
+  /** Stamp a change and queue it. Returns it with its stamp. */
+  add(change, { undoing = false } = {}) {
+    this.#lastStamp = Math.max(this.#api.now(), this.#lastStamp + 1, (this.waiting.at(-1)?.stamp ?? 0) + 1);
+    const stamped = { ...change, stamp: this.#lastStamp };
+    const entry = change.state ? { release: stamped } : { grade: stamped, undoing };
+    this.#put(`${this.#prefix}${stamped.stamp}:${Math.random().toString(36).slice(2)}`, entry);
     this.send();
-    this.onChange();
-    return again ? refused.map(([, entry]) => entry.grade) : [];
+    return stamped;
+  }
+
+  /** Queue the refused grades again, now to replace whatever is older. Returns them. */
+  resendRefused() {
+    const refused = [...this.#entries].filter(([, entry]) => entry.refusal);
+    for (const [key, { grade }] of refused) this.#put(key, { grade: { ...grade, replaces: undefined } });
+    this.send();
+    return refused.map(([, entry]) => entry.grade);
+  }
+
+  discardRefused() {
+    for (const [key, entry] of [...this.#entries]) if (entry.refusal) this.#remove(key);
   }
 
   /** Resolves when nothing is waiting, or this attempt has failed. */
@@ -72,10 +96,11 @@ export class Outbox {
     // Lets `send` note this promise before it can end, and so before a further grade can arrive.
     await null;
     try {
-      for (let batch; (batch = this.#unsent().slice(0, BATCH)).length; this.onChange()) {
-        await this.#deliver(batch);
+      for (let batch = this.#nextBatch(); batch.length; batch = this.#nextBatch()) {
+        await this.#noticingDelay(this.#deliver(batch));
         this.trouble = null;
         this.#retryMs = FIRST_RETRY_MS;
+        this.onChange();
       }
     } catch (failure) {
       this.trouble = failure.kind ?? "offline";
@@ -86,11 +111,40 @@ export class Outbox {
     }
   }
 
+  /** The grades that come before the first release, or else that release. */
+  #nextBatch() {
+    const unsent = this.#unsent().slice(0, BATCH);
+    const release = unsent.findIndex(([, entry]) => entry.release);
+    return release < 0 ? unsent : unsent.slice(0, Math.max(1, release));
+  }
+
+  async #noticingDelay(request) {
+    const timer = setTimeout(() => {
+      this.slow = true;
+      this.onChange();
+    }, SLOW_MS);
+    try {
+      await request;
+    } finally {
+      clearTimeout(timer);
+      this.slow = false;
+    }
+  }
+
+  #request(batch, options) {
+    const [[, { release }]] = batch;
+    if (release) return this.#api.release(release, options);
+    return this.#api.save(batch.map(([, entry]) => entry.grade), options);
+  }
+
   async #deliver(batch) {
+    const [[firstKey, { release }]] = batch;
     let refusals;
     try {
-      ({ refusals } = await this.#api.save(batch.map(([, entry]) => entry.grade)));
+      ({ refusals } = await this.#request(batch));
     } catch (failure) {
+      // The photo has left the study, so there is nothing to pass on.
+      if (release && failure.status === 404) return this.#remove(firstKey);
       if (failure.kind !== "rejected") throw failure;
       if (batch.length > 1) {
         for (const one of batch) await this.#deliver([one]);
@@ -98,45 +152,57 @@ export class Outbox {
       }
       refusals = [failure.message || "The server could not read it."];
     }
-    if (refusals?.length !== batch.length) throw new Failure("offline");
-    batch.forEach(([key, { grade }], index) => {
-      const refusal = refusals[index];
-      if (!refusal) return this.#remove(key);
-      this.#put(key, { grade, refusal });
-      this.onRefused(grade);
-    });
+    if (!release && refusals?.length !== batch.length) throw new Failure("offline");
+    batch.forEach(([key, entry], index) => this.#settle(key, entry, release ? null : refusals[index]));
   }
 
-  /** A last try, which goes on after the tab has closed. The grades stay queued, since nobody hears the answer. */
+  /** A refused grade is kept until the assessor has decided about it. A refused undo leaves nothing to keep. */
+  #settle(key, entry, refusal) {
+    if (refusal && !entry.undoing) this.#put(key, { ...entry, refusal });
+    else this.#remove(key);
+    if (!refusal) this.#acknowledge(entry);
+    // What was held up, or sent again, may have been overtaken.
+    const late = this.trouble || changeOf(entry).replaces === undefined;
+    if (refusal || entry.release || late) this.onDoubt({ ...changeOf(entry), undoing: entry.undoing, refusal });
+  }
+
+  #acknowledge(entry) {
+    this.#acknowledged = [...this.#acknowledged, { change: changeOf(entry), at: performance.now() }].slice(-REMEMBERED);
+  }
+
+  /** A last try, which goes on after the tab has closed. The changes stay queued, since nobody hears the answer. */
   #sendOnLeaving() {
-    const grades = this.waiting.slice(0, BATCH);
-    if (grades.length) this.#api.save(grades, { keepalive: true }).catch(() => {});
+    const batch = this.#nextBatch();
+    if (batch.length) this.#request(batch, { keepalive: true }).catch(() => {});
   }
 
   #follow({ key, newValue }) {
     if (!key?.startsWith(this.#prefix)) return;
+    const before = this.#entries.get(key);
     this.#entries.delete(key);
     const entry = this.#read(key, newValue);
     if (entry?.refusal) {
-      this.onRefused(entry.grade);
+      this.onDoubt(entry.grade);
     } else if (entry) {
-      this.onForeign(entry.grade);
+      this.onForeign(changeOf(entry));
       setTimeout(() => this.send(), OTHER_TABS_TURN_MS);
     } else {
+      if (before && !before.refusal) this.#acknowledge(before);
       this.trouble = null;
     }
     this.onChange();
   }
 
   #unsent() {
-    return [...this.#entries].filter(([, entry]) => !entry.refusal).sort(([, a], [, b]) => a.grade.stamp - b.grade.stamp);
+    const unsent = [...this.#entries].filter(([, entry]) => !entry.refusal);
+    return unsent.sort(([, a], [, b]) => changeOf(a).stamp - changeOf(b).stamp);
   }
 
   #read(key, text) {
     if (!key.startsWith(this.#prefix)) return null;
     try {
       const entry = JSON.parse(text);
-      return entry?.grade ? this.#entries.set(key, entry).get(key) : null;
+      return changeOf(entry) ? this.#entries.set(key, entry).get(key) : null;
     } catch {
       return null;
     }

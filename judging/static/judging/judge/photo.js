@@ -1,27 +1,31 @@
-// The photo, what is written about it, and the enlarged view.
+// The photo and the enlarged view.
 
 import { byId, make, showCase } from "./dom.js";
+
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 5000;
+/** An image that takes longer goes on loading, but the assessor is offered a way out. */
+const PATIENCE_MS = 10_000;
 
 export class PhotoView {
   /** Called when an image has arrived, or failed to. */
   onChange = () => {};
-  /** Address -> {image, state}. The elements are kept, so that showing one needs neither network nor decoding. */
+  /** Address -> {image, state, failures}. The elements are kept, so that showing one needs neither network nor decoding. */
   #images = new Map();
-  #photo = null;
+  #address;
 
   /** Whether the photo can be seen. */
   get visible() {
-    return this.#images.get(this.#photo?.image)?.state === "ready";
+    return this.#images.get(this.#address)?.state === "ready";
   }
 
   /** Show `photo`, and load the images of `nearby`. */
   show(photo, nearby) {
     const wanted = new Set([photo, ...nearby].filter(Boolean).map((one) => one.image));
     for (const address of this.#images.keys()) if (!wanted.has(address)) this.#images.delete(address);
-    if (photo !== this.#photo) {
-      this.#photo = photo;
-      this.forgetFailure();
-      if (photo) describe(photo);
+    if (photo?.image !== this.#address) {
+      this.#address = photo?.image;
+      if (this.#images.get(this.#address)?.failures) this.startOver();
     }
     for (const address of wanted) if (!this.#images.has(address)) this.#load(address);
     if (!photo) return;
@@ -33,9 +37,9 @@ export class PhotoView {
     byId("zoom-button").hidden = state !== "ready";
   }
 
-  /** Have the next `show` try a failed image again. */
-  forgetFailure() {
-    if (this.#images.get(this.#photo?.image)?.state === "failed") this.#images.delete(this.#photo.image);
+  /** Have the next `show` load the photo afresh, if it cannot be seen. */
+  startOver() {
+    if (!this.visible) this.#images.delete(this.#address);
   }
 
   /** Open the enlarged view, around the point that was clicked if there is one. */
@@ -56,39 +60,29 @@ export class PhotoView {
     pane.focus();
   }
 
-  #load(address) {
+  /** The photo on screen is tried again until it loads. One failure is not worth a word. */
+  #load(address, failures = 0) {
     const image = make("img", { alt: "The photo to judge", referrerPolicy: "no-referrer", draggable: false });
-    const entry = { image, state: "loading" };
+    const entry = { image, state: failures > 1 ? "failed" : "loading", failures };
     const settle = (state) => {
       entry.state = state;
       this.onChange();
+    };
+    const retry = () => {
+      if (address !== this.#address || this.#images.get(address) !== entry) return;
+      this.#load(address, entry.failures);
     };
     image.onload = () => {
       image.decode().catch(() => {});
       settle("ready");
     };
-    image.onerror = () => settle("failed");
+    image.onerror = () => {
+      setTimeout(retry, Math.min(FIRST_RETRY_MS * 2 ** failures, LONGEST_RETRY_MS));
+      entry.failures += 1;
+      if (entry.failures > 1) settle("failed");
+    };
+    setTimeout(() => entry.state === "loading" && settle("slow"), PATIENCE_MS);
     image.src = address;
     this.#images.set(address, entry);
   }
-}
-
-function describe(photo) {
-  const part = (id, present) => {
-    byId(id).hidden = !present;
-    return byId(id);
-  };
-  for (const name of ["title", "owner", "licence"]) {
-    part(`photo-${name}`, photo[name]).querySelector("bdi").textContent = photo[name] ?? "";
-  }
-  part("photo-page", photo.page_url).href = photo.page_url ?? "";
-  const tags = (photo.tags ?? []).map((tag) => make("bdi", { className: "tag", textContent: tag }));
-  part("photo-tags", tags.length).querySelector("span").replaceChildren(...tags.flatMap((tag) => [tag, " "]));
-  // The server has reduced it to simple formatting and links.
-  const description = part("photo-description", photo.description);
-  description.innerHTML = photo.description ?? "";
-  // What is left of a link around an image.
-  for (const link of description.querySelectorAll("a")) if (!link.textContent.trim()) link.remove();
-  const fields = ["title", "owner", "licence", "page_url", "description"];
-  part("context", tags.length || fields.some((name) => photo[name])).scrollTop = 0;
 }

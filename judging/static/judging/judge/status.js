@@ -5,6 +5,7 @@ import { gradeName } from "./tags.js";
 
 const HINT_MS = 5000;
 const TROUBLES = { offline: "Offline", "signed-out": "Signed out" };
+const WAITING = "Waiting for the server…";
 let hintTimer;
 
 export function showSaving(outbox, trailTrouble) {
@@ -19,7 +20,8 @@ export function showSaving(outbox, trailTrouble) {
   write(byId("saving"), text);
 
   const fragile = trouble === "offline" && !outbox.durable;
-  showCase(byId("trouble"), waiting && trouble ? (fragile ? "fragile" : trouble) : null);
+  const notice = fragile ? "fragile" : (trouble ?? (outbox.slow ? "slow" : null));
+  showCase(byId("trouble"), waiting ? notice : null);
 
   byId("refused").hidden = !refused.length;
   const lines = refused.map(({ grade, refusal }) => `“\u2068${grade.tag}\u2069”, ${gradeName(grade.grade)}: ${refusal}`);
@@ -39,6 +41,16 @@ export function hint(text) {
   clearTimeout(hintTimer);
   write(byId("hint"), text);
   if (text) hintTimer = setTimeout(() => hint(""), HINT_MS);
+}
+
+/** A hint that stays for as long as the wait. */
+export function showWaiting(waiting) {
+  if (waiting) {
+    hint(WAITING);
+    clearTimeout(hintTimer);
+  } else if (byId("hint").textContent === WAITING) {
+    hint("");
+  }
 }
 
 /** For screen readers alone. */

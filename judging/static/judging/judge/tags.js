@@ -1,6 +1,7 @@
 // The list of tags with their grades, and the cursor in it.
 
 import { byId, write } from "./dom.js";
+import { DOUBLE_TAP_MS } from "./double-tap.js";
 
 export class TagList {
   /** The index of the tag that the next key grades. Null once the photo is finished, so that a key too many is harmless. */
@@ -8,15 +9,18 @@ export class TagList {
   onGrade = () => {};
   #list = byId("tags");
   #assignment = null;
+  #scrollTimer;
 
   constructor() {
     const indexOf = (event) => [...this.#list.children].indexOf(event.target.closest(".row"));
     this.#list.addEventListener("focusin", (event) => indexOf(event) >= 0 && this.#mark(indexOf(event)));
+    // The phone has been turned, or a notice has taken some of the room.
+    new ResizeObserver(() => this.#reveal()).observe(this.#list);
     this.#list.addEventListener("click", (event) => {
       if (indexOf(event) < 0) return;
       this.#mark(indexOf(event));
       const grade = event.target.closest("button")?.value;
-      if (grade) this.onGrade(grade);
+      if (grade) this.onGrade(grade, { tapped: event.detail > 0 });
     });
   }
 
@@ -39,7 +43,7 @@ export class TagList {
     });
     write(byId("tag-count"), `${tags.filter((item) => item.grade).length} of ${tags.length}`);
     if (isNew) {
-      this.#list.scrollTop = byId("pane").scrollTop = 0;
+      this.#list.scrollTop = 0;
       this.moveTo(Math.max(0, this.firstUngraded));
     }
   }
@@ -49,11 +53,17 @@ export class TagList {
   }
 
   /** After a grade: on to the next tag without one, or when revising to the next tag, and in the end to the button. */
-  moveOn({ revising }) {
+  moveOn({ revising, tapped }) {
     const { tags } = this.#assignment;
     const next = tags.findIndex((item, index) => index > this.cursor && (revising || !item.grade));
     const index = next >= 0 ? next : this.firstUngraded;
-    this.moveTo(index >= 0 ? index : null);
+    this.moveTo(index >= 0 ? index : null, { tapped });
+  }
+
+  /** If the cursor's tag is among `tags`, which have been graded elsewhere, leave it for one without a grade. */
+  skip(tags) {
+    if (!tags.includes(this.#assignment.tags[this.cursor]?.tag)) return;
+    this.moveTo(this.firstUngraded >= 0 ? this.firstUngraded : null);
   }
 
   step(by) {
@@ -61,14 +71,21 @@ export class TagList {
     this.moveTo(Math.min(Math.max((this.cursor ?? count) + by, 0), count - 1));
   }
 
-  moveTo(index) {
+  /** After a tap the list stands still for a moment: the grade is seen, and a second tap meets no other tag. */
+  moveTo(index, { tapped = false } = {}) {
     this.#mark(index);
     this.focus();
-    this.#list.children[index]?.scrollIntoView({ block: "nearest" });
+    clearTimeout(this.#scrollTimer);
+    if (tapped) this.#scrollTimer = setTimeout(() => this.#reveal(), DOUBLE_TAP_MS);
+    else this.#reveal();
   }
 
   focus() {
     (this.#list.children[this.cursor] ?? byId("forward")).focus({ preventScroll: true });
+  }
+
+  #reveal() {
+    this.#list.children[this.cursor]?.scrollIntoView({ block: "nearest" });
   }
 
   #mark(index) {

@@ -1,11 +1,11 @@
 // The assessor's way through the photos: those behind, the one on screen, and those loaded ahead.
 
+import { isFinished, needsWork } from "./copies.js";
+
 const AHEAD = 2;
 const MAX_SKIPPED = 20;
 const RETRY_MS = 3000;
 const POLL_MS = 10_000;
-
-export const isFinished = (assignment) => assignment.tags.every((item) => item.grade);
 
 export class Trail {
   /** The server's latest word on judging, progress and claims. */
@@ -19,10 +19,12 @@ export class Trail {
 
   #api;
   #outbox;
-  #known = new Map();
+  #copies;
   #seen = [];
   /** Into `#seen`. One past its end while no photo is on screen. */
   #index = 0;
+  /** The photo that the assessor has got to, and returns to from earlier ones. */
+  #front = null;
   /** For each direction, the query for the server's next page of earlier work; null at the end. */
   #pages = { before: {}, after: null };
   /** The assessor is waiting for a photo, so the next one to arrive is shown. */
@@ -31,13 +33,15 @@ export class Trail {
   #askAgain = false;
   #timer;
 
-  constructor(api, outbox, { offer, revisiting }) {
+  constructor(api, outbox, copies, { offer, revisiting }) {
     this.#api = api;
     this.#outbox = outbox;
-    this.standing = offer;
+    this.#copies = copies;
+    this.standing = { ...offer, sentAt: 0 };
     this.status = offer.status;
-    if (offer.assignment) this.#seen.push(this.#adopt(offer.assignment));
+    if (offer.assignment) this.#seen.push(copies.adopt(offer.assignment, 0));
     if (revisiting) this.#pages = { before: { before: this.current.id }, after: { after: this.current.id } };
+    else this.#front = this.current;
     api.onStanding = (standing, request) => this.#keepUp(standing, request);
   }
 
@@ -54,14 +58,17 @@ export class Trail {
     return this.#index > 0 || Boolean(this.#pages.before && (this.standing.finished || this.#pages.before.before));
   }
 
-  /** Take in a grade, unless a later one is known. */
-  apply({ assignment, tag, grade, stamp }) {
-    const target = this.#known.get(assignment);
-    const item = target?.tags.find((candidate) => candidate.tag === tag);
-    if (item && stamp > item.stamp) {
-      Object.assign(item, { grade, stamp });
-      target.changedAt = performance.now();
-    }
+  get lookingBack() {
+    return Boolean(this.current) && this.current !== this.#front;
+  }
+
+  /** On opening. The server chose its photo without the changes that are waiting here, which show where work stopped. */
+  async recover() {
+    const last = this.#outbox.waiting.at(-1)?.assignment;
+    if (!last || this.lookingBack) return;
+    const stopped = this.#copies.get(last) ?? (await this.#copies.read(last).catch(() => null));
+    if (stopped && !isFinished(stopped) && ["held", "lapsed"].includes(stopped.state)) this.returnTo(stopped);
+    else if (this.current && !needsWork(this.current)) await this.forward();
   }
 
   /** Does not wait for anything if the next photo is at hand. */
@@ -71,8 +78,11 @@ export class Trail {
       this.#index += 1;
     } else if (this.ahead.length) {
       this.#enter(this.ahead.shift());
+      // It was loaded some time ago, and may have been worked on elsewhere.
+      this.#copies.refresh(this.current.id);
     } else {
       this.#index = this.#seen.length;
+      this.#front = null;
       this.#wanting = true;
       this.status = "loading";
     }
@@ -87,38 +97,43 @@ export class Trail {
     this.onChange();
   }
 
-  async goTo(id) {
-    if (!this.#seen.some((assignment) => assignment.id === id)) {
-      const assignment = this.#adopt(await this.#api.assignment(id));
+  /** From an earlier photo, back to the work. */
+  async resume() {
+    if (this.#pages.after) {
+      // Photos that were never loaded lie between. Going back will list them all afresh.
+      this.#seen = [];
+      this.#pages = { before: {}, after: null };
+    }
+    if (this.#front) return this.goTo(this.#front);
+    this.#index = this.#seen.length;
+    await this.forward();
+  }
+
+  goTo(assignment) {
+    if (!this.#seen.includes(assignment)) {
       this.ahead = this.ahead.filter((other) => other !== assignment);
       this.#seen.splice(this.#index, 0, assignment);
     }
-    this.#index = this.#seen.findIndex((assignment) => assignment.id === id);
+    this.#index = this.#seen.indexOf(assignment);
     this.#wanting = false;
-    this.onChange();
   }
 
-  /** Pass the photo on screen to someone else, and move on. */
-  async release(broken) {
-    const assignment = this.current;
-    await this.#outbox.send();
-    await this.#api.release(assignment.id, broken);
-    if (!isFinished(assignment)) Object.assign(assignment, { state: broken ? "broken" : "passed", optional: true });
-    if (this.current === assignment) await this.forward();
-  }
-
-  /** Forget what was assumed about an assignment, and read it again. */
-  async reload(id) {
-    if (!this.#known.has(id)) return;
-    const fresh = await this.#api.assignment(id);
-    for (const item of this.#known.get(id).tags) item.stamp = -1;
-    this.#adopt(fresh);
-    this.onChange();
+  /** Make an unfinished photo the one being worked on. The one that was comes next. */
+  returnTo(assignment) {
+    if (this.#pages.after) return this.goTo(assignment);
+    const next = this.#front;
+    if (next && needsWork(next)) {
+      this.#seen = this.#seen.filter((other) => other !== next);
+      this.ahead.unshift(next);
+    }
+    this.ahead = this.ahead.filter((other) => other !== assignment);
+    this.#enter(assignment);
   }
 
   /** Ask how things stand, claiming nothing. */
   check() {
     this.#api.save([]).catch(() => {});
+    if (this.current) this.#copies.refresh(this.current.id);
   }
 
   /** Get the photo that is waited for, and those to come. One request at a time, or two could bring the same photo. */
@@ -144,15 +159,15 @@ export class Trail {
   #poll() {
     this.#timer = setTimeout(() => this.#poll(), POLL_MS);
     if (document.hidden) return;
+    const idle = performance.now() - this.standing.sentAt > POLL_MS;
     if (!this.current) this.refill();
     else if (this.standing.judging !== "open") this.check();
+    else if (idle) this.#copies.refresh(this.current.id);
   }
 
-  /** The newest photo, if it is on screen and still to be judged. */
+  /** The photo that the assessor has got to, if it is on screen and still to be judged. */
   get #working() {
-    const current = this.current;
-    const newest = current && current === this.#seen.at(-1) && !this.#pages.after;
-    return newest && !current.optional && !isFinished(current) ? current : null;
+    return this.#front && this.current === this.#front && needsWork(this.#front) ? this.#front : null;
   }
 
   #shouldAsk() {
@@ -161,13 +176,16 @@ export class Trail {
   }
 
   async #ask() {
-    const unsaved = this.#outbox.waiting.map((grade) => grade.assignment);
+    const unsaved = this.#outbox.waiting.map((change) => change.assignment);
     const have = this.current ? [this.current, this.#seen.at(-1), ...this.ahead] : this.ahead;
     const skip = [...new Set([...have.map((one) => one.id), ...unsaved])].slice(0, MAX_SKIPPED);
     const ahead = !this.#wanting;
+    const askedAt = performance.now();
     const answer = await this.#api.claim({ skip, ahead, showing: this.#working?.id });
     if (answer.assignment) {
-      this.ahead.push(this.#adopt(answer.assignment));
+      const assignment = this.#copies.adopt(answer.assignment, askedAt);
+      assignment.changedAt = performance.now();
+      if (assignment !== this.current) this.ahead.push(assignment);
       this.status = "ready";
       if (this.#wanting) this.#enter(this.ahead.shift());
       this.#askAgain = true;
@@ -179,65 +197,61 @@ export class Trail {
     this.onChange();
   }
 
-  #keepUp(standing, { sentAt, showing }) {
+  #keepUp(standing, { sentAt, claim }) {
     const before = this.standing;
     // Answers can overtake each other.
     if (standing.now >= before.now || sentAt > before.sentAt) this.standing = { ...standing, sentAt };
-    if (this.current?.state === "lapsed" && standing.held.includes(this.current.id)) {
-      Object.assign(this.current, { state: "held", optional: false });
-    }
+    if (this.current?.state === "lapsed" && standing.held.includes(this.current.id)) this.current.state = "held";
     const isLost = (one) => one.changedAt < sentAt && !standing.held.includes(one.id);
     const lostAhead = this.ahead.some(isLost);
     this.ahead = this.ahead.filter((one) => !isLost(one) && standing.judging === "open");
     const working = this.#working;
     const unsaved = this.#outbox.waiting.length > 0;
     if (working && !unsaved && standing.judging === "open") {
-      working.inDoubt = isLost(working) && showing !== working.id;
-      if (isLost(working) && showing === working.id) this.#giveUp(working);
+      const reclaimed = claim?.showing === working.id;
+      working.inDoubt = isLost(working) && !reclaimed;
+      if (isLost(working) && reclaimed) this.#findOut(working).catch(() => {});
     }
-    const news = lostAhead || standing.finished !== before.finished || standing.judging !== before.judging;
-    if (news || working?.inDoubt || (this.#wanting && "refusals" in standing)) this.refill();
+    const ended = !claim && before.held.some((id) => !standing.held.includes(id));
+    const news = lostAhead || ended || standing.judging !== before.judging;
+    if (news || working?.inDoubt || (this.#wanting && !claim)) this.refill();
     this.onChange();
   }
 
-  /** The server could not give this claim back. */
-  #giveUp(assignment) {
-    if (assignment.tags.some((item) => item.grade)) {
-      Object.assign(assignment, { state: "lapsed", optional: true });
-    } else {
-      this.#seen.pop();
-      this.onDropped();
-      this.forward();
+  /** The server could not give this claim back. It may be someone else's now, or have been ended on another device. */
+  async #findOut(assignment) {
+    try {
+      await this.#copies.read(assignment.id, { acceptLapse: true });
+    } catch (failure) {
+      if (failure.status !== 404) throw failure;
+      assignment.state = "lapsed";
     }
+    const untouched = !assignment.tags.some((item) => item.grade);
+    if (assignment.state === "lapsed" && untouched && assignment === this.current) {
+      this.#seen.pop();
+      await this.forward();
+      this.onDropped();
+    }
+    this.onChange();
   }
 
   #enter(assignment) {
     this.#seen = [...this.#seen.filter((other) => other !== assignment), assignment];
     this.#index = this.#seen.length - 1;
+    this.#front = assignment;
     this.#wanting = false;
   }
 
   async #turnPage(direction) {
+    const askedAt = performance.now();
     const { results, more } = await this.#api.past(this.#pages[direction]);
     this.#pages[direction] = more ? { [direction]: results.at(-1).id } : null;
-    const found = results.map((data) => this.#adopt(data)).filter((one) => !this.#seen.includes(one));
+    const found = results.map((data) => this.#copies.adopt(data, askedAt)).filter((one) => !this.#seen.includes(one));
     if (direction === "after") {
       this.#seen.push(...found);
     } else {
       this.#seen.unshift(...found.reverse());
       this.#index += found.length;
     }
-  }
-
-  /** The one object for an assignment, with the latest of the server's grades and those still on their way. */
-  #adopt({ id, state, photo, tags }) {
-    if (!this.#known.has(id)) this.#known.set(id, { id, tags });
-    const assignment = this.#known.get(id);
-    // `optional`: it may be left unfinished, since nobody is waiting for this assessor's grades.
-    const optional = !["held", "done"].includes(state);
-    Object.assign(assignment, { state, photo, optional, changedAt: performance.now() });
-    for (const item of tags) this.apply({ assignment: id, ...item });
-    for (const grade of this.#outbox.waiting) this.apply(grade);
-    return assignment;
   }
 }

@@ -1,4 +1,7 @@
-// The grades given in this tab, each with the one that it replaced. The list survives a reload.
+// What was done in this tab. The list survives a reload.
+//
+// A step is a release, `{assignment}`, or a grade with the one that it replaced: `{assignment, tag, stamp, grade,
+// replaces}`, where `stamp` is the new grade's, and `grade` and `replaces` are the old one and its stamp.
 
 const MAX_STEPS = 300;
 
@@ -25,6 +28,11 @@ export class UndoList {
 
   pop() {
     this.#keep(this.#steps.slice(0, -1));
+  }
+
+  /** An undo has brought back the grade that had `stamp`, under a new one. */
+  restamp(stamp, newStamp) {
+    this.#keep(this.#steps.map((step) => (step.stamp === stamp ? { ...step, stamp: newStamp } : step)));
   }
 
   #keep(steps) {
