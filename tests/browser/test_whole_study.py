@@ -3,18 +3,29 @@
 import json
 import re
 import zipfile
+from urllib.parse import urlsplit
 
 import pytest
 import pytrec_eval
 from playwright.sync_api import expect
 
 from tests.browser.conftest import DESKTOP, PHONE
-from tests.cast import picture
+from tests.cast import command, picture
 from tests.servers import Server
 
 pytestmark = pytest.mark.slow
 PASSWORD = "a long enough phrase"
 KEYS = {"sea": "1", "sun": "2", "new york": "3", "car": "3", "dog": "4", "boat": "1"}
+#: A photo's keys with no frame drawn in between, which is most of what 682 single presses cost.
+GRADE_BY_LENGTH = """async () => {
+    const tags = [...document.querySelectorAll("#tags .name")].map(name => name.textContent);
+    for (const tag of tags) {
+        const key = String(1 + tag.length % 4);
+        document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+        for (let turn = 0; turn < 10; turn++) await null;
+    }
+    return tags.length;
+}"""
 
 
 @pytest.fixture
@@ -48,8 +59,7 @@ def judge_photo(page, key_for):
         page.locator("#photo-title").inner_text(),
         page.locator("#tags .name").all_inner_texts(),
     )
-    for tag in tags:
-        page.keyboard.press(key_for(tag))
+    page.keyboard.type("".join(map(key_for, tags)))
     page.keyboard.press("Enter")
     expect(page.locator("#photo-title:visible").get_by_text(title, exact=True)).to_have_count(0)
     expect(page.locator("#saving")).to_have_attribute("data-state", "saved")
@@ -84,6 +94,8 @@ def test_three_assessors_with_overlap_two(tmp_path, serving, open_page, look):
     with serving(Server(tmp_path)) as server:
         server.start()
         admin = open_page()
+        # The pause that guards against double taps has a test of its own.
+        admin.add_init_script("try { sessionStorage.removeItem('tagpool-form-sent') } catch {}")
         admin.on("dialog", lambda dialog: dialog.accept())
         admin.goto(server.url)
         look(admin)
@@ -237,27 +249,30 @@ def test_three_assessors_with_overlap_two(tmp_path, serving, open_page, look):
         assert "Traceback" not in server.log
 
 
-def test_flickr_cars_from_the_invitation_to_the_qrels(reference, tmp_path, serving, open_page):
-    with serving(Server(tmp_path)) as server:
-        server.run("create_study", "cars")
-        server.run("import_photos", "cars", reference / "flickr-cars")
-        server.run("import_runs", "cars", *(reference / "flickr-cars-runs").iterdir())
-        server.run("pool", "cars")
+def test_flickr_cars_from_the_invitation_to_the_qrels(
+    transactional_db, reference, tmp_path, serving, open_page
+):
+    def link(name, *options):
+        return server.url + urlsplit(command("invite", "cars", name, *options)[0].strip()).path
+
+    with serving(Server.on_test_database(tmp_path)) as server:
+        command("create_study", "cars")
+        command("import_photos", "cars", reference / "flickr-cars")
+        command("import_runs", "cars", *(reference / "flickr-cars-runs").iterdir())
+        command("pool", "cars")
         server.start()
         page, asked = open_page(), 0
-        page.goto(server.invite("cars", "assessor-1"))
+        page.goto(link("assessor-1"))
         press(page, "Start judging")
         for number in range(1, 48):
             expect(page.locator("#tags button:enabled").first).to_be_visible()
             expect(page.locator("#tags [aria-pressed=true]")).to_have_count(0)
-            for tag in page.locator("#tags .name").all_inner_texts():
-                page.keyboard.press(str(1 + len(tag) % 4))
-                asked += 1
+            asked += page.evaluate(GRADE_BY_LENGTH)
             expect(page.locator("#finished")).to_have_text(str(number))
             page.keyboard.press("Enter")
         expect(page.get_by_text("The study is done")).to_be_visible()
 
-        page.goto(server.invite("cars", "admin-1", "--role", "admin"))
+        page.goto(link("admin-1", "--role", "admin"))
         press(page, "Open the study")
         lines = downloaded(page, "qrels").read_text(encoding="utf-8").splitlines()
         qrels = pytrec_eval.parse_qrel(lines)
