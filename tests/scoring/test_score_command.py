@@ -150,13 +150,13 @@ def test_output_is_utf8_whatever_the_locale():
     assert "海" in child.stdout.decode()
 
 
-@pytest.mark.parametrize(("format", "needed"), [("json", []), ("table", ["tabulate"])])
-def test_only_the_libraries_that_are_needed_are_loaded(format, needed):
+@pytest.mark.parametrize("format", ["json", "table"])
+def test_only_the_libraries_that_are_needed_are_loaded(format):
     libraries = {"charset_normalizer", "django", "matplotlib", "scipy", "tabulate", "urllib3"}
     code = "import sys; from judging.cli import main; main(); print(*sys.modules, file=sys.stderr)"
     command = [sys.executable, "-c", code, "score", "gold.qrels", "a.json", "--format", format]
     loaded = subprocess.run(command, capture_output=True, check=True).stderr.decode().split()
-    assert sorted(libraries.intersection(loaded)) == needed
+    assert sorted(libraries.intersection(loaded)) == []
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -21,13 +21,15 @@ _WRAPPERS = names(
     " tags keywords classes predictions values value result results outputs output responses"
     " response data"
 )
+#: An object with more is keyed by photos or by tags.
+_MOST_KEYS = 50
 
 Scored = tuple[list[str], list[float] | None]
 
 
 def wrapper_key(value: Any, first: str = "") -> str | None:
     """The key under which an object holds its tags, if it has one."""
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or len(value) > _MOST_KEYS:
         return None
     keys = {name_key(key[:100]): key for key in value if isinstance(value[key], list | dict)}
     return next(
@@ -101,7 +103,7 @@ class Unpacker:
 
     def _keys(self, item: dict[str, Any]) -> dict[str, str]:
         """The key of each role, if this is an object for one tag."""
-        if len(item) > 50:
+        if len(item) > _MOST_KEYS:
             return {}
         if (keys := tuple(item)) not in self._found:
             found = {role: keys[place] for role, place in self._wanted.match(keys).items()}

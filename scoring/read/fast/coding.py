@@ -58,7 +58,7 @@ def _stacked(parts: list[Words], *, rows: int = 0, width: int = 0) -> Words:
 
 
 def _texts(words: Words) -> list[str]:
-    return list(map(bytes.decode, words.view(f"S{words.shape[1] * 8}").ravel().tolist()))
+    return b"\n".join(words.view(f"S{words.shape[1] * 8}").ravel().tolist()).decode().split("\n")
 
 
 def _run_starts(words: Words) -> Flags:

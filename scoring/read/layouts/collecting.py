@@ -1,7 +1,8 @@
 """From one cell of tags for each photo to listings: the last part of most layouts."""
 
+from array import array
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
@@ -12,7 +13,7 @@ from scoring.core.vectors import are_vectors
 from scoring.errors import InputError, counted, quoted, some
 from scoring.read.cells import numeric
 from scoring.read.cells.literals import parse_list
-from scoring.read.cells.objects import Scored, Unpacker, with_numbers
+from scoring.read.cells.objects import Unpacker, with_numbers
 from scoring.read.cells.splitting import LIST, Splitter, choose_splitter
 from scoring.read.document import Document
 from scoring.read.entries import Coded, Entries, Listing, Values, check_system_count, duplicates
@@ -20,6 +21,8 @@ from scoring.read.layouts.scores import column_names, read_scores, to_block
 from scoring.read.text.values import placed, read_id, read_name, read_tag
 
 _SAMPLE = 50
+#: Places a problem at a row.
+_Error = Callable[[str, int], InputError]
 
 
 @dataclass
@@ -55,26 +58,55 @@ def read_cells(document: Document, cells: Cells) -> list[Listing]:
             raise source.error("a photo has several vectors. Give a file for each system.")
         tags = column_names(document, width)
         return [read_scores(document, photos.texts, tags, _blocks(cells, width, error))]
-    unpack, scored = Unpacker(document.options.columns), []
-    values = _parsed(document, cells, sample)
+    whole, listings = _unpacked(document, cells, _parsed(document, cells, sample), error), []
+    for system, rows in _rows_by_system(document, cells, photos, whole.lists).items():
+        wanted = np.zeros(len(codes), bool)
+        wanted[rows] = True
+        listing = replace(whole) if wanted.all() else whole.keep(wanted.repeat(whole.lists.lengths))
+        starts = starts_of(whole.lists.lengths[rows])
+        listing.lists = TagLists(listing.lists.vocabulary, listing.lists.codes, starts)
+        listing.photos = [photos.texts[code] for code in photos.codes[rows].tolist()]
+        listings.append(replace(listing, system=system))
+    return listings
+
+
+def _unpacked(document: Document, cells: Cells, values: Iterator[Any], error: _Error) -> Listing:
+    """A list for each row: by score, with ties as they came. The photos are left to the caller."""
+    unpack, coder, unscored = Unpacker(document.options.columns), Coder(), 0
+    codes, lengths, scores = array("i"), array("q"), dict[int, list[float]]()
     for row, photo in enumerate(cells.photos):
         try:
-            scored.append(unpack(next(values)))
+            tags, numbers = unpack(next(values))
         except InputError as fault:
             raise error(f"photo {quoted(photo)}: {fault.problem}", row) from None
+        codes.extend(map(coder.code, tags))
+        lengths.append(len(tags))
+        if numbers:
+            scores[row] = numbers
+        elif tags:
+            unscored += 1
     document.understood.columns |= unpack.roles
     if unpack.unread:
-        source.warn(
+        document.source.warn(
             f"the tags are taken in the order written, and {some(unpack.unread)} is not read. "
             f"If it is a score, give --column score={next(iter(unpack.unread))}."
         )
-    listings = []
-    for system, rows in _rows_by_system(document, cells, photos, scored).items():
-        listing = _listing(document, [scored[row] for row in rows], rows, cells, error)
-        listing.photos = [photos.texts[code] for code in photos.codes[rows].tolist()]
-        listing.system = system
-        listings.append(listing)
-    return listings
+    owners = np.arange(len(lengths), dtype=np.int32).repeat(lengths)
+    coded = Coded(coder.texts, np.frombuffer(codes, np.int32))
+    coded = coded.checked(read_tag, lambda problem, entry: error(problem, int(owners[entry])))
+
+    def line_of(entry: int) -> int:
+        return cells.line_of(int(owners[entry])) or 0
+
+    if not scores:
+        return Listing([], TagLists(*coded, starts_of(lengths)), line_of=line_of)
+    filled = (scores.get(row) or range(length, 0, -1) for row, length in enumerate(lengths))
+    flat = np.fromiter(chain.from_iterable(filled), np.float64, len(codes))
+    entries = Entries(document.source, Coded([""] * len(lengths), owners), coded, flat, line_of)
+    listing = entries.grouped(entries.score_order(stable=True), Values.SCORES)
+    if unscored:
+        return replace(listing, kind=Values.NONE, values=None)
+    return replace(listing, like_ranks=entries.count_up())
 
 
 def _vector_width(document: Document, sample: list[Any]) -> int:
@@ -100,7 +132,7 @@ def _vector_width(document: Document, sample: list[Any]) -> int:
     )
 
 
-def _blocks(cells: Cells, width: int, error: Callable[[str, int], InputError]) -> Iterator[Any]:
+def _blocks(cells: Cells, width: int, error: _Error) -> Iterator[Any]:
     for first in range(0, len(cells.values), 256):
         rows = list(map(numeric.vector, cells.values[first : first + 256]))
         for row, items in enumerate(rows, first):
@@ -148,18 +180,18 @@ def _listed(cell: Any) -> list[Any]:
 
 
 def _rows_by_system(
-    document: Document, cells: Cells, photos: Coded, scored: list[Scored]
+    document: Document, cells: Cells, photos: Coded, lists: TagLists
 ) -> dict[str | None, list[int]]:
     """Without the rows that only repeat an earlier one."""
-    if cells.systems is None and len(photos.texts) == len(scored):
-        return {None: list(range(len(scored)))}
+    if cells.systems is None and len(photos.texts) == len(lists):
+        return {None: list(range(len(lists)))}
     firsts: dict[str | None, dict[int, int]] = {}
     again = []
     for row, code in enumerate(photos.codes.tolist()):
         with placed(document.source, cells.line_of(row) if cells.systems else None):
             system = read_name(cells.systems[row]) if cells.systems else None
         first = firsts.setdefault(system, {}).setdefault(code, row)
-        if scored[first] != scored[row]:
+        if first != row and lists[first] != lists[row]:
             raise document.source.error(
                 f"photo {quoted(photos.texts[code])} has other tags on line "
                 f"{cells.line_of(first) or first + 1}. Keep one of the two entries; or, if the "
@@ -172,32 +204,3 @@ def _rows_by_system(
     if again:
         document.source.warn(duplicates(len(again), cells.line_of(again[0])))
     return {system: list(rows.values()) for system, rows in firsts.items()}
-
-
-def _listing(
-    document: Document,
-    scored: list[Scored],
-    rows: list[int],
-    cells: Cells,
-    error: Callable[[str, int], InputError],
-) -> Listing:
-    """Each list by score, with ties as they came. The photos are left to the caller."""
-    lengths = [len(tags) for tags, _ in scored]
-    owners, coder = np.arange(len(rows), dtype=np.int32).repeat(lengths), Coder()
-    codes = coder(chain.from_iterable(tags for tags, _ in scored))
-    tags = Coded(coder.texts, codes).checked(read_tag, lambda text, n: error(text, rows[owners[n]]))
-
-    def line_of(entry: int) -> int:
-        return cells.line_of(rows[owners[entry]]) or 0
-
-    if not any(scores for _, scores in scored):
-        return Listing([], TagLists(*tags, starts_of(lengths)), line_of=line_of)
-    filled = (scores or range(len(tags), 0, -1) for tags, scores in scored)
-    values = np.fromiter(chain.from_iterable(filled), np.float64, len(codes))
-    entries = Entries(document.source, Coded([""] * len(rows), owners), tags, values, line_of)
-    all_scored = all(scores or not tags for tags, scores in scored)
-    listing = entries.grouped(entries.score_order(stable=True), Values.SCORES)
-    listing.like_ranks = entries.count_up()
-    if not all_scored:
-        listing.kind, listing.values = Values.NONE, None
-    return listing

@@ -72,7 +72,7 @@ def fits_responses(document: Document) -> Fit:
     if not known and (document.has_header or document.json.is_lines):
         return Fit.NO
     responses = _responses(document.json.value)
-    if not any(_has_labels(response) for _, response in responses):
+    if not any(_has_labels(response) for _, response in responses[:100]):
         return Fit.NO
     if len(responses) == 1 and responses[0][0] is None:
         return Fit.LOOSE

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate, islice
 from typing import Any
@@ -132,6 +133,10 @@ class _Body:
         raise faults[0]
 
     def _unclosed(self, options: dict[str, Any]) -> InputError | None:
+        with suppress(csv.Error):
+            # Nearly every file passes this, which is quicker than allowing for padding.
+            deque(reader(self._lines(), self._delimiter, strict=True, **options), maxlen=0)
+            return None
         padding = re.compile(f'" +(?=[{re.escape(self._delimiter)}\r\n]|$)')
         lines = (
             padding.sub('"', line) if '" ' in line and self._delimiter != " " else line

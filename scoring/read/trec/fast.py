@@ -29,7 +29,7 @@ def _read(source: Source, columns: int) -> Entries | None:
             fourth = whole_numbers(lines, 3)
             values.append(numbers(lines, 4) if columns == 6 else fourth)
             if columns == 6:
-                ranks.append(fourth.astype(np.float32))
+                ranks.append(-fourth.astype(np.float32))
                 names = lines.words(5)
                 systems.add(names[0].tobytes().rstrip(b"\0").decode())
                 require(len(systems) == 1 and (names[1:] == names[:-1]).all())
@@ -43,5 +43,5 @@ def _read(source: Source, columns: int) -> Entries | None:
     entries = Entries(source, *coded, np.concatenate(values, dtype=np.float64), line_finder(source))
     if systems:
         entries.systems = Coded(list(systems), np.zeros(len(entries.values), np.int8))
-        entries.second = -np.concatenate(ranks)
+        entries.second = np.concatenate(ranks)
     return entries

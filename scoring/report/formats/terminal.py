@@ -4,8 +4,6 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat, zip_longest
 
-from tabulate import tabulate
-
 from scoring.errors import printable
 from scoring.report.formats.differences import pairs
 from scoring.report.formats.layout import (
@@ -27,6 +25,7 @@ from scoring.report.formats.layout import (
 from scoring.report.formats.summary import answer, scores
 from scoring.report.model import Comparison, Report
 from scoring.report.verdict import verdict
+from scoring.support.tables import aligned
 
 WIDTH = 80
 #: The room that the numbers must leave for names.
@@ -133,12 +132,10 @@ def _grid(table: Table) -> str:
     widths = [min(NAME_WIDTH, _width(table, column)) for column in range(table.labels - 1)]
     widths.append(_room(table) - sum(width + 2 for width in widths))
     lines = [line for row in table.cells for line in _row(row, widths)]
-    sides = ["left" if column < table.labels else "right" for column in range(len(table.header))]
-    # The header goes in as a row, since tabulate would pad it.
     cells = [line for line in lines if not isinstance(line, str)]
-    grid = tabulate(cells, tablefmt="plain", colalign=sides, disable_numparse=True).split("\n")
-    rule, aligned = "-" * max(map(len, grid)), iter(grid)
-    header, *body = [line if isinstance(line, str) else next(aligned) for line in lines]
+    grid = aligned(cells, table.labels)
+    rule, rows = "-" * max(map(len, grid)), iter(grid)
+    header, *body = [line if isinstance(line, str) else next(rows) for line in lines]
     return _lines(header, rule, *body)
 
 

@@ -32,7 +32,8 @@ def hints(**options):
         ('{"p1": {"sea": 0.8, "sky": 0.3}}', 0.5),
         ("id,sea,sky\np1,1,0\n", None),
         (
-            "photo_id,tag,outcome,votes,asked\np1,sea,good,1,true\np1,sky,not_good,1,true\n"
+            "photo_id,tag,outcome,votes,asked\n"
+            "p1,sea,good,1,true\np1,sky,not_good,1,true\n"
             "p1,a,unjudged,0,true\np1,b,disputed,2,true\n",
             None,
         ),

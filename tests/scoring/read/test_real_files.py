@@ -134,7 +134,8 @@ RUNS = {
     "alternating percentages": ("id,tags\np1,sky 90 sea 70 pier 30\np2,cat 50 dog 40\n", ""),
     "value": (
         '{"p1": [{"name": "sea", "value": 0.2}, {"name": "sky", "value": 0.9}, '
-        '{"name": "pier", "value": 0.1}], "p2": [{"name": "cat", "value": 1}, {"name": "dog", "value": 0}]}',
+        '{"name": "pier", "value": 0.1}], '
+        '"p2": [{"name": "cat", "value": 1}, {"name": "dog", "value": 0}]}',
         "",
     ),
     "distances": (

@@ -1,4 +1,6 @@
-from scoring.support.tables import text_table
+from tabulate import tabulate
+
+from scoring.support.tables import aligned, text_table
 
 
 def test_text_stays_as_it_was_typed():
@@ -23,3 +25,11 @@ def test_labels_are_set_left_and_the_rest_right_whatever_their_width():
 def test_tables_without_rows():
     assert text_table([]) == ""
     assert text_table([["System", "Photos"]], labels=1).split()[:2] == ["System", "Photos"]
+
+
+def test_narrow_text_is_aligned_as_tabulate_would():
+    rows = [["System", "", "MRR"], ["café ", "a b", "0.10–0.25"], ["", "", "−1"], ["x", "", ""]]
+    sides = ["left", "left", "right"]
+    expected = tabulate(rows, tablefmt="plain", colalign=sides, disable_numparse=True)
+    assert aligned(rows, 2) == expected.split("\n")
+    assert aligned([["海", "1"], ["abc", "22"]], 1) == ["海    1", "abc  22"]
