@@ -85,7 +85,8 @@ def test_judgments_on_an_unknown_scale_are_refused(save, text, message):
         ("p1,sea,old pier\np2,dog\n", {}),
         ('{"p1": ["sea", "old pier"], "p2": ["dog"]}', {}),
         (
-            '[{"id": "p1", "label": {"choices": ["sea", "old pier"]}}, {"id": "p2", "label": "dog"}]',
+            '[{"id": "p1", "label": {"choices": ["sea", "old pier"]}},'
+            ' {"id": "p2", "label": "dog"}]',
             {},
         ),
     ],
