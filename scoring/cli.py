@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def build_parser() -> ArgumentParser:
     from scoring.core.measures import FLICKR, HARRISON, measure_forms
-    from scoring.read.options import ReadOptions
+    from scoring.read.given.options import ReadOptions
     from scoring.report.formats import FORMATS
     from scoring.report.options import ComparisonOptions
     from scoring.support.options import add_flags
@@ -168,9 +168,9 @@ def _match_files(
     from scoring.core import matrix, pairing
     from scoring.core.matching import match_run
     from scoring.read.checks import check_pair
+    from scoring.read.given.hints import Hints
+    from scoring.read.given.options import ReadOptions
     from scoring.read.gold import limit_gold, load_gold
-    from scoring.read.hints import Hints
-    from scoring.read.options import ReadOptions
     from scoring.read.runs import read_runs
 
     lists = {name: getattr(options, name) for name in ("ids", "photos", "vocabulary")}

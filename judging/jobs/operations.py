@@ -14,8 +14,8 @@ from django.utils.module_loading import import_string
 
 from judging.jobs.summary import Summary
 from judging.models import Member, Role, Study
-from scoring.read.hints import Hints
-from scoring.read.options import ReadOptions
+from scoring.read.given.hints import Hints
+from scoring.read.given.options import ReadOptions
 from scoring.support.options import Options
 from scoring.support.progress import Progress, silent
 
@@ -50,7 +50,8 @@ class Work(Generic[Declared]):
     def hints(self) -> Hints:
         """For the readers, which also note in it how they understood each file."""
         options = self.options if isinstance(self.options, ReadOptions) else None
-        return Hints(options, **self.hint_files)
+        file = self.hint_files.get
+        return Hints(options, vocabulary=file("vocabulary"), ids=file("ids"), photos=file("photos"))
 
     def name_of(self, file: Path) -> str:
         """As its user knows it."""

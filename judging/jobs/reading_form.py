@@ -8,8 +8,8 @@ from judging.jobs.forms import SEPARATORS, hint_field
 from judging.jobs.operations import operations
 from judging.models import Job
 from judging.web.option_forms import OptionsForm
+from scoring.read.given.options import ReadOptions
 from scoring.read.layouts.table import LAYOUTS
-from scoring.read.options import ReadOptions
 
 FIND_OUT = SEPARATORS[""]
 ROLE_LABELS = {"tag": "One tag", "tags": "Several tags"}

@@ -24,7 +24,7 @@ from judging.jobs.uploads import delete_uploads, lay_out_uploads
 from judging.models import Job
 from judging.models.jobs import UNFINISHED
 from scoring.errors import InputError, printable
-from scoring.read.hints import Understood
+from scoring.read.given.hints import Understood
 from scoring.support.progress import Progress
 
 logger = logging.getLogger(__name__)

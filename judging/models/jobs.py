@@ -98,7 +98,7 @@ class Job(models.Model):
 
     def tasks(self) -> DBTaskResultQuerySet:
         """Its latest task, if that is still stored."""
-        return DBTaskResult.objects.filter(pk__in=[self.task_id])
+        return DBTaskResult.objects.filter(pk__in=[self.task_id] if self.task_id else [])
 
     def upload_name(self, index: int) -> str:
         return f"uploads/{self.handle}/{index}"

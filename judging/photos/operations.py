@@ -9,7 +9,7 @@ from judging.photos.importing import import_photos
 from judging.photos.options import ImportOptions, SampleOptions
 from judging.photos.sampling import sample_photos
 from scoring.core.records import PhotoRecord, Reading
-from scoring.read.options import PHOTO_ROLES
+from scoring.read.given.options import PHOTO_ROLES
 from scoring.read.photos import read_photos
 
 

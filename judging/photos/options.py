@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scoring.fetch.images import MAX_MEGABYTES, PER_SECOND, SECONDS
-from scoring.read.options import ReadOptions
+from scoring.read.given.options import ReadOptions
 from scoring.support.options import Options, option
 from scoring.systems.sampling import SIZE, TRAIN, check_design
 

@@ -5,8 +5,8 @@ from judging.jobs.summary import Summary
 from judging.models import Role
 from judging.quality.importing import import_judgments
 from judging.quality.options import ImportOptions
+from scoring.read.given.options import JUDGMENT_ROLES
 from scoring.read.judgments import read_judgments
-from scoring.read.options import JUDGMENT_ROLES
 
 
 def _import(work: Work[ImportOptions]) -> Summary:

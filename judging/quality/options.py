@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from judging.people.names import MAX_NAME
 from judging.quality.importing import DEFAULT_ASSESSOR
-from scoring.read.options import ReadOptions
+from scoring.read.given.options import ReadOptions
 from scoring.support.options import option
 
 

@@ -8,7 +8,7 @@ from judging.runs.importing import NewRun, import_runs
 from judging.runs.options import ImportOptions
 from judging.runs.pool import build_pool
 from scoring.errors import InputError
-from scoring.read.options import RUN_ROLES
+from scoring.read.given.options import RUN_ROLES
 from scoring.read.runs import read_runs
 from scoring.support.options import Options
 

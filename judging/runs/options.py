@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from judging.people.names import MAX_NAME
-from scoring.read.options import ReadOptions
+from scoring.read.given.options import ReadOptions
 from scoring.support.options import option
 
 

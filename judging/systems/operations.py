@@ -5,7 +5,7 @@ from judging.models import Role
 from judging.systems.options import RecommendOptions, TuneOptions
 from judging.systems.recommending import recommend_runs
 from judging.systems.tuning import tune_runs
-from scoring.read.options import PHOTO_ROLES
+from scoring.read.given.options import PHOTO_ROLES
 
 RECOMMEND = Operation(
     name="recommend",

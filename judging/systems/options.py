@@ -7,7 +7,7 @@ from typing import Any
 
 from judging.people.names import MAX_NAME, valid_name
 from scoring.core.measures import measure_names, parse_measures
-from scoring.read.options import ReadOptions
+from scoring.read.given.options import ReadOptions
 from scoring.support.options import option
 from scoring.systems.sampling import check_share
 from scoring.systems.strategies import (

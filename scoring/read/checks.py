@@ -11,9 +11,9 @@ import numpy as np
 from scoring.core.runs import Gold, Run
 from scoring.core.taglists import TagLists
 from scoring.errors import InputError, counted, quoted, some
-from scoring.read.document import Document
-from scoring.read.entries import Listing, Values
-from scoring.read.hints import Hints
+from scoring.read.entries.listing import Listing, Values
+from scoring.read.given.document import Document
+from scoring.read.given.hints import Hints
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "|": "pipe", "\t": "tab", " ": "space"}
 _LIKE_SCORE = r"(?i)score|conf|prob|logit|dist|sim|value|weight|relev|rank|rating|likel|^p$"

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from scoring.errors import InputError, quoted, some
 from scoring.read.checks import check, name_classes
-from scoring.read.document import Document, Fit
-from scoring.read.entries import NO_PHOTOS, Listing
+from scoring.read.entries.listing import NO_PHOTOS, Listing
+from scoring.read.given.document import Document, Fit
 from scoring.read.layouts import trec
 from scoring.read.text.own import refuse_own_file
 

@@ -9,10 +9,10 @@ from scoring.core.runs import Gold
 from scoring.core.taglists import positions
 from scoring.errors import InputError, counted, no_shared_photo, some
 from scoring.read.choosing import read_document
-from scoring.read.document import Document
-from scoring.read.entries import SWAPPED, Listing, Values
-from scoring.read.hints import Hints
-from scoring.read.lists import Given, Ids
+from scoring.read.entries.listing import SWAPPED, Listing, Values
+from scoring.read.given.document import Document
+from scoring.read.given.hints import Hints
+from scoring.read.given.lists import Given, Ids
 from scoring.read.runs import public_hints
 from scoring.read.text.source import FilePath
 

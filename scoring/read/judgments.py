@@ -7,10 +7,10 @@ from scoring.core.judgment_rows import JudgmentRow, Verdict
 from scoring.core.records import JudgmentRecord, Reading
 from scoring.errors import counted, some
 from scoring.read.choosing import choose
-from scoring.read.document import Document
-from scoring.read.entries import Values
+from scoring.read.entries.listing import Values
+from scoring.read.given.document import Document
+from scoring.read.given.hints import Hints
 from scoring.read.gold import read_labels
-from scoring.read.hints import Hints
 from scoring.read.layouts import votes
 from scoring.read.text.source import FilePath
 from scoring.read.text.spreadsheet import csv_cell, csv_line

@@ -6,10 +6,10 @@ from itertools import islice
 from scoring.core.runs import Run
 from scoring.errors import InputError, some
 from scoring.read.choosing import fitting, read_document
-from scoring.read.document import Document, Fit
-from scoring.read.hints import Hints
-from scoring.read.lists import Given
-from scoring.read.options import ReadOptions
+from scoring.read.given.document import Document, Fit
+from scoring.read.given.hints import Hints
+from scoring.read.given.lists import Given
+from scoring.read.given.options import ReadOptions
 from scoring.read.text.source import FilePath
 from scoring.read.text.values import placed, read_name
 

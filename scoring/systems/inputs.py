@@ -10,7 +10,7 @@ import numpy as np
 from scoring.core.records import PhotoRecord, Reading
 from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, quoted, some
-from scoring.read.photo_sources import Photos, records
+from scoring.read.photos.given import Photos, records
 from scoring.support.progress import Progress
 from scoring.systems.corpus import Corpus, Ints
 

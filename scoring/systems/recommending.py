@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from scoring.errors import InputError, counted, some
-from scoring.read.photo_sources import Photos, records
+from scoring.read.photos.given import Photos, records
 from scoring.support.progress import Progress, silent
 from scoring.systems.candidates import batches, most_frequent
 from scoring.systems.inputs import Inputs, check_overlap, read_inputs

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from scoring.core.records import PhotoRecord, Reading
 from scoring.core.tags import TAG_CLASSES, normalizer, tag_class
 from scoring.errors import InputError, counted, quoted, some
-from scoring.read.photo_sources import Photos, records
+from scoring.read.photos.given import Photos, records
 
 #: The Flickr study's numbers.
 SIZE, TRAIN = 331, 131

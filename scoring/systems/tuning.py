@@ -14,7 +14,7 @@ from scoring.core.hits import Hits, find_hits
 from scoring.core.measures import FLICKR, Measure, parse_measure
 from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, some
-from scoring.read.photo_sources import Photos, records
+from scoring.read.photos.given import Photos, records
 from scoring.support.progress import Progress, silent
 from scoring.systems.candidates import Candidates, batches, best_cells
 from scoring.systems.inputs import Inputs, check_overlap, read_inputs

@@ -11,7 +11,7 @@ from judging.photos.options import SampleOptions
 from judging.photos.sampling import draw, sample_summary
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError
-from scoring.read.hints import Hints
+from scoring.read.given.hints import Hints
 from scoring.read.photos import read_photos, write_photos
 from scoring.support.console import expand_wildcards
 from scoring.support.output import write_files

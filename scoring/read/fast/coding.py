@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from scoring.core.taglists import Flags, Ints
-from scoring.read.entries import Coded
+from scoring.read.entries.columns import Coded
 
 Words: TypeAlias = "np.ndarray[Any, np.dtype[np.uint64]]"
 

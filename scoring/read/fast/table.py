@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoring.core.taglists import Floats
-from scoring.read.entries import Coded
+from scoring.read.entries.columns import Coded
 from scoring.read.fast.coding import Column, CrowdedError, GroupedColumn
 from scoring.read.fast.lines import UnusualError, read_cells, require
 from scoring.read.fast.numbers import numbers

@@ -15,8 +15,9 @@ from scoring.read.cells import numeric
 from scoring.read.cells.literals import parse_list
 from scoring.read.cells.objects import Unpacker, with_numbers
 from scoring.read.cells.splitting import LIST, Splitter, choose_splitter
-from scoring.read.document import Document
-from scoring.read.entries import Coded, Entries, Listing, Values, check_system_count, duplicates
+from scoring.read.entries.columns import Coded, Entries, check_system_count, duplicates
+from scoring.read.entries.listing import Listing, Values
+from scoring.read.given.document import Document
 from scoring.read.layouts.scores import column_names, read_scores, to_block
 from scoring.read.text.values import placed, read_id, read_name, read_tag
 

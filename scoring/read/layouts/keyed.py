@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from scoring.read.cells.objects import wrapper_key
-from scoring.read.document import Document, Fit
-from scoring.read.entries import Listing
+from scoring.read.entries.listing import Listing
+from scoring.read.given.document import Document, Fit
 from scoring.read.layouts.collecting import Cells, read_cells
 from scoring.read.tables.columns import ROLES, Wanted
 from scoring.read.text.jsontext import Number, as_text

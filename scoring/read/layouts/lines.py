@@ -7,8 +7,8 @@ from typing import Any
 
 from scoring.core.ids import IMAGE_SUFFIX, name_of
 from scoring.errors import counted
-from scoring.read.document import Document, Fit
-from scoring.read.entries import SWAPPED, Listing
+from scoring.read.entries.listing import SWAPPED, Listing
+from scoring.read.given.document import Document, Fit
 from scoring.read.layouts import long, trec
 from scoring.read.layouts.collecting import Cells, read_cells
 from scoring.read.layouts.roles import is_number

@@ -8,9 +8,10 @@ import numpy as np
 
 from scoring.core.taglists import Coder, Floats, Ints
 from scoring.errors import counted, quoted
-from scoring.read.document import Document, Fit
-from scoring.read.entries import SWAPPED, Coded, Entries, Listing, Values
+from scoring.read.entries.columns import Coded, Entries
+from scoring.read.entries.listing import SWAPPED, Listing, Values
 from scoring.read.fast import table as fast
+from scoring.read.given.document import Document, Fit
 from scoring.read.layouts.roles import cell_fits, tagged_table
 from scoring.read.tables.numbers import plain_numbers, read_numbers
 from scoring.read.tables.table import Table

@@ -10,8 +10,9 @@ from scoring.core.taglists import Coder
 from scoring.core.vectors import are_vectors
 from scoring.errors import InputError, quoted, some
 from scoring.read.cells.numeric import as_numbers
-from scoring.read.document import Document, Fit
-from scoring.read.entries import Coded, Listing
+from scoring.read.entries.columns import Coded
+from scoring.read.entries.listing import Listing
+from scoring.read.given.document import Document, Fit
 from scoring.read.layouts.collecting import Cells, read_cells
 from scoring.read.layouts.scores import column_names, read_scores, to_block
 from scoring.read.tables.arrays import Array

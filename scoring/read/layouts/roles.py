@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from scoring.read.cells.splitting import LIST, NUMBERED, SPACE, choose_splitter
-from scoring.read.document import Document, Fit
+from scoring.read.given.document import Document, Fit
 from scoring.read.tables.columns import TAG_ROLES, name_key
 from scoring.read.tables.numbers import YES_OR_NO
 from scoring.read.tables.table import Table

@@ -9,8 +9,8 @@ from scoring.core.matrix import code_type, ranked, require_numbers
 from scoring.core.taglists import TagLists, recode, starts_of
 from scoring.errors import counted
 from scoring.read.cells.numeric import as_numbers
-from scoring.read.document import Document
-from scoring.read.entries import SWAPPED, Listing, Values
+from scoring.read.entries.listing import SWAPPED, Listing, Values
+from scoring.read.given.document import Document
 from scoring.read.text.values import placed
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from scoring.core.ids import IMAGE_SUFFIX, ids_of_files
 from scoring.errors import some
-from scoring.read.document import Document, Fit
-from scoring.read.entries import Listing
+from scoring.read.entries.listing import Listing
+from scoring.read.given.document import Document, Fit
 from scoring.read.layouts.collecting import Cells, read_cells
 from scoring.read.text.folders import File
 from scoring.read.text.jsontext import parse_json

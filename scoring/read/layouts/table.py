@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from scoring.read.document import Document, Fit
-from scoring.read.entries import Listing
+from scoring.read.entries.listing import Listing
+from scoring.read.given.document import Document, Fit
 from scoring.read.layouts import keyed, lines, long, matrix, sidecars, tools, trec, votes, wide
 
 

@@ -10,8 +10,8 @@ from urllib.parse import unquote
 from scoring.errors import InputError, counted, quoted
 from scoring.read.cells.literals import QUOTED_LIST, parse_list
 from scoring.read.cells.objects import Unpacker, by_score
-from scoring.read.document import Document, Fit
-from scoring.read.entries import Listing
+from scoring.read.entries.listing import Listing
+from scoring.read.given.document import Document, Fit
 from scoring.read.layouts.collecting import Cells, read_cells
 from scoring.read.tables.columns import IMAGE, TAGS, Wanted
 from scoring.read.text.jsontext import as_text

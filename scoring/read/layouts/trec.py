@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from scoring.read.document import Document, Fit
-from scoring.read.entries import SWAPPED, Listing
+from scoring.read.entries.listing import SWAPPED, Listing
+from scoring.read.given.document import Document, Fit
 from scoring.read.text.values import to_number
 from scoring.read.trec import reading
 from scoring.read.trec.plain import split_line

@@ -13,8 +13,9 @@ from scoring.core.records import JudgmentRecord
 from scoring.core.taglists import TagLists
 from scoring.core.votes import PhotoVotes, Vote
 from scoring.errors import InputError, counted, quoted
-from scoring.read.document import Document, Fit
-from scoring.read.entries import Listing, Values, duplicates
+from scoring.read.entries.columns import duplicates
+from scoring.read.entries.listing import Listing, Values
+from scoring.read.given.document import Document, Fit
 from scoring.read.layouts.roles import first_cell, is_number, tagged_table
 from scoring.read.tables.columns import Wanted
 from scoring.read.tables.numbers import YES_OR_NO

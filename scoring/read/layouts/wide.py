@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from scoring.errors import counted
-from scoring.read.document import Document, Fit
-from scoring.read.entries import SWAPPED, Listing
+from scoring.read.entries.listing import SWAPPED, Listing
+from scoring.read.given.document import Document, Fit
 from scoring.read.layouts.collecting import Cells, read_cells
 from scoring.read.layouts.roles import cell_fits, first_cell, is_number, tagged_table
 from scoring.read.tables.columns import name_key

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted
-from scoring.read.hints import Hints
+from scoring.read.given.hints import Hints
 from scoring.read.photos.pairing import Images, bare_photos, pair_by_path
 from scoring.read.photos.sources import Found, Kind, find_sources
 from scoring.read.text.folders import File, gather, is_file

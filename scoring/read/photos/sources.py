@@ -8,10 +8,10 @@ from typing import NamedTuple
 from scoring.core.records import PhotoRecord
 from scoring.errors import InputError
 from scoring.read.choosing import fitting
-from scoring.read.document import Document, Fit
-from scoring.read.entries import Values
+from scoring.read.entries.listing import Values
+from scoring.read.given.document import Document, Fit
+from scoring.read.given.hints import Hints, Understood
 from scoring.read.gold import read_labels
-from scoring.read.hints import Hints, Understood
 from scoring.read.photos.flickr import flickr_photos
 from scoring.read.photos.harrison import find_lists, harrison_photos
 from scoring.read.photos.responses import find_responses

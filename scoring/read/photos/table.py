@@ -13,8 +13,8 @@ from scoring.core.records import PhotoRecord
 from scoring.errors import InputError, quoted, some
 from scoring.read.cells.objects import Unpacker, by_score
 from scoring.read.cells.splitting import Splitter, choose_splitter
-from scoring.read.document import Fit
-from scoring.read.hints import Hints
+from scoring.read.given.document import Fit
+from scoring.read.given.hints import Hints
 from scoring.read.layouts.roles import one_or_several
 from scoring.read.photos.fields import tidy
 from scoring.read.photos.licences import LICENCES, licence_by_id

@@ -3,7 +3,7 @@
 import numpy as np
 
 from scoring.errors import InputError
-from scoring.read.entries import Coded, Entries
+from scoring.read.entries.columns import Coded, Entries
 from scoring.read.fast.coding import Column, CrowdedError, GroupedColumn
 from scoring.read.fast.lines import UnusualError, read_fields, require
 from scoring.read.fast.numbers import numbers, whole_numbers

@@ -9,7 +9,7 @@ import numpy as np
 
 from scoring.core.taglists import Coder
 from scoring.errors import InputError, counted, quoted
-from scoring.read.entries import Coded, Entries
+from scoring.read.entries.columns import Coded, Entries
 from scoring.read.text.source import Named, Source
 from scoring.read.text.values import not_a_number, to_number
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from scoring.core.taglists import Ints, TagLists
-from scoring.read.entries import Entries, Listing, Values
+from scoring.read.entries.columns import Entries
+from scoring.read.entries.listing import Listing, Values
 from scoring.read.text.source import Source
 from scoring.read.text.values import read_id, read_name, read_tag
 from scoring.read.trec import fast, plain

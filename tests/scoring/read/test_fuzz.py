@@ -14,7 +14,7 @@ import scoring
 from scoring.core.grades import Grade
 from scoring.core.judgment_rows import as_row
 from scoring.core.records import JudgmentRecord
-from scoring.read.hints import Hints
+from scoring.read.given.hints import Hints
 from scoring.read.judgments import read_judgments, write_judgments
 from scoring.read.runs import read_runs
 from scoring.read.text.spreadsheet import csv_lines

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from scoring import InputError, read_gold
-from scoring.read.hints import Hints, Understood
+from scoring.read.given.hints import Hints, Understood
+from scoring.read.given.options import ReadOptions
 from scoring.read.judgments import read_judgments
-from scoring.read.options import ReadOptions
 from scoring.read.photos import read_photos
 from scoring.read.runs import read_runs
 from tests.scoring.read.test_real_files import COCO

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from scoring import read_gold
-from scoring.read.hints import Hints
+from scoring.read.given.hints import Hints
+from scoring.read.given.options import ReadOptions
 from scoring.read.layouts.table import LAYOUTS
-from scoring.read.options import ReadOptions
 from scoring.read.runs import read_runs
 from tests.scoring.read.writers import forms
 

@@ -9,7 +9,7 @@ from scoring import read_gold
 from scoring.cli import main
 from scoring.core.pairing import overlap_warning
 from scoring.read.checks import check_pair
-from scoring.read.hints import Hints
+from scoring.read.given.hints import Hints
 from scoring.read.judgments import read_judgments
 from scoring.read.runs import read_runs
 

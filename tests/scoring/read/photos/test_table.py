@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scoring.core.records import PhotoRecord, Reading
 from scoring.core.tags import clean, tag_class
 from scoring.errors import InputError
-from scoring.read.hints import Hints
-from scoring.read.options import ReadOptions
+from scoring.read.given.hints import Hints
+from scoring.read.given.options import ReadOptions
 from scoring.read.photos import iter_photos, read_photos, write_photos
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from scoring.errors import InputError, quoted
-from scoring.read.lists import Given, Ids, Vocabulary
-from scoring.read.options import ReadOptions
+from scoring.read.given.lists import Given, Ids, Vocabulary
+from scoring.read.given.options import ReadOptions
 from scoring.read.tables.columns import name_key
 from scoring.read.text.source import FilePath, Source
 

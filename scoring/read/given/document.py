@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from scoring.errors import InputError, counted
-from scoring.read.hints import Hints, Understood
-from scoring.read.lists import Ids
+from scoring.read.given.hints import Hints, Understood
+from scoring.read.given.lists import Ids
 from scoring.read.tables.columns import ROLES, TAG_ROLES, Wanted
 from scoring.read.text.source import FOLDER, NUMPY, ZIP, Source
 

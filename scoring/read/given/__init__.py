@@ -1,0 +1,1 @@
+"""What the user gives: a file, and the options and lists that say how to read it."""
