@@ -2,14 +2,14 @@
 serve`.
 
     python benchmarks/judging_load.py [--assessors 200] [--seconds 300] [--postgres URL] [--batch]
-    [--skip-sqlite] [--workers 1]
+    [--skip-sqlite] [--workers 2]
 
 Each assessor has a connection of their own, and sends one request for each grade, and for each
 photo a claim, two photos ahead, and its image. With --batch, the photo's grades that fell due while
 a request was under way go together in the next, as the page sends them. Nothing is retried, so
 every failed request is an error. Times run from the moment at which a grade was due, so a server
 that falls behind cannot hide it. Afterwards the stored judgments and their history are compared
-with the grades given. Target: no error and no loss.
+with the grades given. Targets: no error, no loss, and 99% of the grades saved within a second.
 
 It runs on SQLite and then, given --postgres or TAGPOOL_DATABASE_URL, on a new database on that
 cluster.
@@ -127,9 +127,10 @@ def measure(postgres, options):
     for kind in ("grade", "next photo"):
         if len(times := [seconds * 1e3 for person in people for seconds in person.times[kind]]) > 1:
             cuts = statistics.quantiles(times, n=100, method="inclusive")
+            aim = f" (target 1 s: {'met' if cuts[98] < 1000 else 'missed'})"
             print(
                 f"  {kind}: {len(times):,} timed, p50 {cuts[49]:.1f}, p95 {cuts[94]:.1f}, "
-                f"p99 {cuts[98]:.1f} ms"
+                f"p99 {cuts[98]:.1f} ms{aim if kind == 'grade' else ''}"
             )
     for error, count in errors.most_common(3):
         print(f"  {count} times: {error}")
@@ -146,7 +147,7 @@ def main():
         "--batch", action="store_true", help="send waiting grades together, as the page does"
     )
     parser.add_argument("--skip-sqlite", action="store_true")
-    parser.add_argument("--workers", type=int, default=1, help="the server's (default 1)")
+    parser.add_argument("--workers", type=int, default=2, help="the server's (default 2)")
     options = parser.parse_args()
     if not options.skip_sqlite:
         measure("", options)

@@ -171,8 +171,8 @@ def open_page(visitor, path):
 class Grader(Assessor):
     """Changes one grade, again and again."""
 
-    def __init__(self, link):
-        super().__init__(link, STUDY)
+    def __init__(self, link, study=STUDY):
+        super().__init__(link, study)
         self.assignment, self.saves = self.claim()["assignment"], 0
 
     def change(self):

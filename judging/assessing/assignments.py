@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from django.db.models import Q
 from django.utils import timezone
 
-from judging.db.bulk import as_json, as_time, execute, insert, marks, select
+from judging.db.bulk import as_json, as_time, execute, insert, select
 from judging.db.rows import find
 from judging.db.transactions import grading
 from judging.models import Assignment, Member, Study
@@ -19,6 +19,7 @@ from judging.models.handles import new_handle
 from judging.people.topics import must_choose_topics
 from judging.queue import workload
 from judging.queue.claims import in_topics, lapse
+from judging.queue.order import first_in_queue
 from judging.queue.workload import Workload
 
 CLAIM_LIFETIME = timedelta(minutes=30)
@@ -147,7 +148,7 @@ def _next_in_queue(study: Study, member: Member) -> Workload | None:
     if _is_losing_its_pool(study):
         return None
     for _ in range(MAX_CORRECTIONS):
-        photo_id = _first_in_queue(study, member)
+        photo_id = first_in_queue(member)
         if photo_id is None:
             break
         work = workload.load_one(study, photo_id)
@@ -161,25 +162,6 @@ def _next_in_queue(study: Study, member: Member) -> Workload | None:
 def _is_losing_its_pool(study: Study) -> bool:
     """Whether new rules have voided the pool, and the steps that delete it are under way."""
     return bool(study.steps_left) and not study.runs.filter(pooled=True).exists()
-
-
-def _first_in_queue(study: Study, member: Member) -> int | None:
-    """A photo that seems open to the member."""
-    this_member, anyone = f"%{workload.member_list([member.pk])}%", "%"
-    query = "SELECT photo_id FROM judging_photopool"
-    query += " WHERE study_id = %s AND wanted AND spent NOT LIKE %s"
-    values: list[object] = [study.pk, this_member]
-    if member.topics:
-        codes = [workload.topic_code(topic) for topic in ("", *member.topics)]
-        query += f" AND topic_code IN {marks(codes)}"
-        values += codes
-    query += " AND reserved = %s AND earlier LIKE %s ORDER BY position LIMIT 1"
-    # A photo with new tags is reserved for those who judged it earlier. So the member's own come
-    # first, then photos that are reserved for nobody, and last those reserved for others.
-    for reserved, earlier in [(True, this_member), (False, anyone), (True, anyone)]:
-        for (photo_id,) in select(query, [*values, reserved, earlier]):
-            return int(photo_id)
-    return None
 
 
 def _take_over(study: Study, member: Member, now: datetime) -> Workload | None:

@@ -42,6 +42,11 @@ class Assignment(models.Model):
         indexes = [
             models.Index(name="assignment_state", fields=["study", "state", "expires_at"]),
             models.Index(name="assignment_member", fields=["member", "state", "id"]),
+            models.Index(
+                name="assignment_done",
+                fields=["member", "state", "photo"],
+                condition=Q(state="done"),
+            ),
         ]
         constraints = [
             models.CheckConstraint(

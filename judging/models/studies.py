@@ -205,7 +205,8 @@ class PhotoPool(models.Model):
     spent = models.TextField(blank=True)
     earlier = models.TextField(blank=True)
     reserved = models.BooleanField(default=False)
-    #: A hash of the photo's topic, small enough for the queue's index. 0 for none.
+    #: Hashes of `spent` and of the photo's topic, small enough for the queue's index. 0 for none.
+    spent_code = models.BigIntegerField(default=0)
     topic_code = models.BigIntegerField(default=0)
     #: Counts of tags. `votes_missing` is the number of grades still to be given.
     asked = models.PositiveIntegerField(default=0)
@@ -218,7 +219,7 @@ class PhotoPool(models.Model):
         indexes = [
             models.Index(
                 name="pool_queue",
-                fields=["study", "reserved", "position", "topic_code"],
+                fields=["study", "reserved", "spent_code", "position", "topic_code"],
                 condition=Q(wanted=True),
             ),
             models.Index(name="pool_stale", fields=["study", "position"], condition=Q(stale=True)),

@@ -30,6 +30,7 @@ STALE: dict[str, Any] = {
     "spent": "",
     "earlier": "",
     "reserved": False,
+    "spent_code": 0,
     **dict.fromkeys(["topic_code", "asked", "judged", "complete", "disputed", "votes_missing"], 0),
 }
 
@@ -91,7 +92,8 @@ class Workload(PhotoVotes):
             "spent": member_list(spent),
             "earlier": member_list(earlier),
             "reserved": bool(earlier),
-            "topic_code": topic_code(self.topic),
+            "spent_code": text_code(member_list(spent)),
+            "topic_code": text_code(self.topic),
             "asked": len(asked),
             "judged": sum(map(self.is_judged, asked)),
             "complete": missing.count(0),
@@ -106,8 +108,8 @@ def member_list(member_ids: Iterable[int]) -> str:
     return f",{listed}," if listed else ""
 
 
-def topic_code(topic: str) -> int:
-    return int.from_bytes(hashlib.sha256(topic.encode()).digest()[:7]) if topic else 0
+def text_code(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:7]) if text else 0
 
 
 def load(study: Study, photo_ids: Sequence[int]) -> dict[int, Workload]:
