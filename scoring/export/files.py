@@ -166,7 +166,7 @@ class Exporter:
             f"{counted(size(listed), 'pooled tag')} of {self._extent(self.covered)}, "
             f"to depth {data.depth}."
         )
-        left_out = self._left_out(self.covered)
+        left_out = self._without_rows()
         return self._export({"pool.csv": lines()}, summary, left_out, self.covered, size(listed))
 
     def judgments(self, rows: Iterable[JudgmentRow]) -> Export:
@@ -197,7 +197,7 @@ class Exporter:
             f"{counted(size(kept), 'grade')} by {people}, on {counted(size(graded), 'photo')}."
         )
         files: dict[str, Iterable[str]] = {"judgments.csv": write_judgments(chosen())}
-        return self._export(files, summary, self._left_out(self.covered), graded, size(kept))
+        return self._export(files, summary, self._without_rows(), graded, size(kept))
 
     def _export(
         self,
@@ -237,13 +237,24 @@ class Exporter:
         ids = some(self.selection.ids(missing))
         return [f"Left out {size(missing):,} of {total}, not yet {why}: {ids}."]
 
+    def _without_rows(self) -> list[str]:
+        """What the pool and the judgments lack."""
+        found = self._left_out(self.covered)
+        if empty := size(self.covered & ~self.data.pairs.on_photos(self.data.was_pooled)):
+            found.append(
+                f"There is no row for {counted(empty, 'photo')} without a pooled tag. To score "
+                "runs, use the qrels, which have them."
+            )
+        return found
+
     def _warnings(self) -> list[str]:
         data, selection, tally = self.data, self.selection, self.data.tally
         found = self._left_out(self.photos)
         unfinished = data.pairs.within(self.photos & ~selection.judged)
         unjudged = size(selection.proposed & unfinished & ~tally.judged)
         if unjudged and self.unjudged:
-            found.append(f"Counted as not good: {counted(unjudged, 'unjudged tag')}.")
+            tags = counted(unjudged, "unjudged tag")
+            found.append(f"Counted as not good: {tags}{' of these systems' if self.named else ''}.")
         elif unjudged:
             found.append(
                 f"Left out {counted(unjudged, 'unjudged tag')} of partly judged photos. Other "

@@ -10,11 +10,12 @@ _TEXT = """\
 {cautions}
 The published scores
 --------------------
-To get the scores in report.html and report.json:
+To get the scores under "systems" in report.json:
 
     tagpool score qrels.txt runs/*.run -m MRR -m S@1 -m S@5 -m P@5
 
 Any TREC scorer gives the same numbers. In ids and tags, % and white space are percent-encoded.
+For nDCG, give qrels-graded.txt.{estimates}
 
 Scoring a new system
 --------------------
@@ -49,6 +50,10 @@ rankings.jsonl     each system's whole rankings, as submitted
 pools.jsonl        each photo's pool, number of assessors and place in the queue
 """
 _SPLITS = "splits/            qrels for each split alone, to score in place of qrels.txt\n"
+_ESTIMATES = """
+
+Those are plain means over the judged photos. report.html leads with estimates for all photos,
+which can be far from them. To get the estimates, make the study again, as below."""
 _IMAGES = "    tagpool import_photos extended images\n"
 
 
@@ -74,6 +79,7 @@ def readme(study: PublishedStudy, scope: str, has_splits: bool) -> str:
         heading=f"{study.name}: {printable(scope)}",
         cautions="".join(f"{caution}\n" for caution in cautions),
         depth=study.settings["depth"],
+        estimates=_ESTIMATES if study.provisional else "",
         rules=rules,
         normalize=f" --normalize {normalize}" if normalize else "",
         images=_IMAGES if lacking else "",

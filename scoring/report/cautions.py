@@ -41,10 +41,15 @@ def _estimates(report: Report) -> Iterator[str]:
     if not estimates.photos:
         if report.photos:
             yield Alert(
-                "There is no estimate yet: it takes two photos whose tags have all their grades. "
-                "The scores so far may be far from the final ones."
+                "There is no estimate yet: it takes two photos on which every tag has a grade. "
+                "Any scores so far may be far from the final ones."
             )
         return
+    if estimates.first_votes_only:
+        yield Alert(
+            "The estimates rest on first votes alone. The votes still to come can change any "
+            "grade, and the intervals do not allow for that."
+        )
     if missing := estimates.unsampled:
         photos = counted(sum(topic.total_photos for topic in missing), "photo")
         yield Alert(
@@ -70,10 +75,15 @@ def _unjudged(report: Report, study: StudyDetails) -> Iterator[str]:
     means = "the plain means" if report.estimated else "the scores"
     if not report.photos:
         yield f"Provisional: none of the {total} is fully judged yet."
+    elif report.photos < study.total_photos and report.estimated:
+        yield (
+            f"Provisional: {report.photos:,} of {total} need no more grades. Plain means over "
+            "just those can be far off, so quote the estimates."
+        )
     elif report.photos < study.total_photos:
         yield (
-            f"Provisional: {means} cover the {report.photos:,} of {total} on which these systems' "
-            "tags are all judged. Those are not a fair sample of the study."
+            f"Provisional: the scores cover the {report.photos:,} of {total} on which these "
+            "systems' tags are all judged. Those are not a fair sample of the study."
         )
     elif study.judged_photos < study.total_photos:
         unfinished = study.total_photos - study.judged_photos

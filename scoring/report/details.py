@@ -41,6 +41,10 @@ class StudyDetails:
         return parts
 
     @cached_property
+    def splits(self) -> list[str]:
+        return self._data.photos.splits.present(self._selection.photos)
+
+    @cached_property
     def grades(self) -> dict[str, int]:
         """Distinct tags by resolved grade."""
         return self._data.tally.outcome_counts(self._selection.proposed)

@@ -78,9 +78,18 @@ def add_estimates(
         return
     empties = np.flatnonzero(queue.empty)
     whole, graded = _whole_sample(groups, empties), _graded_sample(groups, empties)
+    samples = {measure.name: (whole, graded) for measure in measures}
+    # How much is judged is known for every photo, and is asked of the present.
+    everything = _sample([(np.arange(len(queue.empty)), float(len(queue.empty)))], [])
+    for name in (measure.name for measure in measures if not measure.rates_systems):
+        samples[name] = everything, everything
+        for row in bounds.values():
+            row[name] = row[name][0], row[name][0]
+
     ends: Ranges = {system: {} for system in bounds}
     for system, row in bounds.items():
         for measure in measures:
+            whole, graded = samples[measure.name]
             low, high = whole.ends(row[measure.name])
             value = graded.mean(_middle(row[measure.name])).value
             found.systems[system][measure.name] = min(max(value, low.value), high.value)
@@ -90,8 +99,8 @@ def add_estimates(
             else:
                 interval = stats.t_interval(low, 0)[0], stats.t_interval(high, 0)[1]
             found.intervals[system][measure.name] = interval
-    for measure in measures:
-        found.comparisons += _compare(found, bounds, measure.name, whole, graded, report.options)
+    for name, (whole, graded) in samples.items():
+        found.comparisons += _compare(found, bounds, name, whole, graded, report.options)
     found.set_bounds(ends)
     # The photos that happen to be judged vary more, or less, than the study's.
     report.comparisons = [

@@ -132,6 +132,8 @@ class Estimates(Results):
     unfinished_photos: int
     #: Whether photos with imported grades were taken for a random sample.
     assumes_random_imports: bool
+    #: Too few photos have all their votes, so each tag was taken as its votes stand.
+    first_votes_only: bool = False
 
     @property
     def unsampled(self) -> list[SampledTopic]:
@@ -163,6 +165,18 @@ class Report(Results):
     def lead(self) -> Results:
         """What every format shows first: the estimates, where there are any."""
         return self.estimates if self.estimates and self.estimates.photos else self
+
+    @property
+    def has_scores(self) -> bool:
+        """Without an estimate, means in which the photos without tags weigh too much are none."""
+        return self.estimated or (bool(self.photos) and not self.overweighted_photos)
+
+    @property
+    def overweighted_photos(self) -> int:
+        """The photos without tags, while the plain means hold them all and only some others."""
+        if self.estimates and self.study and self.photos < self.study.total_photos:
+            return self.estimates.empty_photos
+        return 0
 
     @property
     def estimated(self) -> bool:

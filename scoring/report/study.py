@@ -1,6 +1,9 @@
 """The report on a study: the comparison of its systems, and all that judgments add to it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from scoring.core.measures import FLICKR, Measure, measure_forms, parse_measures
 from scoring.core.selection import Selection, select
@@ -72,3 +75,18 @@ def _look_ahead(report: Report, selection: Selection, measures: Sequence[Measure
     report.set_bounds(mean_bounds(photo_bounds(worst, best, measures)))
     if report.provisional:
         add_estimates(report, selection, worst, best, measures)
+        if not report.estimated and (selection.judged & ~selection.complete).any():
+            _estimate_from_first_votes(report, selection, measures)
+
+
+def _estimate_from_first_votes(
+    report: Report, selection: Selection, measures: Sequence[Measure]
+) -> None:
+    """Until the second assessor starts, the best that can be said is what one would find."""
+    data = selection.data
+    single = replace(data.photos, overlaps=np.ones_like(data.photos.overlaps))
+    once = Selection(replace(data, photos=single), selection.split, selection.topic, selection.runs)
+    add_estimates(report, once, *worst_and_best(once, measures), measures)
+    if report.estimates and report.estimated:
+        report.estimates.first_votes_only = True
+        report.estimates.set_bounds(report.bounds)

@@ -171,6 +171,11 @@ def _averaging(report: Report, study: StudyDetails) -> list[str]:
     sentences = []
     if report.provisional:
         sentences.append("Judging is not complete, so the results are provisional.")
+    if study.economy and not report.provisional and report.shows_bounds:
+        sentences.append(
+            "Tags that nobody was asked for could change the measures other than MRR, S@1, S@5 "
+            "and P@5."
+        )
     if report.estimates and report.estimated:
         sentences += _estimating(report.estimates)
     elif report.photos < study.total_photos:
@@ -200,6 +205,8 @@ def _estimating(estimates: Estimates) -> list[str]:
         "We estimated the scores of the fully judged study from "
         f"{counted(estimates.grades, 'grade')} on {counted(estimates.photos, 'photo')}, {order}."
     ]
+    if estimates.first_votes_only:
+        sentences.append("Those photos still lacked their further votes.")
     if len(estimates.topics) > 1:
         sentences.append("Each topic was weighted by its share of the photos.")
     if estimates.empty_photos:

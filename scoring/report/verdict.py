@@ -25,7 +25,7 @@ def verdict(report: Report) -> Verdict:
     """By the first measure that rates systems."""
     rating = [name for name in report.measures if parse_measure(name).rates_systems]
     measure = (rating or report.measures)[0]
-    best = report.lead.best(measure)
+    best = report.lead.best(measure) if report.has_scores else []
     beaten = report.lead.beaten_by(best[0], measure) if len(best) == 1 else []
     clear = bool(beaten) and len(beaten) == len(report.systems) - 1
     return Verdict(measure, best, clear, _answer(report, measure, best, beaten), _basis(report))
@@ -33,7 +33,7 @@ def verdict(report: Report) -> Verdict:
 
 def _answer(report: Report, measure: str, best: list[str], beaten: list[str]) -> str:
     lead = report.lead
-    if not lead.photos:
+    if not report.has_scores:
         return "There are no scores yet, since too few photos are judged."
     score = f"estimated {measure}" if report.estimated else measure
     if len(lead.systems) == 1:
@@ -46,7 +46,7 @@ def _answer(report: Report, measure: str, best: list[str], beaten: list[str]) ->
     if not best:
         return (
             f"No system can be named best{' yet' if report.provisional else ''}: by {measure}, "
-            f"unjudged tags leave the order of {_names(lead.contenders(measure))} open."
+            f"unjudged tags leave the order of {_names(sorted(lead.contenders(measure)))} open."
         )
     if len(best) > 1:
         return f"{_names(best)} share the highest {score}."
@@ -75,6 +75,8 @@ def all_photos(report: Report) -> str:
     text = counted(study.total_photos if study else report.photos, "photo")
     if split := study.split if study else report.split:
         text += f" of the {split} split"
+    elif study and len(study.splits) > 1:
+        text += " of all splits"
     if study and study.topic:
         text += f" in the topic {study.topic}"
     return f"the {text}"
@@ -84,15 +86,15 @@ def _basis(report: Report) -> str:
     study, estimates, photos = report.study, report.estimates, all_photos(report)
     if not study:
         rule = " Tags that were never judged count as not good." if report.shows_bounds else ""
-        return f"Scored by exact match on {photos} in the gold.{rule}"
+        return f"Scored {'' if report.judged else 'by exact match '}on {photos} in the gold.{rule}"
     if estimates and estimates.photos:
         return (
             f"Judging is unfinished. These are estimates for {photos}, from "
             f"{counted(estimates.grades, 'grade')} on {estimates.photos:,} of them."
         )
-    if report.provisional:
+    if estimates and report.provisional:
         return (
-            "Judging is unfinished, and has not come far enough for an estimate. "
-            f"Every tag has a grade on {study.judged_photos:,} of {photos}."
+            "Judging is unfinished, and has not come far enough for an estimate. Every tag has a "
+            f"grade on {study.judged_photos - estimates.empty_photos:,} of {photos}."
         )
     return f"Judging is complete: {counted(sum(study.votes.values()), 'grade')} on {photos}."

@@ -67,8 +67,9 @@ def judge_photo(page, key_for):
 
 
 def downloaded(page, name):
+    press(page, "Export")
     with page.expect_download() as download:
-        press(page, name)
+        press(page, f"Download {name}")
     return download.value.path()
 
 
@@ -243,7 +244,7 @@ def test_three_assessors_with_overlap_two(tmp_path, serving, open_page, look):
             for tag, label in labels.items()
         ]
         assert sorted(downloaded(admin, "qrels").read_text().splitlines()) == expected
-        press(admin, "Read the report")
+        press(admin, "Report")
         # alpha's first good tag is at rank 1 on p1, and at rank 2 on the other two.
         expect(admin.get_by_role("row", name="alpha").first).to_contain_text("0.6667")
         assert "Traceback" not in server.log
@@ -284,7 +285,7 @@ def test_flickr_cars_from_the_invitation_to_the_qrels(
             .evaluate(run)
             .values()
         )
-        press(page, "Read the report")
+        press(page, "Report")
         for measure in ("recip_rank", "success_1", "success_5", "P_5"):
             mean = sum(photo[measure] for photo in scores) / 48
             expect(page.get_by_role("row", name="vote+").first).to_contain_text(f"{mean:.4f}")

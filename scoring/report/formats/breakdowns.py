@@ -7,6 +7,7 @@ from scoring.errors import counted
 from scoring.report.compare import FEW_PHOTOS
 from scoring.report.formats.layout import (
     Blocks,
+    Notes,
     Picture,
     Row,
     Table,
@@ -40,6 +41,12 @@ def breakdowns(report: Report) -> Blocks:
             f"These are plain means over {counted(report.photos, 'photo')}, not estimates. "
             "They can still change a lot."
         )
+    if empty := report.overweighted_photos:
+        text = (
+            f"They are too low, since {empty:,} of those photos are the ones for which no system "
+            "proposed a tag. Use them only to compare the systems."
+        )
+        yield Notes([text])
     if report.curves:
         yield from _curves(report)
     if study and study.by_class:

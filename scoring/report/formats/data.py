@@ -57,6 +57,7 @@ def _estimates(estimates: Estimates) -> dict[str, Any]:
         "empty_photos": estimates.empty_photos,
         "unfinished_photos": estimates.unfinished_photos,
         "assumes_random_imports": estimates.assumes_random_imports,
+        "first_votes_only": estimates.first_votes_only,
     }
 
 

@@ -22,7 +22,7 @@ _HEADER = ("Pair", "Lead", "Holm’s p", "Photos won", "Photos needed")
 
 
 def differences(report: Report) -> Blocks:
-    if not report.lead.photos:
+    if not report.has_scores:
         yield "Once photos are judged, this part tests whether one system really beats another."
         return
     if report.lead.comparisons:

@@ -37,7 +37,7 @@ class Plan(NamedTuple):
 def figure_names(report: Report) -> list[str]:
     """The figures that this report has the data for."""
     has = {
-        "scores": report.lead.photos,
+        "scores": report.has_scores,
         "curves": report.curves,
         "classes": report.photos and report.study and report.study.by_class,
     }

@@ -11,6 +11,7 @@ from scoring.report.formats.differences import name_of_test
 from scoring.report.formats.layout import is_percent, scope, score, score_cells, share
 from scoring.report.model import Report
 from scoring.report.scores import Ranges
+from scoring.report.study_methods import topic_names
 from scoring.report.verdict import all_photos
 from scoring.stats.statistics import ALPHA, Interval
 
@@ -162,10 +163,15 @@ def _caption(report: Report) -> str:
                 + escape(baseline)
             )
         test = name_of_test(report).replace("t-test", "$t$-test")
-        text += (
-            " The best is in bold. "
-            f"{marks} (two-sided paired {test}, Holm's correction per measure, $p < {ALPHA}$)."
-        )
+        if any(map(report.lead.best, report.measures)):
+            text += " The best is in bold."
+        text += f" {marks} (two-sided paired {test}, Holm's correction per measure, $p < {ALPHA}$)."
+    if report.estimates and report.estimated and report.estimates.unsampled:
+        text += f" Nothing is judged in {escape(topic_names(report.estimates.unsampled))}."
+    if report.estimates and report.estimates.first_votes_only:
+        text += " They rest on first votes alone."
+    if report.overweighted_photos and not report.estimated:
+        text += " The means are too low: they include all the photos without a proposed tag."
     if any(pair.order_open for pair in report.lead.comparisons):
         text += " Nothing is marked where unjudged tags could reverse the order."
     if report.precision:

@@ -32,7 +32,7 @@ def first_screen(report: Report) -> Blocks:
     yield answer(report)
     if report.alerts:
         yield Notes(report.alerts)
-    if report.lead.photos:
+    if report.has_scores:
         yield scores(report)
     else:
         yield "The scores by exact match need no grades, and have a part of their own."
@@ -41,7 +41,7 @@ def first_screen(report: Report) -> Blocks:
 
 
 def small_print(report: Report) -> Blocks:
-    if report.lead.photos:
+    if report.has_scores:
         yield Notes([_meaning(name) for name in report.measures], "What the measures mean")
     if report.remarks:
         yield Notes(report.remarks, "Also worth knowing")

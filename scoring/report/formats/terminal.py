@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat, zip_longest
 
-from scoring.errors import printable
+from scoring.errors import counted, printable
 from scoring.report.formats.differences import pairs
 from scoring.report.formats.layout import (
     Answer,
@@ -19,6 +19,7 @@ from scoring.report.formats.layout import (
     ranked,
     scope,
     score,
+    score_table,
     share,
     span,
 )
@@ -44,9 +45,12 @@ def render_terminal(report: Report, *, full: bool = False) -> str:
 def _one_screen(report: Report) -> Blocks:
     """Without the warnings, which go to standard error."""
     yield answer(report)
-    if report.lead.photos:
+    if report.has_scores:
         yield scores(report, intervals=False)._replace(caption="")
         yield _leaders(report)
+    elif report.study and (match := report.study.exact_match):
+        caption = f"Exact match, which needs no grades, on {counted(match.photos, 'photo')}"
+        yield score_table(report, caption, match.systems)
     yield "For every interval, test and table, add --full or --format html."
 
 
@@ -68,16 +72,18 @@ def _leaders(report: Report) -> Table:
         tests = {pair.b: pair for pair in pairs(report, measure) if pair.a == systems[0]}
     if tests:
         gaps = {system: score(pair.difference, measure) for system, pair in tests.items()}
-        ps = {
-            s: "open" if pair.order_open else p_value(pair.p_adjusted) for s, pair in tests.items()
-        }
+        ps = {system: _p(pair) for system, pair in tests.items()}
         columns[title] = [gaps.get(system, "") for system in systems]
         columns["Holm’s p"] = [ps.get(system, "") for system in systems]
-    return Table("", [measure, *columns], list(zip(systems, *columns.values(), strict=True)))
+    rows = list(zip(systems, *columns.values(), strict=True))
+    reading = "Possible: however the unjudged tags turn out." if report.shows_bounds else ""
+    if any(pair.order_open for pair in tests.values()):
+        reading += " Open: they could reverse the order, whatever p is."
+    return Table("", [measure, *columns], rows, reading)
 
 
 def _p(pair: Comparison) -> str:
-    return "open" if pair.order_open else p_value(pair.p_adjusted)
+    return p_value(pair.p_adjusted) + (" open" if pair.order_open else "")
 
 
 def _every_part(report: Report) -> Blocks:

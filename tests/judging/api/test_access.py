@@ -27,6 +27,7 @@ ROLES = {
     "admin": (
         "update_study delete_study list_photos import_photos remove_photos list_broken_images "
         "dismiss_broken_images remove_run pool sample list_members invite get_member update_member "
+        "list_waiting_photos offer_photos_again "
         "remove_member reissue_link revoke_link list_topics list_assessors get_agreement "
         "import_judgments list_grade_changes list_disputes adjudicate export_publication"
     ),
@@ -50,6 +51,9 @@ def test_every_operation_answers_each_role_as_promised(busy, outsider):
     for name, role in NEEDS.items():
         # Theirs to call, but the assignment is the admin's.
         own = 404 if "handle" in requests[name].path else "ok"
+        if name in ("confirm_job", "discard_job"):
+            # So is the job.
+            own = 403
         allowed = {
             "admin": "ok",
             "researcher": 403,

@@ -14,6 +14,7 @@ from django.db import connection
 
 from judging.backups.restoring import restore
 from judging.backups.saving import back_up
+from judging.backups.tables import TRANSIENT
 from judging.models import Account, GradeChange, Job, Judgment, Photo, Study
 from judging.people.members import invite
 from judging.people.options import Invitation
@@ -78,7 +79,7 @@ def test_every_row_and_file_comes_back_and_work_goes_on(tmp_path, make_study, cl
     study = sample.build(tmp_path)
     [(_, link)] = invite(study=study, invitation=Invitation(names=["assessor-3"]))
     before = state()
-    assert [name for name, rows in before[0].items() if not rows] == ["SignInAttempt"]
+    assert {name.lower() for name, rows in before[0].items() if not rows} == TRANSIENT
     assert "1 study, 6 photos" in command("backup", tmp_path / "b.zip")[0]
     assert os.name == "nt" or (tmp_path / "b.zip").stat().st_mode & 0o777 == 0o600
     delete_study(study=study, typed_name="sample")

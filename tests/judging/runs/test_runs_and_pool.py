@@ -60,8 +60,8 @@ def test_robust03_through_a_study_gives_its_known_pools_and_scores(reference, tm
 
 def test_runs_are_stored_all_or_none(make_study, monkeypatch):
     study = make_study(runs=None)
-    with pytest.raises(InputError, match=r'share no photo.*"p1\.jpg".*"p1"'):
-        add_runs(study, {"fine": ["sea"], "other": {"p1.jpg": ["sea"]}})
+    with pytest.raises(InputError, match=r'share no photo.*"q1".*"p1"'):
+        add_runs(study, {"fine": ["sea"], "other": {"q1": ["sea"]}})
 
     calls = []
 

@@ -26,9 +26,9 @@ def store_in(db, settings, monkeypatch):
 
 def test_deleting_takes_all_of_its_own_files_and_no_others(s3, store_in, tmp_path):
     def folders():
-        return sorted(re.findall(r"<Key>lab/(images/\d+|uploads)/", s3.listing()))
+        return sorted(re.findall(r"<Key>own/(images/\d+|uploads)/", s3.listing()))
 
-    store_in(s3.url)
+    store_in(s3.url.replace("/lab", "/own"))
     for number in range(3):
         picture(tmp_path / f"p{number}.png", (80 * number, 0, 0))
     # One's folder is the start of the other's.

@@ -178,17 +178,29 @@ def test_there_are_estimates_while_every_photo_waits_for_a_follow_up():
 
 
 @pytest.mark.parametrize("unjudged_tags", ["skip", "not-good"])
-def test_first_votes_alone_give_no_estimate_and_no_winner(unjudged_tags):
-    draft = study([1] * 40)
+def test_first_votes_alone_give_an_estimate_with_a_warning_and_no_winner(unjudged_tags):
+    draft = study([1] * 20 + unjudged(40), empty=20)
     for each in draft.photos:
         each.overlap = 2
     report = study_report(draft, unjudged=unjudged_tags)
-    assert (report.systems["one"]["MRR"], report.estimated) == (1, False)
-    assert report.best("MRR") == report.beaten_by("one", "MRR") == []
+    assert report.lead.systems["one"]["MRR"] == pytest.approx(60 / 80)
+    assert report.lead.best("MRR") == report.lead.beaten_by("one", "MRR") == []
     assert verdict(report).answer.startswith("No system can be named best yet")
-    assert "no estimate yet" in report.alerts[0]
+    assert "first votes alone" in report.alerts[0]
+
+
+def test_one_judged_photo_among_empty_ones_gives_no_score():
+    report = study_report(study([1, *unjudged(59)], empty=20))
+    assert verdict(report).answer.startswith("There are no scores yet")
+    assert "a grade on 1 of the 80 photos" in verdict(report).basis
+    assert f"{1 / 21:.4f}" not in render(report, "table")
     found = json.loads(render(report, "json"))["estimates"]
     assert found["systems"]["one"]["MRR"] == {"value": None, "interval": None}
+
+
+def test_the_judged_share_is_that_of_all_photos_now():
+    report = study_report(study([1] * 20 + unjudged(60)), measures=["MRR", "Judged@2"])
+    assert report.lead.systems["one"] == {"MRR": 1, "Judged@2": 0.25}
 
 
 @pytest.mark.parametrize("seed", range(12))
