@@ -8,10 +8,11 @@ from judging.jobs.forms import SEPARATORS, hint_field
 from judging.jobs.operations import operations
 from judging.models import Job
 from judging.web.option_forms import OptionsForm
-from scoring.read.given.options import ReadOptions
+from scoring.read.given.options import RUN_ROLES, ReadOptions
 from scoring.read.layouts.table import LAYOUTS
 
 FIND_OUT = SEPARATORS[""]
+NO_RUNS = ("qrels", "judgments")
 ROLE_LABELS = {"tag": "One tag", "tags": "Several tags"}
 
 
@@ -25,7 +26,8 @@ class ReadingForm(OptionsForm[ReadOptions]):
         initial = {f"column_{role}": name for role, name in given.columns.items()}
         super().__init__(*arguments, initial=job.options | initial)
         self.readings = job.summary["readings"]
-        self.fields["layout"] = forms.ChoiceField(choices=self._layouts(), required=False)
+        layouts = self._layouts(NO_RUNS if operation.column_roles == RUN_ROLES else ())
+        self.fields["layout"] = forms.ChoiceField(choices=layouts, required=False)
         self.fields.update({k: hint_field(k) for k in operation.hint_files if k != "photos"})
         self.fields["tag_separator"].help_text = ""
         # The readers' messages name flags.
@@ -50,12 +52,13 @@ class ReadingForm(OptionsForm[ReadOptions]):
         others = {key: self.cleaned_data[key] for key in self.shown if key in self.fields}
         return others | {"layout": self.cleaned_data["layout"], "column": column}
 
-    def _layouts(self) -> list[tuple[str, Any]]:
+    def _layouts(self, left_out: tuple[str, ...]) -> list[tuple[str, Any]]:
         fitting = {name for each in self.readings for name in (each["layout"], *each["others"])}
         groups: dict[str, list[tuple[str, str]]] = {"These fit": [], "Others": []}
         for name, layout in LAYOUTS.items():
-            group = "These fit" if name in fitting else "Others"
-            groups[group].append((name, f"{name}: {layout.summary}"))
+            if name not in left_out:
+                group = "These fit" if name in fitting else "Others"
+                groups[group].append((name, f"{name}: {layout.summary}"))
         return [("", FIND_OUT), *((title, group) for title, group in groups.items() if group)]
 
 

@@ -32,6 +32,8 @@ def test_it_names_the_layout_and_shows_the_first_photos(upload, admin):
     assert job.summary["preview"][1:] == [["p1", "sea · <b>"], ["p2", "car"]]
     assert "sea · &lt;b&gt;" in page
     assert "<strong>long</strong>" in page
+    assert 'value="triples"' in page
+    assert 'value="qrels"' not in page and 'value="judgments"' not in page
 
 
 def test_another_column_is_read_from_the_same_upload(upload, study, admin, settings):
