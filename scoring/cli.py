@@ -170,14 +170,14 @@ def _match_files(
     from scoring.read.checks import check_pair
     from scoring.read.given.hints import Hints
     from scoring.read.given.options import ReadOptions
-    from scoring.read.gold import limit_gold, load_gold
+    from scoring.read.gold import listed_part, load_gold
     from scoring.read.runs import read_runs
 
     lists = {name: getattr(options, name) for name in ("ids", "photos", "vocabulary")}
     hints = Hints(ReadOptions.of_flags(vars(options)), **lists, names_needed=False)
-    gold = whole = load_gold(options.gold, hints, options.min_grade)
-    if hints.photos:
-        gold = limit_gold(gold, hints.photos)
+    hints.by_position = all(path.endswith(".npy") for path in (options.gold, *options.runs))
+    whole = load_gold(options.gold, hints, options.min_grade)
+    gold = listed_part(whole, hints.photos)
     if options.split:
         gold = gold.of_split(options.split)
     left_out = set() if gold is whole else set(whole).difference(gold)
@@ -193,8 +193,8 @@ def _match_files(
                     f"Two runs are named {taken}. The later one is shown as {run.name}."
                 )
             run = pairing.with_gold_ids(run, whole)
-            check_pair(gold, run, hints)
-            if hints.layout_of(run.file) == "matrix":
+            warnings += check_pair(gold, run, hints)
+            if hints.understood(run.file).layout == "matrix":
                 matrix.cut_to_need(run, gold, measures, options.normalize)
             part = pairing.without_photos(run, left_out) if left_out else run
             hits[run.name], found = match_run(gold, part, measures, options.normalize)

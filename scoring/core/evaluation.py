@@ -11,7 +11,7 @@ from scoring.core.hits import find_hits
 from scoring.core.matching import match_run
 from scoring.core.matrix import cut_to_need, distinct
 from scoring.core.measures import FLICKR, HARRISON, Measure, parse_measures
-from scoring.core.pairing import overlap_warning, with_gold_ids
+from scoring.core.pairing import limit_gold, overlap_warning, with_gold_ids, without_photos
 from scoring.core.runs import Gold, Run
 from scoring.core.taglists import Floats, TagLists
 from scoring.core.vectors import as_mapping, holds_vectors
@@ -51,13 +51,17 @@ def evaluate(
 
     Either may also be a matrix of flags or scores, with a row for each of `photos` and a column
     for each tag of `vocabulary`. The photos default to those of the other, and both to numbers.
+    Given `photos`, only those are scored.
     """
     chosen = parse_measures([measures] if isinstance(measures, str) else measures)
     if isinstance(gold, Run) and isinstance(run, Gold):
         raise InputError("gold is a run and run is a gold standard. Swap them.")
-    wanted, ranked = _pair(gold, run, photos, vocabulary, chosen, normalize)
-    paired = with_gold_ids(ranked, wanted)
-    hits, found = match_run(wanted, paired, chosen, normalize)
+    ids = None if photos is None else distinct(photos, "photos")
+    whole, ranked = _pair(gold, run, ids, vocabulary, chosen, normalize)
+    wanted = limit_gold(whole, ids, "photos") if ids else whole
+    paired = with_gold_ids(ranked, whole)
+    part = without_photos(paired, set(whole).difference(wanted)) if ids else paired
+    hits, found = match_run(wanted, part, chosen, normalize, limit="photos=")
     found += paired.notes[len(ranked.notes) :] + overlap_warning(wanted, paired, normalize)
     per_photo = {measure.name: measure.per_photo(hits) for measure in chosen}
     scores = Scores({name: float(values.mean()) for name, values in per_photo.items()})
@@ -94,16 +98,21 @@ def compute_metrics(
 def _pair(
     gold: Any,
     run: Any,
-    photos: Iterable[str] | None,
+    photos: list[str] | None,
     vocabulary: Iterable[str] | None,
     measures: Sequence[Measure],
     normalize: str | None,
 ) -> tuple[Gold, Run]:
     tags = None if vocabulary is None else distinct(vocabulary, "vocabulary")
     keyed = next((list(each) for each in (gold, run) if isinstance(each, Mapping)), None)
-    ids = keyed if photos is None else distinct(photos, "photos")
-    given = gold, run
-    gold, run = as_mapping(gold, "gold", ids, tags), as_mapping(run, "run", ids, tags)
+    ids, given = photos or keyed, (gold, run)
+    gold = as_mapping(gold, "gold", ids, tags)
+    columns = tags
+    if tags is None and isinstance(gold, Gold) and gold is not given[0]:
+        # A gold matrix tells how many classes there are.
+        sample = next(iter(given[0].values())) if isinstance(given[0], Mapping) else given[0]
+        columns = list(map(str, range(np.shape(sample)[-1])))
+    run = as_mapping(run, "run", ids, columns)
     wanted = gold if isinstance(gold, Gold) else _gold(gold)
     ranked = run if isinstance(run, Run) else Run(*_coded(run, "run"), name="The run")
     numbered = [all(map(str.isdecimal, each.lists.vocabulary)) for each in (wanted, ranked)]

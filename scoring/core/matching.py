@@ -18,9 +18,16 @@ _NOT_ALPHANUMERIC = bytes(code for code in range(1, 128) if not chr(code).isalnu
 
 
 def match_run(
-    gold: Gold, run: Run, measures: Sequence[Measure], normalize: str | None
+    gold: Gold,
+    run: Run,
+    measures: Sequence[Measure],
+    normalize: str | None,
+    *,
+    limit: str = "--photos",
 ) -> tuple[Hits, list[str]]:
-    """The run's hits on each of the gold's photos, and the warnings."""
+    """The run's hits on each of the gold's photos, and the warnings. `limit` is the option that
+    keeps to some photos.
+    """
     rows = positions(gold.photo_ids, run.photo_ids)
     missing = np.flatnonzero(rows < 0)
     if len(missing) == len(rows):
@@ -44,7 +51,7 @@ def match_run(
     warnings: list[str] = []
     if len(missing):
         few = 2 * len(missing) > len(rows)
-        remedy = " To score just its photos, list them with --photos." if few else ""
+        remedy = f" To score just its photos, list them with {limit}." if few else ""
         warnings.append(
             Alert(
                 f"{run.name} lacks {name_photos(gold.photo_ids, missing)} of the gold. "

@@ -6,9 +6,9 @@ import numpy as np
 
 from scoring.core.ids import match_ids
 from scoring.core.runs import Gold, Run
-from scoring.core.taglists import TagLists
+from scoring.core.taglists import TagLists, positions
 from scoring.core.tags import normalizer
-from scoring.errors import Alert, some
+from scoring.errors import Alert, InputError, counted, no_shared_photo, some
 
 _FEW = 0.05
 
@@ -23,6 +23,27 @@ def with_gold_ids(run: Run, gold: Gold) -> Run:
     renamed.ties, renamed.notes = run.ties, run.notes + matched.notes
     renamed.file_warnings = run.file_warnings + matched.warnings
     return renamed
+
+
+def limit_gold(gold: Gold, wanted: list[str], name: str) -> Gold:
+    """Only the photos of `wanted`, a list that messages call `name`."""
+    matched = match_ids(wanted, gold.photo_ids, images=gold.images, file=name)
+    photos = [matched.renamed.get(photo, photo) for photo in wanted]
+    rows = positions(photos, gold.photo_ids)
+    if (rows < 0).all():
+        problem = no_shared_photo(name, "".join(photos[:1]), gold.file or "gold", gold.photo_ids[0])
+        raise InputError(f"{problem} Use the same ids in both.")
+    part = gold.take(rows[rows >= 0])
+    part.notes = [*gold.notes, *matched.notes]
+    if len(part) < len(gold):
+        part.notes.append(f"{name}: only {len(part):,} of the gold's {len(gold):,} photos count.")
+    part.file_warnings = [*gold.file_warnings, *matched.warnings]
+    if missing := [photos[row] for row in np.flatnonzero(rows < 0).tolist()]:
+        part.file_warnings.append(
+            f"{name} has {counted(len(missing), 'photo')} ({some(missing)}) that the gold "
+            "lacks. Each is ignored."
+        )
+    return part
 
 
 def without_photos(run: Run, left_out: set[str]) -> Run:

@@ -22,7 +22,9 @@ def are_vectors(rows: Sequence[Sequence[float]], columns: int | None = None) -> 
         return True
     repeats = any(len(set(row)) < len(row) for row in rows)
     flags = values <= {0, 1} or values == {-1, 1}
-    return (flags and repeats) or (len(rows[0]) == columns and (flags or repeats))
+    # Rows that rank all classes would each hold the same numbers.
+    differ = len(values) > len(rows[0])
+    return (flags and repeats) or (len(rows[0]) == columns and (flags or repeats or differ))
 
 
 def holds_vectors(rows: Sequence[Any], columns: int | None = None) -> bool:
@@ -69,6 +71,11 @@ def as_mapping(
     if not scored and not holds_vectors(list(rows[:50]), size):
         return dict(zip(ids, (_named(row, role, vocabulary) for row in rows), strict=True))
     tags = list(map(str, range(len(rows[0])) if vocabulary is None else vocabulary))
+    if len(rows[0]) != len(tags):
+        raise InputError(
+            f"{role} has {len(rows[0]):,} columns, but the gold or the vocabulary has "
+            f"{len(tags):,}. Give one column for each tag."
+        )
     run = run_from_matrix(rows, photos=ids, vocabulary=tags, name="The run")
     matrix = np.asarray(rows)
     if not ((matrix == 0) | (np.abs(matrix) == 1)).all():
@@ -92,7 +99,7 @@ def _named(row: Any, role: str, vocabulary: Sequence[str] | None) -> list[Any]:
         return tags
     if not all(0 <= tag < len(vocabulary) for tag in tags):
         raise InputError(
-            f"{role} has the row {tags[:5]}, but the vocabulary has {len(vocabulary):,} tags. "
+            f"{role} has the row {tags[:5]}, but there are {len(vocabulary):,} tags. "
             "Give a column for each tag, or class numbers from 0."
         )
     return [vocabulary[tag] for tag in tags]

@@ -9,15 +9,17 @@ from collections.abc import Callable
 import numpy as np
 
 from scoring.core.runs import Gold, Run
-from scoring.core.taglists import TagLists
-from scoring.errors import InputError, counted, quoted, some
+from scoring.core.taglists import TagLists, repeated
+from scoring.errors import Alert, InputError, counted, quoted, some
 from scoring.read.entries.listing import Listing, Values
 from scoring.read.given.document import Document
 from scoring.read.given.hints import Hints
 
 _SEPARATORS = {",": "comma", ";": "semicolon", "|": "pipe", "\t": "tab", " ": "space"}
 _LIKE_SCORE = r"(?i)score|conf|prob|logit|dist|sim|value|weight|relev|rank|rating|likel|^p$"
-_FRACTION = r"(?:.*[:=\s(])?-?[0-9]*\.[0-9]+(?:e-?[0-9]+)?%?\)?"
+_FRACTION = r"(?:.*[:=\s(])?-?[0-9]*\.[0-9]+(?:e[-+]?[0-9]+)?%?\)?"
+_FLAGS = {"0", "1", "-1", "0.0", "1.0", "-1.0"}
+_TABLES = ("long", "wide", "columns", "matrix", "judgments")
 
 
 def check(document: Document, listing: Listing) -> None:
@@ -25,63 +27,68 @@ def check(document: Document, listing: Listing) -> None:
     _check_columns(document, listing)
     if not len(lists.codes):
         source.warn("no photo has a tag.")
-    elif layout not in ("matrix", "coco"):
+    elif layout in ("trec", "qrels"):
         _check_order(document, listing)
-        if layout not in ("trec", "qrels"):
-            _check_numbers(document, lists)
-            _check_separators(document, lists)
-            if "NA" in lists.vocabulary:
-                source.warn(
-                    '"NA" is read as a tag. '
-                    "If it stands for a missing value, leave those cells empty."
-                )
+        if len(lists.vocabulary) < 3 and _FLAGS.issuperset(lists.vocabulary):
+            source.warn("its tags are only 0 and 1. If its lines hold flags, give --layout matrix.")
+    elif layout in ("matrix", "coco"):
+        _check_names(document, lists)
+    else:
+        _check_order(document, listing)
+        _check_numbers(document, lists)
+        _check_separators(document, lists)
+        if "NA" in lists.vocabulary:
+            source.warn(
+                '"NA" is read as a tag. If it stands for a missing value, leave those cells empty.'
+            )
 
 
 def _check_columns(document: Document, listing: Listing) -> None:
-    columns, warn = document.understood.columns, document.source.warn
+    understood, warn, chosen = document.understood, document.source.warn, document.options.columns
+    columns, layout = understood.columns, understood.layout
     unread = [name for name, role in columns.items() if not role and name != "Source"]
-    if not unread or document.understood.layout not in (
-        "long",
-        "wide",
-        "columns",
-        "matrix",
-        "judgments",
-    ):
+    if not unread or layout not in _TABLES:
         return
     scores = [name for name in unread if re.search(_LIKE_SCORE, name)]
     taken = next((name for name, role in columns.items() if role in ("tag", "tags", "score")), "")
-    if document.understood.layout == "long" and listing.kind is Values.NONE:
+    matrix = ""
+    if "matrix" in understood.others and unread[1:] and layout != "columns":
+        matrix = " If each of them is a tag, give --layout matrix."
+    if layout == "matrix" and document.table:
+        remedy = "" if document.hints.vocabulary else " --vocabulary says which columns are tags."
+        warn(f"these columns are not read as tags: {some(unread, 10)}.{remedy}")
+    elif layout == "long" and listing.kind is Values.NONE:
         name = (scores or unread)[0]
         if document.is_run:
             warn(
-                f"the tags are ranked in the order of the rows; {some(unread)} is not read. To "
-                f"rank by it, give --column score={name}, "
+                f"the tags are ranked in the order of the rows; {some(unread)} is not read."
+                f"{matrix} To rank by one, give --column score={name}, "
                 f"or --column rank={name} if lower is better."
             )
         else:
             warn(
-                f"every row counts as a good tag; {some(unread)} is not read. "
-                f"If it holds labels, give --column grade={name}."
+                f"every row counts as a good tag; {some(unread)} is not read.{matrix} "
+                f"If one holds labels, give --column grade={name}."
             )
     elif document.is_run:
-        warn(
-            f"the run is read from {quoted(taken)}, and not from {some(unread, 10)}. If one of "
-            "those holds the tags or scores, or tells systems apart, name it with --column."
-        )
+        remedy = " If one holds the tags or scores, or tells systems apart, name it with --column."
+        remedy = "" if taken in chosen.values() and not scores else matrix + remedy
+        warn(f"the run is read from {quoted(taken)}, and not from {some(unread, 10)}.{remedy}")
     elif scores:
         warn(f"the gold is read from {quoted(taken)}, and {some(scores)} is not read.")
     else:
-        document.source.note(f"the gold is read from the column {quoted(taken)}.")
+        document.source.note(f"the gold is read from the column {quoted(taken)}.{matrix}")
 
 
 def _check_order(document: Document, listing: Listing) -> None:
     if not document.is_run:
         return
     if listing.like_ranks:
-        remedy = "give --column rank=NAME" if document.understood.layout == "long" else "give lists"
+        columns = document.understood.columns
+        name = next((name for name, role in columns.items() if role == "score"), "score")
         document.source.warn(
-            "its scores are 1, 2, 3… like ranks, but the highest score goes first. "
-            f"If they are ranks, that reverses each list: {remedy}."
+            "its scores count from 0 or 1 like ranks, but the highest score goes first. "
+            f"If they are ranks, that reverses each list: give --column rank={name}."
         )
     if listing.second is None:
         return
@@ -114,26 +121,38 @@ def _check_numbers(document: Document, lists: TagLists) -> None:
     source, tags = document.source, lists.vocabulary
     if not any(tag[-1] in "0123456789%)" for tag in tags):
         return
+    doubled = _share(lists, _FLAGS.__contains__) > 1 / 2 and len(repeated(lists.keys())) > 0
     scores, sure = _share(lists, re.compile(_FRACTION).fullmatch), False
-    if set(tags) <= {"0", "1", "0.0", "1.0"}:
-        problem = "its tags are only 0 and 1. If they are flags, give vectors of one length"
-        problem, sure = f"{problem} and --layout matrix", len(lists.codes) > len(lists)
+    if doubled or _FLAGS.issuperset(tags):
+        problem = "its tags are only 0 and 1, or 1 and -1. If they are flags, give each photo a"
+        problem += " vector of one length, with no other lines, and --layout matrix"
+        # A run may rank two classes, but gold that has both for every photo says nothing.
+        sure = doubled or (not document.is_run and lists.lengths.min() > 1)
+    elif document.hints.vocabulary and all(_class_key(tag).isdecimal() for tag in tags):
+        return
     elif scores > 1 / 3:
         example = some(tag for tag in tags if re.fullmatch(_FRACTION, tag))
         problem = f"many of its tags look like scores ({example}). Give each tag one score, or none"
-        sure = scores >= 1 / 2 and len(lists.codes) > 3
-    elif not all(map(str.isdecimal, tags)) or document.hints.vocabulary:
-        return
-    elif _count_rows(lists):
+        # With a word before it, as in "web 2.0", the number may be part of a tag.
+        bare = _share(lists, re.compile(rf"(?![^\W\d]){_FRACTION}").fullmatch)
+        sure = bare >= 1 / 2 and len(lists.codes) > 3
+    elif all(map(str.isdecimal, tags)) and _count_rows(lists):
         problem = f"its tags look like row numbers ({some(tags)}). Name their column with --column"
-    elif document.hints.names_needed:
-        problem = f"all its tags are numbers ({some(tags)}). To name them, give --vocabulary"
     else:
+        _check_names(document, lists)
         return
     if sure and document.options.layout != document.understood.layout:
         layout = document.understood.layout
         raise source.error(f"{problem}. To take them as tags, give --layout {layout}.")
     source.warn(f"{problem}.")
+
+
+def _check_names(document: Document, lists: TagLists) -> None:
+    hints, tags = document.hints, lists.vocabulary
+    if hints.names_needed and not hints.vocabulary and all(map(str.isdecimal, tags)):
+        document.source.warn(
+            f"all its tags are numbers ({some(tags)}). To name them, give --vocabulary."
+        )
 
 
 def _count_rows(lists: TagLists) -> bool:
@@ -146,7 +165,14 @@ def _count_rows(lists: TagLists) -> bool:
 
 
 def _check_separators(document: Document, lists: TagLists) -> None:
-    options = document.options
+    options, firsts = document.options, lists.codes[lists.starts[:-1][lists.lengths > 0]]
+    led = np.array([": " in tag for tag in lists.vocabulary])
+    if led[firsts].mean() > 1 / 2 > led[lists.codes].mean():
+        example = quoted(lists.vocabulary[firsts[led[firsts].argmax()]])
+        document.source.warn(
+            f"most lists start with a tag such as {example}. "
+            "If the text before the colon is no part of a tag, remove it."
+        )
     if len(lists.codes) > len(lists) or options.layout == "long" or "tag" in options.columns:
         return
     for mark, name in _SEPARATORS.items():
@@ -160,12 +186,19 @@ def _check_separators(document: Document, lists: TagLists) -> None:
             return
 
 
+def _class_key(tag: str) -> str:
+    """7 for LABEL_7, 7.0 and np.savetxt's 7.000e+00."""
+    if re.fullmatch(r"[0-9]{1,9}\.[0-9]+(e\+0[0-9])?", tag) and float(tag).is_integer():
+        return str(int(float(tag)))
+    return re.sub(r"^LABEL_(?=[0-9]+$)", "", tag)
+
+
 def name_classes(document: Document, listing: Listing) -> None:
     """Give the vocabulary's names to tags that are class numbers, or keys such as /m/01g317."""
     vocabulary, lists = document.hints.vocabulary, listing.lists
     if not vocabulary or not lists.vocabulary:
         return
-    keys = [re.sub(r"^LABEL_(?=[0-9]+$)|(?<=[0-9])\.0$", "", tag) for tag in lists.vocabulary]
+    keys = list(map(_class_key, lists.vocabulary))
     names = dict(vocabulary.by_key)
     if not any(map(str.isdecimal, names)):
         names |= {str(number): name for number, name in enumerate(vocabulary.by_key.values())}
@@ -176,7 +209,8 @@ def name_classes(document: Document, listing: Listing) -> None:
         first, *_, last = [*names, *names]
         raise document.source.error(
             f"{vocabulary.name} has no class {some(unknown)}: its {len(vocabulary.by_key):,} go "
-            f'from {first} to {last}. Give the right vocabulary, or number it, as in "1 sea".'
+            f'from {first} to {last}. Give the right vocabulary, or number it, as in "1 sea". '
+            "If the numbers are scores, give --layout matrix."
         )
     renamed = [names[key] for key in keys]
     vocabulary.used = True
@@ -189,27 +223,52 @@ def name_classes(document: Document, listing: Listing) -> None:
         listing.lists = lists.renamed(dict(zip(lists.vocabulary, renamed, strict=True)).__getitem__)
 
 
-def check_pair(gold: Gold, run: Run, hints: Hints) -> None:
-    """Refuse a misreading that only shows once gold and run stand side by side."""
-    asked = hints.options.layout == "long" or "tag" in hints.options.columns
+def check_pair(gold: Gold, run: Run, hints: Hints) -> list[str]:
+    """Refuse, or warn of, a misreading that only shows once gold and run stand side by side."""
+    warnings: list[str] = []
     for one, other in ((gold, run), (run, gold)):
-        tags, theirs = one.lists.vocabulary, set(other.lists.vocabulary)
+        tags, theirs = one.lists.vocabulary, other.lists.vocabulary
         if not tags or not theirs:
-            return
+            break
         if all(map(str.isdecimal, tags)) and not any(map(str.isdecimal, theirs)):
             raise InputError(
                 f"its tags are numbers ({some(tags)}), and those of {other.file} are words. "
                 "Name the classes with --vocabulary.",
                 file=one.file,
             )
-        if hints.layout_of(one.file) != "long" or asked or len(one.lists.codes) > len(one):
-            continue
-        for mark, name in _SEPARATORS.items():
-            whole = [tag for tag in tags if mark in tag]
-            joined = {t for t in whole if len(theirs & set(map(str.strip, t.split(mark)))) > 1}
-            if theirs.isdisjoint(whole) and _share(one.lists, joined.__contains__) > 1 / 10:
-                raise InputError(
-                    f"{quoted(min(joined))} is read as one tag, but {other.file} has its parts. To "
-                    f"split such cells, give --tag-separator {name}; if not, --layout long.",
-                    file=one.file,
-                )
+        problem = _split_too_little(one, other, hints) or _split_too_much(one, other, hints)
+        warnings += [Alert(f"{one.file}: {problem}")] if problem else []
+    return warnings
+
+
+def _split_too_little(one: Gold | Run, other: Gold | Run, hints: Hints) -> str | None:
+    understood, options = hints.understood(one.file), hints.options
+    guessed = understood.layout == "long" != options.layout and "tag" not in options.columns
+    if not (guessed or understood.separator) or len(one.lists.codes) > len(one):
+        return None
+    theirs = set(other.lists.vocabulary)
+    for mark, name in _SEPARATORS.items():
+        whole = [tag for tag in one.lists.vocabulary if mark in tag]
+        joined = {t for t in whole if len(theirs & set(map(str.strip, t.split(mark)))) > 1}
+        if theirs.isdisjoint(whole) and _share(one.lists, joined.__contains__) > 1 / 10:
+            problem = (
+                f"{quoted(min(joined))} is read as one tag, but {other.file} has its parts. "
+                f"To split such cells, give --tag-separator {name}"
+            )
+            if guessed:
+                raise InputError(f"{problem}; if not, --layout long.", file=one.file)
+            return f"{problem}, or none: the option holds for every file."
+    return None
+
+
+def _split_too_much(one: Gold | Run, other: Gold | Run, hints: Hints) -> str | None:
+    if hints.understood(one.file).separator != "space":
+        return None
+    whole = {tag for tag in other.lists.vocabulary if " " in tag}
+    if not whole or not (split := whole.intersection(map(" ".join, one.lists))):
+        return None
+    name = _SEPARATORS.get(hints.understood(other.file).separator or "", "comma")
+    return (
+        f"{quoted(min(split))} is split at its spaces, but is one tag in {other.file}. "
+        f"To keep such tags whole, give --tag-separator {name}."
+    )

@@ -107,7 +107,7 @@ def _read_as(document: Document, name: str) -> list[Listing]:
     understood = document.understood
     document.source.notes.clear()
     document.source.warnings.clear()
-    understood.layout, understood.columns = name, {}
+    understood.layout, understood.columns, understood.separator = name, {}, None
     understood.others = [other for other in understood.others if other != name]
     if name in ("trec", "qrels"):
         return (trec.read_run if name == "trec" else trec.read_qrels)(document)
@@ -155,5 +155,7 @@ def _no_layout(document: Document) -> InputError:
         )
     if document.is_text:
         remedy += ". If each line holds just a photo's tags, give the ids with --photos or --ids"
+    if document.is_text and source.name.endswith(".txt"):
+        remedy += ". If it holds one photo's tags, give a zip or folder of all such files"
     remedy += "".join(f". Or give --layout {name}: {_layouts()[name].summary}" for name in others)
     return no_header(source, document.table, ("photo_id", "tag|tags"), remedy)

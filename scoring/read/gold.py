@@ -4,10 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from scoring.core.ids import match_ids
+from scoring.core.pairing import limit_gold
 from scoring.core.runs import Gold
-from scoring.core.taglists import positions
-from scoring.errors import InputError, counted, no_shared_photo, some
+from scoring.errors import some
 from scoring.read.choosing import read_document
 from scoring.read.entries.listing import SWAPPED, Listing, Values
 from scoring.read.given.document import Document
@@ -38,7 +37,7 @@ def read_gold(
     """
     hints = public_hints(ids, tag_separator, layout, columns, encoding, vocabulary, photos)
     gold = load_gold(path, hints, min_grade)
-    gold = limit_gold(gold, hints.photos) if hints.photos else gold
+    gold = listed_part(gold, hints.photos)
     gold.notes += hints.unused()
     return gold
 
@@ -100,26 +99,9 @@ def read_labels(document: Document) -> Listing:
     return listing
 
 
-def limit_gold(gold: Gold, wanted: Ids) -> Gold:
-    """Only the photos that `wanted` lists."""
+def listed_part(gold: Gold, wanted: Ids | None) -> Gold:
+    """Only the photos that `wanted` lists, if it was given."""
+    if not wanted:
+        return gold
     wanted.used = True
-    matched = match_ids(wanted.photos, gold.photo_ids, images=gold.images, file=wanted.name)
-    photos = [matched.renamed.get(photo, photo) for photo in wanted.photos]
-    rows = positions(photos, gold.photo_ids)
-    if (rows < 0).all():
-        problem = no_shared_photo(
-            wanted.name, "".join(photos[:1]), str(gold.file), gold.photo_ids[0]
-        )
-        raise InputError(f"{problem} Use the same ids in both.")
-    part = gold.take(rows[rows >= 0])
-    part.notes = [*gold.notes, *matched.notes]
-    part.notes.append(
-        f"{wanted.name}: only {len(part):,} of the gold's {len(gold):,} photos count."
-    )
-    part.file_warnings = [*gold.file_warnings, *matched.warnings]
-    if missing := [photos[row] for row in np.flatnonzero(rows < 0).tolist()]:
-        part.file_warnings.append(
-            f"{wanted.name} has {counted(len(missing), 'photo')} ({some(missing)}) that the gold "
-            "lacks. Each is ignored."
-        )
-    return part
+    return limit_gold(gold, wanted.photos, wanted.name)

@@ -1,16 +1,21 @@
 """Reading runs, in any layout."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from pathlib import Path
 
+from scoring.core.ids import name_of
 from scoring.core.runs import Run
+from scoring.core.taglists import TagLists
 from scoring.errors import InputError, some
 from scoring.read.choosing import fitting, read_document
 from scoring.read.given.document import Document, Fit
 from scoring.read.given.hints import Hints
 from scoring.read.given.lists import Given
 from scoring.read.given.options import ReadOptions
-from scoring.read.text.source import FilePath
+from scoring.read.text.source import FilePath, Named
 from scoring.read.text.values import placed, read_name
 
 __all__ = ["Run", "read_run", "read_runs"]
@@ -36,7 +41,7 @@ def read_runs(
     source = hints.open(path, name)
     with Document(source, hints, "run", depth=depth) as document:
         if members := _runs_in(document):
-            runs = [run for member in members for run in _read(member)]
+            runs = _joined([run for member in members for run in _read(member)], document)
             runs[0].file_warnings += source.warnings
         else:
             runs = _read(document)
@@ -67,6 +72,37 @@ def _read(document: Document) -> list[Run]:
     return runs
 
 
+def _joined(runs: list[Run], folder: Document) -> list[Run]:
+    """Numbered files that share no photo are the parts of one run, as a batch job writes them."""
+    kinds = {re.sub("[0-9]+", "", str(run.file)) for run in runs}
+    if len(runs) < 2 or len(kinds) > 1 or len({run.file for run in runs}) < len(runs):
+        return runs
+    photos, source = [photo for run in runs for photo in run], folder.source
+    named = {run.name for run in runs} != {Named(str(run.file)).stem for run in runs}
+    if named or len(set(map(name_of, photos))) < len(photos):
+        return runs
+    lists = TagLists.of([tags for run in runs for tags in run.lists])
+    whole = Run(photos, lists, name=source.stem[:100], file=source.name)
+    source.note(f"its {len(runs):,} files share no photo, and are read as one run.")
+    whole.notes = source.notes + runs[0].notes
+    whole.file_warnings = [warning for run in runs for warning in run.file_warnings]
+    return [whole]
+
+
+def _folders_in(folder: Document) -> list[Document]:
+    """The folders of sidecar files, if each has the same names and so is one system's."""
+    names: defaultdict[tuple[Path, str], set[str]] = defaultdict(set)
+    for file in folder.members or ():
+        if file.path.suffix not in _NO_RUNS:
+            names[file.path.parent, file.name.rpartition("/")[0]].add(file.path.stem)
+    first, *others = list(names.values()) or [set()]
+    # A data set may number the images of each class's folder from 1.
+    if len(first) < 2 or all(map(str.isdigit, first)) or any(each != first for each in others):
+        return []
+    sources = (folder.hints.open(*place) for place in names) if others else ()
+    return [folder.enter_context(Document(each, folder.hints, "run")) for each in sources]
+
+
 def _runs_in(folder: Document) -> list[Document]:
     """The files of a folder or zip, if they are runs rather than one run's sidecar files."""
     if folder.members is None:
@@ -91,7 +127,7 @@ def _runs_in(folder: Document) -> list[Document]:
     left_out = set(others)
     firsts = list(islice(members(), 9))
     if sidecars and 2 * sum(map(_names_photos, firsts)) <= len(firsts):
-        return []
+        return _folders_in(folder)
     if others:
         folder.source.warn(f"these files were not read: {some(file.name for file in others)}.")
     return list(members())
@@ -102,6 +138,14 @@ def _names_photos(document: Document) -> bool:
         found = fitting(document)
     except InputError:
         return False
+    if found.get("responses") is Fit.LOOSE:
+        return False
+    # The lines of a sidecar file may start with a rank or a class, which is shorter than an id.
+    starts = [line.split()[0] for line in islice(document.first_lines(), 20)]
+    if starts[1:] and (fit := max(found.get(name, Fit.NO) for name in ("id-tags", "triples"))):
+        like_ids = fit is Fit.LOOSE and min(map(len, starts)) > 3
+        if like_ids or document.options.layout in ("id-tags", "triples"):
+            return True
     return max(found.values(), default=Fit.NO) >= Fit.LIKELY
 
 

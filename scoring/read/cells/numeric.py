@@ -10,6 +10,7 @@ from scoring.read.text.values import to_number
 #: The words that a matrix may have for 0 and 1.
 FLAG_WORDS = {"true": "1", "yes": "1", "x": "1", "false": "0", "no": "0"}
 
+_MISSING = ("", "nan", "na", "n/a", "#n/a")
 _FRACTION = r"[-+]?(?:[0-9]*\.[0-9]+(?:[eE][-+]?[0-9]+)?|[0-9]+[eE]-[0-9]+)"
 # A bare 0 or 1 is a score too, unless a fraction follows it, as in "formula 1 0.9".
 _SCORE = rf"(?P<score>{_FRACTION}|[01](?!\s+{_FRACTION}))"
@@ -40,7 +41,7 @@ def as_numbers(items: Sequence[Any]) -> list[float] | None:
     """None if an item is no number. An empty one is NaN."""
     texts = [as_text(item).strip().lower() for item in items]
     numbers = [
-        float("nan") if text in ("", "nan", "na") else to_number(FLAG_WORDS.get(text, text))
+        float("nan") if text in _MISSING else to_number(FLAG_WORDS.get(text, text))
         for text in (text.removesuffix("%") for text in texts)
     ]
     # Words stand for 0 and 1 only among others of their kind.
@@ -59,10 +60,14 @@ def pair_pattern(texts: list[str]) -> re.Pattern[str] | None:
         if not all(found) or tags <= {"0", "1"} or any(re.fullmatch(_FRACTION, t) for t in tags):
             continue
         scores = [[float(score) for _, score in pairs] for pairs in found]
-        if any(not score.isdigit() for pairs in found for _, score in pairs):
+        falling = all(row == sorted(row, reverse=True) for row in scores)
+        entries = [(tag, score) for pairs in found for tag, score in pairs]
+        # A word that always comes with the same number, as in "web 2.0", makes one tag with it.
+        if not falling and len(tags) == len(set(entries)) <= len(entries) / 2:
+            return None
+        if any(not score.isdigit() for _, score in entries):
             return pattern
         # Whole numbers, such as years, may well be tags, unless they fall along every list.
-        falling = all(row == sorted(row, reverse=True) for row in scores)
         if falling and 2 * sum(len(row) > 1 for row in scores) > len(scores) > 1:
             return pattern if not any(map(str.isdigit, tags)) else None
     return None

@@ -1,6 +1,7 @@
 """Tags and scores in a JSON value: a list, a mapping, or a service's response around either."""
 
 import math
+import re
 from collections.abc import Mapping
 from operator import itemgetter
 from typing import Any
@@ -87,7 +88,12 @@ class Unpacker:
 
     def _entries(self, item: Any) -> list[tuple[str, dict[str, Any]]]:
         """The tags of one item of a list, each with its rank or score."""
+        if isinstance(item, list) and len(item) == 3 and re.match("n[0-9]", as_text(item[0])):
+            # Keras gives a class's synset before its name and its score.
+            item = item[1:]
         if isinstance(item, list) and 1 <= len(item) <= 2 and not isinstance(item[0], dict):
+            if isinstance(item[0], Number | float) and to_number(as_text(item[-1])) is None:
+                item = item[::-1]
             return [(_tag(item[0]), dict(zip(["score"], item[1:], strict=False)))]
         if isinstance(item, dict) and "tag" in (keys := self._keys(item)):
             tag = item[keys["tag"]]
@@ -112,6 +118,9 @@ class Unpacker:
                 del found["score"]
             if "score" in self._wanted.chosen and "score" in found:
                 found.pop("rank", None)
+            # Azure's description is an object with tags of its own.
+            if "tag" in found and wrapper_key(item[found["tag"]]):
+                del found["tag"]
             if "tag" not in found or (len(numeric) == len(keys) and len(found) == 1):
                 found = {}
             elif len(numeric) < len(keys) and not wrapper_key(item, self._wrapper):

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
@@ -21,8 +21,15 @@ _SPELLED = {
 _BRACKETED = re.compile(r"\[[^\[\]]*\]")
 _FENCED = re.compile(r"```\w*\s*(.*?)\s*```", re.DOTALL)
 # As language models answer: "1. sea", "2) sun" or "- sky".
-_MARK = r"(?:[0-9]{1,3}[.):](?![0-9])|[-*•](?=\s))"
-_ITEM = re.compile(rf"^[ \t]*{_MARK}[ \t]*(.*)", re.MULTILINE)
+_ITEMS = [
+    re.compile(rf"^{mark}[ \t]*(.*)", re.MULTILINE)
+    for mark in (r"[ \t]*[0-9]{1,3}[.):](?![0-9])", r"[-*•](?=\s)", r"[ \t]*[-*•](?=\s)")
+]
+# What they say before the tags, and after each.
+_LEAD = re.compile(
+    r"(?i)[^,;|:\n]{0,80}\b(?:(?:hash)?tags|keywords|labels)\b[^,;|:\n]{0,60}:\**\s+"
+)
+_REMARK = re.compile(r":\**\s|\s[-–—]\s|\s\(")
 _NUMBERED = re.compile(
     r"(?m)^[ \t]*(?:1[.):](?![0-9])(?:.*\n)*?.*?\b2[.):](?![0-9])|([-*•] ).*\n\1)"
 )
@@ -34,15 +41,20 @@ class Splitter(NamedTuple):
     doubt: str = ""
     #: The user chose it.
     given: bool = False
+    #: An example of the words around the tags that are left out.
+    aside: str = ""
 
     def parse(self, cell: str) -> Any:
         """A list, or a mapping from tag to score."""
-        if self.separator == SPACE:
-            return cell.split()
         if self.separator == LIST:
             return parse_list(_unfenced(cell))
+        if (self.aside or self.separator == NUMBERED) and (lead := _LEAD.match(cell)):
+            cell = cell[lead.end() :].removesuffix(".")
+        if self.separator == SPACE:
+            return cell.split()
         if self.separator == NUMBERED:
-            return _items(cell)
+            parts = [_REMARK.split(item)[0].strip(' \t\r*"`,;.') for item in _items(cell)]
+            return list(filter(None, parts))
         parts = cell.split(self.separator)
         if '"' in cell and self.separator in (",", ";", "|", "\t"):
             with suppress(csv.Error):
@@ -53,6 +65,8 @@ class Splitter(NamedTuple):
 
     def tell(self, source: Named, subject: str) -> None:
         at = (_NAMES | {SPACE: "white space"}).get(self.separator, quoted(self.separator))
+        if self.aside:
+            source.warn(f"text such as {quoted(self.aside)} is taken for no tag, and left out.")
         if self.separator == LIST:
             source.note(f"{subject} are read as lists.")
         elif self.separator == NUMBERED:
@@ -72,11 +86,23 @@ def _unfenced(cell: str) -> str:
 
 
 def _items(cell: str) -> list[str]:
-    items = _ITEM.findall(cell)
+    """Those of the outermost list, each with any remark after it."""
+    found = [pattern.findall(cell) for pattern in _ITEMS]
+    items: list[str] = next((each for each in found if each[1:]), found[0] or found[2])
     if len(items) == 1:
         items = re.split(r"[,;\s]\s*[0-9]{1,3}[.):](?![0-9])", items[0])
-    parts = (item.strip(' \t\r*"`,;.') for item in items or re.split(r"[,\n]", cell))
-    return [part for part in parts if part]
+    return items or re.split(r"[,\n]", cell)
+
+
+def _aside(cell: str, separator: str) -> str:
+    """Words in the cell that are neither a tag nor plainly prose around a list."""
+    if separator != NUMBERED:
+        lead = ":" in cell and separator != LIST and _LEAD.match(cell)
+        return lead[0].strip() if lead else ""
+    items = _items(cell)
+    remarks = [item[found.start() :] for item in items if (found := _REMARK.search(item))]
+    remarks += [item for item in _ITEMS[2].findall(cell) if item not in items]
+    return remarks[0].strip() if remarks else ""
 
 
 def _count(cells: Iterable[str]) -> Counter[str]:
@@ -102,6 +128,13 @@ def _count(cells: Iterable[str]) -> Counter[str]:
             if mark in joined:
                 counts[mark] += sum(mark in cell for cell in batch)
     return counts
+
+
+def choose_for_answers(cells: Sequence[str], separator: str | None) -> Splitter:
+    """As `choose_splitter`, for cells that a language model may have written."""
+    splitter = choose_splitter(cells, separator)
+    asides = (_aside(cell, splitter.separator) for cell in cells)
+    return splitter._replace(aside=next(filter(None, asides), ""))
 
 
 def choose_splitter(cells: Iterable[str], separator: str | None = None) -> Splitter:

@@ -134,13 +134,15 @@ class Entries:
         return entries.grouped(entries.file_order(), Values.LABELS)
 
     def count_up(self) -> bool:
-        """Whether each photo's values are 1, 2, 3… in the order written, and some go past 1."""
-        if len(self.values) < 2 or self.values[0] != 1:
+        """Whether each photo's values are 1, 2, 3… or 0, 1, 2…, and not written highest first."""
+        values, codes = self.values, self.photos.codes
+        if (first := values.min(initial=2)) not in (0, 1) or (values != np.floor(values)).any():
             return False
-        order = self.file_order()
-        codes = self.photos.codes[order]
-        ranks = np.arange(len(codes)) - codes.searchsorted(codes) + 1
-        return bool(ranks.max() > 1 and (self.values[order] == ranks).all())
+        if (values[self.file_order()] == values[self.score_order(stable=True)]).all():
+            return False
+        order = np.lexsort((values, codes))
+        ranks = np.arange(len(codes)) - codes[order].searchsorted(codes[order]) + first
+        return bool((values[order] == ranks).all())
 
     def file_order(self) -> "Ints | slice":
         """The rows by photo, and otherwise as they came."""

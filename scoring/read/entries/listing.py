@@ -47,7 +47,7 @@ class Listing:
     #: Along `lists.codes`: the scores beside ranks, or the negated ranks beside scores. They did
     #: not decide the order, but should fall along each list.
     second: "np.ndarray[Any, Any] | None" = None
-    #: Its scores are 1, 2, 3… in the order written.
+    #: Its scores count from 0 or 1, as ranks do.
     like_ranks: bool = False
     #: By photo, where the file tells.
     splits: dict[str, str] = field(default_factory=dict)

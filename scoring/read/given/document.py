@@ -138,9 +138,23 @@ class Document(ExitStack):
 
     def name_rows(self, rows: int, noun: str) -> list[str]:
         """The photos of a file that has no ids of its own."""
+        if self.hints.by_position and not self.hints.row_names(run=self.is_run):
+            self.hints.ids = Ids(map(str, range(rows)), None, self.source.name)
+            self.source.note("no file names the photos, so each goes by its row's number from 0.")
         if not (ids := self.ids_for(rows)):
             raise self.unnamed_rows(rows, noun)
+        return self.use(ids)
+
+    def use(self, ids: Ids) -> list[str]:
+        """Take `ids` for the rows, and say so where another list has as many."""
         ids.used = True
+        for other in self.hints.row_names(run=self.is_run):
+            if len(other.photos) == len(ids.photos) and other.photos != ids.photos:
+                told = f"its rows are named by {ids.name}, though {other.name} has as many ids."
+                if other is self.hints.ids:
+                    self.source.warn(f"{told} If they follow that list, leave out --photos.")
+                else:
+                    self.source.note(told)
         return ids.photos
 
     def unnamed_rows(self, rows: int, noun: str) -> InputError:
@@ -158,6 +172,12 @@ class Document(ExitStack):
             f"it has {counted(rows, noun)} of tags, but {sizes}. Give one id for each, in the "
             "same order; an empty line stands for a photo without tags."
         )
+
+    def take_scores_as_ranks(self) -> bool:
+        """Whether --column rank=score says so, of a run whose numbers have no name."""
+        if asked := self.is_run and self.options.columns.get("rank") == "score":
+            self.understood.columns["score"] = "rank"
+        return asked
 
     def tell_columns(self, table: "Table", more: Mapping[int, str] | None = None) -> None:
         """Record the role of each column. `more` has further roles by position."""
@@ -183,6 +203,8 @@ class Document(ExitStack):
         if not self.is_text or header.names_id or not self.wanted.is_met(table.columns):
             return False
         starts_with_id = 0 not in header.found.values() and re.match(r"\S*[1-9]", table.names[0])
+        if "tag1" in header.found and not table.name_of("tag1").isdigit():
+            return False
         if starts_with_id or sum(sum(map(bool, row)) > 1 for row in header.above) > 5:
             return True
         if not self.line_ids:

@@ -24,6 +24,8 @@ class Understood:
     others: list[str] = field(default_factory=list)
     #: The role of each column or key; None if it was not read.
     columns: dict[str, str | None] = field(default_factory=dict)
+    #: What its cells of several tags were split at.
+    separator: str | None = field(default=None, compare=False)
 
 
 class Hints:
@@ -55,7 +57,27 @@ class Hints:
         self.used: set[str] = set()
         #: The COCO annotations that were read last, which name the photos and classes of results.
         self.coco: dict[str, Any] = {}
+        #: Whether rows that no list names pair up by their position in each file.
+        self.by_position = False
         self._beside: Ids | None = None
+        #: The file and the width of the first matrix whose columns go by their numbers.
+        self._matrix: tuple[str, int] | None = None
+
+    @property
+    def classes(self) -> int | None:
+        """How many there are, if the vocabulary or an earlier matrix tells."""
+        if self.vocabulary:
+            return len(self.vocabulary.by_key)
+        return self._matrix[1] if self._matrix else None
+
+    def require_width(self, source: Source, width: int) -> None:
+        """Columns that go by their numbers must be the same in all matrices."""
+        name, first = self._matrix = self._matrix or (source.name, width)
+        if width != first:
+            raise source.error(
+                f"the matrix has {width:,} columns, but {name} has {first:,}. "
+                "Give both a column for each tag, in the same order."
+            )
 
     def open(self, path: FilePath, name: str | None = None) -> Source:
         return Source(path, name, self.options.encoding or None)
@@ -71,8 +93,8 @@ class Hints:
         lists = [self.photos, self.ids, self._beside]
         return [each for each in (lists if run else lists[1:] + lists[:1]) if each]
 
-    def layout_of(self, file: str | None) -> str | None:
-        return next((each.layout for each in reversed(self.files) if each.file == file), None)
+    def understood(self, file: str | None) -> Understood:
+        return next((each for each in reversed(self.files) if each.file == file), Understood(""))
 
     def unused(self) -> list[str]:
         """Warnings of the options that fitted no file. A layout or a column is refused."""

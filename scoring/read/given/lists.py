@@ -13,7 +13,7 @@ from scoring.read.text.values import are_plain, placed, read_id, read_tag
 
 Given: TypeAlias = FilePath | Iterable[str]
 
-_KEY_FIRST = r'"?(?P<key>[0-9]+|/[mg]/\w+|n[0-9]{8})"?[\s,;:.]+"?(?P<tag>.+?)"?'
+_KEY_FIRST = r'"?(?P<key>[0-9]+|/[mg]/\w+|n[0-9]{4,8})"?[\s,;:.]+"?(?P<tag>.+?)"?'
 _KEY_LAST = r'"?(?P<tag>.+?)"?[\s,;:]+(?P<key>[0-9]+)'
 _CLASS_COLUMNS = {
     "tag": ("display_name", "name", "tag_name", "class_name", "label", "class", "category", "word"),
@@ -120,6 +120,10 @@ def _keyed(content: Any) -> list[tuple[str, str]]:
         keys = [match["key"] for match in matches]
         if len(set(keys)) == len(lines) and (pattern == _KEY_FIRST or _count_up(keys)):
             return [(match["key"], match["tag"]) for match in matches]
+    # Numbers that fall after the tags are counts.
+    counts = list(map(float, keys))
+    if len({match["tag"] for match in matches}) == len(lines) > 2 and counts[0] > counts[-1]:
+        lines = [match["tag"] for match in matches] if counts == sorted(counts)[::-1] else lines
     return [(str(number), line) for number, line in enumerate(lines)]
 
 

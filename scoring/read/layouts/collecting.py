@@ -1,5 +1,6 @@
 """From one cell of tags for each photo to listings: the last part of most layouts."""
 
+import re
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from scoring.errors import InputError, counted, quoted, some
 from scoring.read.cells import numeric
 from scoring.read.cells.literals import parse_list
 from scoring.read.cells.objects import Unpacker, with_numbers
-from scoring.read.cells.splitting import LIST, Splitter, choose_splitter
+from scoring.read.cells.splitting import LIST, NUMBERED, SPACE, Splitter, choose_for_answers
 from scoring.read.entries.columns import Coded, Entries, check_system_count, duplicates
 from scoring.read.entries.listing import Listing, Values
 from scoring.read.given.document import Document
@@ -103,6 +104,8 @@ def _unpacked(document: Document, cells: Cells, values: Iterator[Any], error: _E
         return Listing([], TagLists(*coded, starts_of(lengths)), line_of=line_of)
     filled = (scores.get(row) or range(length, 0, -1) for row, length in enumerate(lengths))
     flat = np.fromiter(chain.from_iterable(filled), np.float64, len(codes))
+    as_ranks = not unscored and document.take_scores_as_ranks()
+    flat = -flat if as_ranks else flat
     entries = Entries(document.source, Coded([""] * len(lengths), owners), coded, flat, line_of)
     listing = entries.grouped(entries.score_order(stable=True), Values.SCORES)
     if unscored:
@@ -126,8 +129,7 @@ def _vector_width(document: Document, sample: list[Any]) -> int:
     if document.options.layout == "matrix":
         document.hints.used.add("layout")
         return len(rows[0])
-    vocabulary = document.hints.vocabulary
-    alike = are_vectors(rows, len(vocabulary.by_key) if vocabulary else None)
+    alike = are_vectors(rows, document.hints.classes)
     return (
         len(rows[0]) if alike and not numeric.pair_pattern(list(map(numeric.flat, sample))) else 0
     )
@@ -151,11 +153,14 @@ def _parsed(document: Document, cells: Cells, sample: list[Any]) -> Iterator[Any
     texts = all(type(value) is str for value in values)
     separator = document.options.tag_separator or None
     # Among lists, a text is a single tag.
-    splitter = choose_splitter(values, separator) if texts else Splitter(LIST)
+    splitter = choose_for_answers(values, separator) if texts else Splitter(LIST)
     if texts and splitter.separator == LIST:
         sample = [value for value in sample if value.count("[") == 1 and "(" not in value]
         sample = [value.replace("'", "").replace('"', "").strip("[]") for value in sample]
-    if pattern := numeric.pair_pattern(list(map(numeric.flat, sample))):
+    flat = list(map(numeric.flat, sample))
+    # An item of a JSON list, such as "web 2.0", is one tag.
+    whole = document.json and not texts and not re.search(r"[\t:=(] ?-?[0-9.]", " ".join(flat))
+    if not whole and splitter.separator != NUMBERED and (pattern := numeric.pair_pattern(flat)):
         if texts and splitter.separator == LIST:
             values = [splitter.parse(value) for value in values]
         pairs = [numeric.split_pairs(pattern, numeric.flat(value)) for value in values]
@@ -164,7 +169,11 @@ def _parsed(document: Document, cells: Cells, sample: list[Any]) -> Iterator[Any
             return iter(pairs)
     if texts:
         splitter.tell(document.source, cells.subject)
-        document.hints.used.update(["tag_separator"] if splitter.given else [])
+        document.understood.separator = splitter.separator
+        if splitter.given:
+            document.hints.used.add("tag_separator")
+        elif separator and splitter.separator != SPACE:
+            document.source.warn(f"--tag-separator does not fit {cells.subject}.")
         values = map(splitter.parse, cells.values)
     if not cells.numbers:
         return (value for value in values)

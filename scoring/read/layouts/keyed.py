@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from scoring.errors import quoted
 from scoring.read.cells.objects import wrapper_key
 from scoring.read.entries.listing import Listing
 from scoring.read.given.document import Document, Fit
@@ -12,9 +13,11 @@ from scoring.read.text.jsontext import Number, as_text
 
 # Keys of Google Vision, Rekognition, Azure, Clarifai and Imagga.
 _SERVICE = re.compile(
-    r'"(label_?[aA]nnotations|LabelModelVersion|Parents|tagsResult|requestId|concepts)"\s*:'
+    r'"(label_?[aA]nnotations|LabelModelVersion|Parents|tagsResult|requestId|concepts|tagId)"\s*:'
     r'|"tag"\s*:\s*\{'
 )
+#: Google names the image in its context, and Clarifai in its input.
+_INPUTS = {"uri": "context.uri", "id": "input.id", "url": "input.data.image.url"}
 _GENERATED_ID = re.compile("[0-9a-f]{32}")
 
 
@@ -74,7 +77,9 @@ def fits_responses(document: Document) -> Fit:
     responses = _responses(document.json.value)
     if not any(_has_labels(response) for _, response in responses[:100]):
         return Fit.NO
-    if len(responses) == 1 and responses[0][0] is None:
+    # The last file of one of Google's batches may hold a single response.
+    batch = "responses" in document.json.value and _at(responses[0][1], _INPUTS["uri"])
+    if len(responses) == 1 and responses[0][0] is None and not batch:
         return Fit.LOOSE
     return Fit.SURE if known else Fit.ASKED
 
@@ -82,13 +87,20 @@ def fits_responses(document: Document) -> Fit:
 def read_responses(document: Document) -> list[Listing]:
     assert document.json
     responses, wanted = _responses(document.json.value), document.wanted
+    (key, first), chosen = responses[0], wanted.chosen.get("photo_id")
+    own, url = _at(first, _INPUTS["id"]), _at(first, _INPUTS["url"])
+    if not key and not chosen and url and own not in url and not _GENERATED_ID.fullmatch(own):
+        raise document.source.error(
+            f"a photo may go by its input's id, {quoted(own)}, or by its address, {quoted(url)}. "
+            "Give --column photo_id=id or --column photo_id=url."
+        )
     photos = [key or _photo_of(response, wanted) for key, response in responses]
     if not all(photos):
         photos = document.name_rows(len(responses), "response")
     # A service answers with nothing at all where it finds no label.
     values = [each if "error" in each or _has_labels(each) else [] for _, each in responses]
-    if "photo_id" in wanted.chosen and wanted.chosen["photo_id"] in responses[0][1]:
-        document.understood.columns[wanted.chosen["photo_id"]] = "photo_id"
+    if chosen and (chosen in first or _at(first, _INPUTS.get(chosen, chosen))):
+        document.understood.columns[chosen] = "photo_id"
     return read_cells(document, Cells(photos, values))
 
 
@@ -116,8 +128,9 @@ def _has_labels(value: Any) -> bool:
 
 
 def _photo_of(response: dict[str, Any], wanted: Wanted | None = None) -> str:
-    """Google names the image in its context, and Clarifai in its input; a script, at the top."""
-    paths = ("context.uri", "input.id", "input.data.image.url")
+    """As the service names it; or else a script, at the top."""
+    chosen = wanted.chosen.get("photo_id", "") if wanted else ""
+    paths = [_INPUTS[chosen]] if chosen in _INPUTS else list(_INPUTS.values())
     texts = {key: as_text(each) for key, each in response.items() if type(each) in (str, int)}
     found = (wanted or Wanted(ROLES)).match(list(texts)).get("photo_id")
     choices = [] if found is None else [list(texts.values())[found]]

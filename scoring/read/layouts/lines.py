@@ -41,13 +41,12 @@ def read(document: Document) -> list[Listing]:
     total, last, _ = document.line_counts
     if not (ids := document.line_ids):
         raise document.unnamed_rows(total, "line")
-    ids.used = True
     rows = list(enumerate(map(str.strip, document.source.lines()), 1))
     if last > len(ids.photos):
         document.source.note(f"skipped {counted(total - len(ids.photos), 'blank line')}.")
         rows = [row for row in rows if row[1]]
     lines, texts = zip(*rows[: len(ids.photos)], strict=True)
-    return read_cells(document, Cells(ids.photos, texts, lines.__getitem__))
+    return read_cells(document, Cells(document.use(ids), texts, lines.__getitem__))
 
 
 def _json_values(document: Document) -> list[Any] | None:
@@ -104,7 +103,10 @@ def read_triples(document: Document) -> list[Listing]:
         numbers = [cells[place] for cells in rows]
         columns["tag"] = 3 - place
         firsts = {cells[0]: cells[place] for cells in reversed(rows)}
-        ranks = set(firsts.values()) == {"1"} and "2" in numbers and "0" not in numbers
+        starts, zeros = set(firsts.values()), numbers.count("0")
+        from_zero = starts == {"0"} and zeros == len(firsts) and all(map(str.isdigit, numbers))
+        ranks = "2" in numbers and (from_zero or (starts == {"1"} and not zeros))
+        ranks = ranks or document.take_scores_as_ranks()
         if not document.is_run:
             columns["grade"] = place
         elif not ranks and {number.lower() for number in numbers} <= {"0", "1", "yes", "no"}:

@@ -121,7 +121,8 @@ def one_or_several(cells: list[str], separator: str | None) -> tuple[Fit, Fit]:
     if not several:
         return Fit.LIKELY, Fit.ASKED
     # Tags that combine make more different cells than there are tags.
-    combine = len({part for each in parts.values() for part in each}) < len(parts)
+    words = {part for each in parts.values() for part in each}
+    combine = len(words) < len(parts)
     if splitter.separator == SPACE and not splitter.given:
         scored = all(re.search(r"[\s:][0-9]*\.[0-9]+\s", cell) for cell in several)
         if scored:
@@ -130,7 +131,11 @@ def one_or_several(cells: list[str], separator: str | None) -> tuple[Fit, Fit]:
     like_prose = all(re.search(r", |[0-9],[0-9]{3}\b", cell) for cell in several)
     if splitter.given or combine or not like_prose:
         return Fit.ASKED, Fit.LIKELY
-    return Fit.LIKELY, Fit.LIKELY if 2 * len(several) > len(cells) else Fit.ASKED
+    if 2 * len(several) <= len(cells):
+        return Fit.LIKELY, Fit.ASKED
+    # The several names of one class hardly recur in other classes.
+    shared = sum(map(len, parts.values())) > 1.1 * len(words)
+    return Fit.LIKELY, Fit.LIKELY if shared else Fit.LOOSE
 
 
 def _are_lists(cells: list[str]) -> bool:

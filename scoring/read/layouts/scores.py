@@ -45,6 +45,8 @@ def read_scores(
 ) -> Listing:
     """`photos` may grow while `blocks` is read, as long as it keeps ahead."""
     document.understood.layout = "matrix"
+    if tags == list(map(str, range(len(tags)))):
+        document.hints.require_width(document.source, len(tags))
     # Growing one buffer needs no second copy, as joining the blocks would.
     codes, values, counts, done = bytearray(), bytearray(), [], 0
     only_flags, width = True, min(len(tags), document.depth or len(tags))

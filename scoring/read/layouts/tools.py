@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import unquote
 
-from scoring.errors import InputError, counted, quoted
+from scoring.errors import InputError, counted, quoted, some
 from scoring.read.cells.literals import QUOTED_LIST, parse_list
 from scoring.read.cells.objects import Unpacker, by_score
 from scoring.read.entries.listing import Listing
@@ -130,6 +130,7 @@ def _of_tasks(document: Document) -> Iterator[tuple[str, Any]]:
     predicted = document.is_run and any(
         isinstance(each, dict) for task in tasks for each in task.get("predictions", [])
     )
+    answers = []
     for task in tasks:
         keys = list(task["data"])
         found = document.wanted.match(keys).get("photo_id", 0)
@@ -138,8 +139,22 @@ def _of_tasks(document: Document) -> Iterator[tuple[str, Any]]:
         parts = task.get("annotations") or task.get("completions") or []
         for part in task.get("predictions", []) if predicted else parts:
             if not part.get("was_cancelled"):
-                values = [result["value"] for result in part["result"] if "value" in result]
-                yield photo, [value for value in values if "text" not in value or len(value) > 1]
+                results = [each for each in part["result"] if "value" in each]
+                answers.append(
+                    (photo, [each for each in results if set(each["value"]) != {"text"}])
+                )
+    names = {as_text(each.get("from_name")): None for _, results in answers for each in results}
+    chosen = document.options.columns.get("tags")
+    wanted = [chosen] if chosen in names else list(names)
+    columns = document.understood.columns
+    columns |= {name: "tags" if wanted == [name] else None for name in names if name}
+    if wanted[1:]:
+        raise InputError(
+            f"it answers several questions ({some(names, 10)}). "
+            f"Name the one that gives the tags, as in --column tags={wanted[0]}."
+        )
+    for photo, results in answers:
+        yield photo, [each["value"] for each in results if as_text(each.get("from_name")) in wanted]
 
 
 def _of_rows(document: Document) -> Iterator[tuple[str, Any]]:

@@ -22,20 +22,26 @@ def recognise(document: Document) -> tuple[str, Fit]:
     named_run = not qrels and "Q0" in lines[0][1:3]
     name = "trec" if runs >= max(qrels, 1) or named_run else "qrels"
     marked = sum(len(fields) > 1 and fields[1] in _MARKS for fields in lines)
-    if all(map(all, numeric)):
+    second = {tuple(fields[1:2]) for fields in lines}
+    by_photo = len({fields[0] for fields in lines if fields}) == len(lines)
+    if all(map(all, numeric)) or (by_photo and all(row[1:] and all(row[1:]) for row in numeric)):
         # Class numbers, flags and scores can look just so, but for TREC's fixed second column.
         shaped = 2 * sum(len(fields) in (4, 6) for fields in lines) > len(lines)
-        only_flags = {field for fields in lines for field in fields} <= {"0", "1"}
-        if not shaped or any("." in fields[0] for fields in lines):
+        flags = {field for fields in lines for field in fields[1:]} <= {"0", "1", "-1"}
+        asked, fixed = document.options.layout, marked == len(lines)
+        if not shaped or any("." in f[0] and to_number(f[0]) is not None for f in lines):
             return name, Fit.NO
-        if marked == len(lines) and not only_flags:
+        if by_photo and (asked == "id-tags" or (asked == "matrix" and (flags or not fixed))):
+            return name, Fit.ASKED
+        if fixed and not (flags and {fields[0] for fields in lines} <= {"0", "1"}):
             return name, Fit.SURE
+        if by_photo and (flags or (runs and len(second) > 2 and not numeric[0][0])):
+            return name, Fit.ASKED
         return name, Fit.LOOSE if runs == len(lines) or qrels == len(lines) else Fit.NO
     if 2 * marked > len(lines) or named_run:
         # A damaged file is still one, so that the error names the damage.
         return name, Fit.SURE if runs or qrels or named_run or len(lines[0]) > 4 else Fit.LOOSE
     # The second column may hold something else, such as the round of judging.
-    second = {tuple(fields[1:2]) for fields in lines}
     rounds = all(
         len(row) == 4 and row[1] and "." not in fields[3]
         for row, fields in zip(numeric, lines, strict=True)

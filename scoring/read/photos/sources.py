@@ -177,12 +177,19 @@ def _in_shared_layout(
     usable = {name for name, fit in fits.items() if fit > Fit.ASKED} - {"long", "wide", "judgments"}
     if only_sure:
         usable &= {"coco", "label-studio", "columns"} if not _has_fields(document) else set()
+    # A photos table has neither labels nor keys of classes.
+    if hints.options.layout == "long" and "long" in fits and (table := document.table):
+        coded = hints.vocabulary or "score" in table or "grade" in table
+        usable |= {"long"} if coded and not _has_fields(document) else set()
     if not usable and hints.options.layout not in fits.keys() - {"long", "wide"}:
         return None
     listing = read_labels(document)
-    if listing.kind not in (Values.NONE, Values.LABELS) or document.understood.layout == "qrels":
+    ranked = listing.kind not in (Values.NONE, Values.LABELS) and "long" not in usable
+    if ranked or document.understood.layout == "qrels":
         raise source.error("this looks like a run or judgments, not photos. Import it as that.", 1)
-    lists = listing.lists if listing.values is None else listing.lists.keep(listing.values >= 1)
+    lists = listing.lists
+    if listing.kind is Values.LABELS and listing.values is not None:
+        lists = lists.keep(listing.values >= 1)
     photos = (
         PhotoRecord(photo, file.name, tags=list(dict.fromkeys(tags)))
         for photo, tags in zip(listing.photos, lists, strict=True)

@@ -84,7 +84,7 @@ def settle(table: Table, hints: Hints) -> list[str]:
     if role != "tag":
         return ["wide", "long"]
     long, wide = one_or_several(list(table.cells("tag")), options.tag_separator or None)
-    if long is wide and options.layout != "wide" and "tag" not in options.columns:
+    if min(long, wide) > Fit.ASKED and options.layout != "wide" and "tag" not in options.columns:
         raise table.source.error(
             f"a cell such as {quoted(table.first_rows[0]['tag'])} may hold one tag or several. "
             "Give --layout long for one, or --layout wide for several."

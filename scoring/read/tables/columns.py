@@ -129,7 +129,9 @@ def merit(header: Header, wanted: Wanted) -> tuple[int, ...]:
         first = not header.above and len(header.found) > 1
         return 1, header.names_id, first, len(header.found), -header.line, len(header.cells)
     filled = [place for place, cell in enumerate(header.cells) if cell.strip()]
-    return 0, filled[-1], -header.line
+    # The one column without a name, an index, may also come last.
+    is_full = len(filled) >= max(2, len(header.cells) - 1)
+    return 0, len(header.cells) - 1 if is_full else filled[-1], -header.line
 
 
 def find_header(rows: Iterable[tuple[int, list[str]]], wanted: Wanted) -> Header | None:

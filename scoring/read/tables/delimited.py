@@ -31,7 +31,13 @@ def find_delimited(source: Source, wanted: Wanted) -> Table | None:
     delimiters = ",\t;| "
     if stated := re.fullmatch(r'"?sep=([^\w"\r\n])"?\s*', "".join(lines[:1])):
         lines[0], delimiters = "", stated[1]
+    # np.savetxt writes "# " before its header.
+    saved = lines[1:] and lines[0].startswith("# ") and re.fullmatch(r"[-+0-9.e\s,;]+", lines[1])
+    if saved:
+        lines[0] = lines[0][2:]
     headers = [(header, mark) for mark in delimiters if (header := _header(lines, mark, wanted))]
+    if saved and len(names := lines[0].split()) == len(lines[1].split()) > 1:
+        headers.append((Header(1, names, wanted.match(names), []), " "))
     if not headers:
         return None
     header, delimiter = max(headers, key=lambda each: merit(each[0], wanted))

@@ -8,6 +8,8 @@ from scoring.read.tables.table import BATCH_ROWS, Batch, Table
 from scoring.read.text import limits
 from scoring.read.text.source import Source
 
+_INDEX = "__index_level_0__"
+
 
 def find_in_parquet(source: Source, wanted: Wanted) -> Table:
     try:
@@ -21,26 +23,32 @@ def find_in_parquet(source: Source, wanted: Wanted) -> Table:
     damaged = source.error("the Parquet file is cut off or damaged. Save or copy it again.")
     try:
         with parquet.ParquetFile(source.seekable()) as file:
-            names, cells = file.schema_arrow.names, file.metadata.num_rows * len(file.schema)
+            names, size = file.schema_arrow.names, file.metadata.num_rows * len(file.schema)
     except damage:
         raise damaged from None
-    if cells > limits.PARQUET_CELLS:
+    if size > limits.PARQUET_CELLS:
         raise source.error(
             f"it has more than the limit of {limits.PARQUET_CELLS:,} cells. Split it into several."
         )
+
+    # pandas puts its index last here, and first and without a name in a CSV file.
+    order = sorted(range(len(names)), key=lambda place: names[place] != _INDEX)
 
     def batches() -> Iterator[Batch]:
         line = 1
         try:
             with parquet.ParquetFile(source.seekable()) as file:
                 for batch in file.iter_batches(BATCH_ROWS):
-                    rows = list(map(list, zip(*map(_values, batch.columns), strict=True)))
+                    columns = (_values(batch.column(place)) for place in order)
+                    rows = list(map(list, zip(*columns, strict=True)))
                     yield range(line, line := line + len(rows)), rows
         except damage:
             raise damaged from None
 
-    names = ["" if name == "__index_level_0__" else name for name in names]
-    return Table(source, Header(0, names, wanted.match(names), []), batches)
+    cells = [names[place] for place in order]
+    if cells[:1] == [_INDEX] and _INDEX not in wanted.chosen.values():
+        cells[0] = ""
+    return Table(source, Header(0, cells, wanted.match(cells), []), batches)
 
 
 def _values(column: Any) -> Any:

@@ -128,7 +128,7 @@ def test_photos_in_a_legacy_encoding(save):
 def test_a_preview_learns_the_layouts_and_columns_even_from_a_refusal(save):
     given = hints()
     read_runs(save("image,guess,prediction\np,1,sea\n"), name="a", hints=given)
-    for text in ('id,tag\np,"sea, sun"\n', "one,two\np,sea\n"):
+    for text in ('id,tag\np,"sea, sun"\nq,"sea, sky"\n', "one,two\np,sea\n"):
         with pytest.raises(InputError):
             read_runs(save(text), name="b", hints=given)
     assert given.files == [

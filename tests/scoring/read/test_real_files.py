@@ -231,8 +231,8 @@ REFUSALS = {
         GOLD,
         'id,tag\np1,"sky, sea, pier"\np2,"cat, dog"\n',
         "",
-        "several ways",
-        "--layout wide",
+        "its parts",
+        "--tag-separator comma",
     ),
     "more cells than names": (
         "photo_id,tags\np1,sea,pier\np2,dog\n",
@@ -295,7 +295,8 @@ NAN[1, 2] = np.nan
     ("run", "flags", "message"),
     [
         (saved(np.save, SCORES[:, :4]), BOTH, "4 columns, but tags.txt has 5 tags"),
-        (saved(np.save, SCORES.T), BOTH, "5 rows of tags, but photos.txt has 2 ids"),
+        (saved(np.save, SCORES.T), BOTH, "5 rows and 2 columns, but photos.txt has 2 ids. If each"),
+        (saved(np.save, SCORES[:1]), BOTH, "1 row of tags, but photos.txt has 2 ids"),
         (saved(np.save, NAN), BOTH, 'tag "sky" for photo "p2" is NaN'),
         ("id,sea,sky\np1,0.5,0.1\np2,0.2,nan\n", "", 'tag "sky" for photo "p2" is NaN'),
         (saved(np.save, SCORES)[:-3], BOTH, "cut off"),
@@ -322,7 +323,7 @@ NAN[1, 2] = np.nan
         (RUN, "--column guess", "Write ROLE=NAME"),
         (RUN, "--encoding klingon", "encoding cannot be"),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 def test_refusals(score, run, flags, message):
     scores, messages = score(GOLD, run, flags)

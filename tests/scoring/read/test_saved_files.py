@@ -143,7 +143,7 @@ SHAPES = {
     "json wrapped": json.dumps({"version": 1, "results": WIDE.to_dict("records")}),
     "json lines by id": "".join(json.dumps({photo: tags}) + "\n" for photo, tags in RUN.items()),
     "json lines with scores": "".join(
-        json.dumps({"id": p, "tags": ts[::-1], "scores": list(range(len(ts)))}) + "\n"
+        json.dumps({"id": p, "tags": ts[::-1], "scores": list(range(5, 5 + len(ts)))}) + "\n"
         for p, ts in RUN.items()
     ),
     "json lines, long": SCORED.to_json(orient="records", lines=True),
