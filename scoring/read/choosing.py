@@ -32,7 +32,7 @@ def choose(document: Document) -> list[str]:
     if understood not in document.hints.files[-1:]:
         document.hints.files.append(understood)
     source.require_content()
-    refuse_own_file(source)
+    refuse_own_file(source, as_photos=document.purpose in ("photos", "gold"))
     try:
         found = fitting(document)
     finally:

@@ -111,7 +111,7 @@ def _recognise(
 ) -> Found | None:
     source = hints.open(file.path, file.name)
     source.require_content()
-    refuse_own_file(source)
+    refuse_own_file(source, as_photos=True)
     if responses := find_responses(source):
         photos = (
             photo for response in responses for photo in flickr_photos(response, file.name, remarks)

@@ -32,9 +32,14 @@ _BY_NAMES = {
 }
 
 
-def refuse_own_file(source: Source) -> None:
+_PUBLISHED_PHOTOS = r'\{"photo_id":.*,"image":.*,"shown_tags":.*,"gold_tags":'
+
+
+def refuse_own_file(source: Source, *, as_photos: bool = False) -> None:
+    """`as_photos`: a publication's photos can serve, with their own or gold tags."""
+    patterns = _BY_START if as_photos else _BY_START | {_PUBLISHED_PHOTOS: _PART}
     if re.match(r"[{<%]|.*(provisional|[Pp]hoto)", source.head):
-        for pattern, (kind, remedy) in _BY_START.items():
+        for pattern, (kind, remedy) in patterns.items():
             if re.match(pattern, source.head[:4000]):
                 raise source.error(f"this is {kind}, which cannot be read here. {remedy}.")
 

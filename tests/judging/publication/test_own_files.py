@@ -50,13 +50,9 @@ READERS = (photos, runs, gold, good_grades)
 #: For a file of one kind that a reader takes for another: the words that it must say.
 WARNED = {
     ("runs/my run.run", gold): "like a run",
-    ("photos.jsonl", runs): 'the run is read from "tags"',
-    ("photos.jsonl", good_grades): "it has no labels",
 }
 REMARKS = {
     gold: lambda path: read_gold(path).warnings,
-    runs: lambda path: read_runs(path)[0].file_warnings,
-    good_grades: lambda path: read_judgments(path).warnings,
 }
 
 
