@@ -114,7 +114,7 @@ def write_everything(study, capsys):
         **dict.fromkeys(["qrels.txt", "qrels-graded.txt", "splits/test.qrels"], "qrels|judgments"),
         **dict.fromkeys(["pool.csv", "judgments.csv"], "judgments"),
         **dict.fromkeys(["rankings.jsonl", "runs/my run.run", "runs.zip"], r"\bruns?\b"),
-        **dict.fromkeys(["credits.csv", "photos.jsonl"], "photos|columns photo_id and tag"),
+        **dict.fromkeys(["credits.csv", "photos.jsonl"], "photos|photo_id and tag|publication"),
     }
     outputs = [["table"], ["json"], ["csv"], ["latex"], ["csv", "--table", "comparisons"]]
     outputs += [[kind, "--per-photo"] for kind in ("table", "json", "csv")]
