@@ -29,10 +29,10 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
 import threading
 import time
+import zipfile
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -71,9 +71,9 @@ def installation(folder, code):
 
 
 def old_code(folder):
-    archive = subprocess.check_output(["git", "-C", ROOT, "archive", OLD])
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", "--format=zip", OLD])
+    with zipfile.ZipFile(io.BytesIO(archive)) as files:
+        files.extractall(folder)
     return folder
 
 
