@@ -1,18 +1,23 @@
 // A double tap or double click is one action, whatever has come to lie under the finger.
 
-/** Nobody reads a tag and decides in less. Keys are not held back. */
-export const DOUBLE_TAP_MS = 350;
+/** The usual double-click time of a system. Keys are not held back. */
+const DOUBLE_TAP_MS = 500;
 const FINGER_PX = 32;
+const MOUSE_PX = 10;
 
-/** `list` stands still for `DOUBLE_TAP_MS` after a tap in it. So if it has moved, the assessor has aimed anew. */
+/** For what has only just appeared: a tap that arrives now was aimed at something else. */
+export const pauseTaps = () => dispatchEvent(new Event("pause-taps"));
+
+/** Ignores a quick second tap on the same spot, or anywhere in `list` if that has moved since the first. */
 export function ignoreSecondTaps(list) {
   let first = null;
   let ignoring = false;
+  let reach = FINGER_PX;
 
   const repeats = (event) => {
     if (!first || event.timeStamp - first.time >= DOUBLE_TAP_MS) return false;
-    if (first.inList && list.scrollTop !== first.scrollTop) return false;
-    return Math.hypot(event.clientX - first.x, event.clientY - first.y) < FINGER_PX;
+    if (list.contains(event.target) && list.scrollTop !== first.scrollTop) return true;
+    return Math.hypot(event.clientX - first.x, event.clientY - first.y) < reach;
   };
 
   // A tap sends `mousedown` too, and that is what moves the focus, and with it the cursor.
@@ -30,9 +35,10 @@ export function ignoreSecondTaps(list) {
       return;
     }
     const { timeStamp: time, clientX: x, clientY: y } = event;
-    first = { time, x, y, inList: list.contains(event.target), scrollTop: list.scrollTop };
+    first = { time, x, y, scrollTop: list.scrollTop };
   };
 
+  addEventListener("pointerdown", (event) => (reach = event.pointerType === "mouse" ? MOUSE_PX : FINGER_PX));
   addEventListener("mousedown", pressed, { capture: true });
   addEventListener("click", clicked, { capture: true });
   addEventListener("keydown", () => (first = null), { capture: true });

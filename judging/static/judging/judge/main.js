@@ -4,7 +4,7 @@ import { Api, Failure } from "./api.js";
 import { ContextView } from "./context.js";
 import { Copies, isFinished, isOptional, needsWork } from "./copies.js";
 import { byId, showCase } from "./dom.js";
-import { ignoreSecondTaps } from "./double-tap.js";
+import { ignoreSecondTaps, pauseTaps } from "./double-tap.js";
 import { commandFor } from "./keys.js";
 import { Outbox } from "./outbox.js";
 import { PhotoView } from "./photo.js";
@@ -32,6 +32,7 @@ const tagList = new TagList();
 let decidingSince = 0;
 let passedAt = -Infinity;
 let onScreen;
+let notice;
 let gradable = false;
 /** A move is waiting for the server, and a grade given now might land on another photo. */
 let moving = false;
@@ -47,10 +48,13 @@ function render() {
   photoView.show(current?.photo ?? null, trail.nearby.map((assignment) => assignment.photo));
   contextView.show(current?.photo ?? null);
   if (changed || !gradable) decidingSince = performance.now();
+  const before = { gradable, notice };
   gradable = Boolean(current) && photoView.visible && isOpen();
+  notice = current && noticeFor(current);
+  if (changed || gradable !== before.gradable || notice !== before.notice) pauseTaps();
 
   const unfinished = Boolean(current) && !isFinished(current);
-  showCase(byId("photo-notice"), current && noticeFor(current));
+  showCase(byId("photo-notice"), notice);
   byId("resume").hidden = !trail.lookingBack;
   tagList.show(current, { enabled: gradable });
   byId("forward").classList.toggle("primary", !unfinished);
@@ -180,6 +184,8 @@ const commands = {
   zoom: ({ click }) => photoView.zoom(click),
   help: () => byId("help").showModal(),
   more: () => contextView.toggle(),
+  // The menu and the whole text close with any command.
+  close: () => {},
   resend: () => outbox.resendRefused().forEach((grade) => copies.apply(grade)),
   dismiss: () => outbox.discardRefused(),
   recover: () => trail.recover(),
@@ -226,8 +232,8 @@ addEventListener("keydown", (event) => {
 
 addEventListener("click", (event) => {
   const name = event.target.closest("[data-do]")?.dataset.do;
-  if (name || !event.target.closest("#menu")) byId("menu").open = false;
   if (!name) return;
+  byId("menu").open = false;
   // Enter must go on meaning the next photo, and not this button again.
   restoreFocus();
   run({ name, click: event.target.closest("#frame") && event });

@@ -1,7 +1,8 @@
 // The list of tags with their grades, and the cursor in it.
 
 import { byId, write } from "./dom.js";
-import { DOUBLE_TAP_MS } from "./double-tap.js";
+
+const STILL_MS = 350;
 
 export class TagList {
   /** The index of the tag that the next key grades. Null once the photo is finished, so that a key too many is harmless. */
@@ -76,7 +77,7 @@ export class TagList {
     this.#mark(index);
     this.focus();
     clearTimeout(this.#scrollTimer);
-    if (tapped) this.#scrollTimer = setTimeout(() => this.#reveal(), DOUBLE_TAP_MS);
+    if (tapped) this.#scrollTimer = setTimeout(() => this.#reveal(), STILL_MS);
     else this.#reveal();
   }
 
