@@ -14,7 +14,7 @@ export class Copies {
   #api;
   #outbox;
   #known = new Map();
-  #toRefresh = new Set();
+  #toRefresh = new Map();
   /** Of every grade that the page has had. Any other was given elsewhere. */
   #stamps = new Set();
 
@@ -25,6 +25,12 @@ export class Copies {
 
   get(id) {
     return this.#known.get(id);
+  }
+
+  /** The grade that a tag has in place of this change, if it is known to have one. */
+  insteadOf({ assignment: id, tag, stamp }) {
+    const item = this.get(id)?.tags.find((candidate) => candidate.tag === tag);
+    return item && item.stamp !== stamp ? item.grade : null;
   }
 
   /** Take in one of the outbox's changes. */
@@ -47,9 +53,12 @@ export class Copies {
   }
 
   /** `read` in the background, and only once for a batch of grades that all ask for it. */
-  async refresh(id) {
-    if (!this.get(id) || this.#toRefresh.has(id)) return;
-    this.#toRefresh.add(id);
+  refresh(id) {
+    if (!this.#toRefresh.has(id)) this.#toRefresh.set(id, this.#readSoon(id));
+    return this.#toRefresh.get(id);
+  }
+
+  async #readSoon(id) {
     await new Promise((resolve) => setTimeout(resolve));
     this.#toRefresh.delete(id);
     await this.read(id).catch(() => {});
@@ -63,6 +72,8 @@ export class Copies {
     // Answers can overtake each other.
     if (askedAt < assignment.askedAt) return assignment;
     const stored = tags.map((item) => item.stamp);
+    // A stamp from the future does not show which came later.
+    for (const item of tags) if (item.stamp <= this.#api.now()) this.#outbox.supersede({ assignment: id, ...item });
     const wasRead = "askedAt" in assignment;
     if (photo.image !== assignment.photo.image) assignment.photo = photo;
     Object.assign(assignment, { state, tags, askedAt });

@@ -8,7 +8,7 @@ import { ignoreSecondTaps, pauseTaps } from "./double-tap.js";
 import { commandFor } from "./keys.js";
 import { Outbox } from "./outbox.js";
 import { PhotoView } from "./photo.js";
-import { announce, hint, showProgress, showSaving, showWaiting } from "./status.js";
+import { announce, countedGrades, hint, quoted, showProgress, showRefused, showSaving, showWaiting } from "./status.js";
 import { TagList, gradeName } from "./tags.js";
 import { Trail } from "./trail.js";
 import { UndoList } from "./undo.js";
@@ -65,7 +65,9 @@ function render() {
   }
   byId("rest-back").hidden = !trail.hasEarlier;
   showProgress(standing);
-  showSaving(outbox, !current && ["offline", "signed-out"].includes(trail.status) ? trail.status : null);
+  const trailTrouble = !current && ["offline", "signed-out"].includes(trail.status) ? trail.status : null;
+  showSaving(outbox, { trailTrouble, gradable });
+  showRefused(outbox.refused, (grade) => copies.insteadOf(grade));
   if (changed) restoreFocus();
 }
 
@@ -102,11 +104,18 @@ function takeBack(assignment) {
   hint("Undone. You are back at the photo that you left.");
 }
 
+function sayNotUndone(change, reason) {
+  const other = copies.insteadOf(change);
+  hint(`Nothing was undone. ${reason}${other ? ` ${quoted(change.tag)} stays ${gradeName(other)}.` : ""}`);
+}
+
 function undoGrade(assignment, { tag, grade, stamp, replaces }) {
   trail.goTo(assignment);
   render();
   const index = assignment.tags.findIndex((item) => item.tag === tag);
-  if (assignment.tags[index].stamp !== stamp) return hint("Nothing was undone: that grade has changed since.");
+  if (assignment.tags[index].stamp !== stamp) {
+    return sayNotUndone({ assignment: assignment.id, tag, stamp }, "That grade has changed since.");
+  }
   undoList.restamp(replaces, queue({ tag, grade, replaces: stamp }, { undoing: true }));
   hint("");
   announce(`Undone. ${tag}: ${gradeName(grade)}`);
@@ -162,7 +171,7 @@ const commands = {
   pass() {
     if (performance.now() - passedAt < SHORTEST_LOOK_MS) return;
     passedAt = performance.now();
-    return release("passed", "That photo goes to someone else. Undo brings it back.");
+    return release("passed", "Any tags left go to someone else. Undo brings the photo back.");
   },
 
   async report() {
@@ -187,7 +196,9 @@ const commands = {
   // The menu and the whole text close with any command.
   close: () => {},
   resend: () => outbox.resendRefused().forEach((grade) => copies.apply(grade)),
-  dismiss: () => outbox.discardRefused(),
+  dismiss() {
+    if (confirm(`Discard ${countedGrades(outbox.refused.length)}? This cannot be undone.`)) outbox.discardRefused();
+  },
   recover: () => trail.recover(),
 };
 
@@ -275,9 +286,13 @@ outbox.onForeign = (change) => {
   copies.apply(change);
   if (change.grade && copies.get(change.assignment)) showGradedElsewhere(copies.get(change.assignment), [change.tag]);
 };
-outbox.onDoubt = ({ assignment, undoing, refusal }) => {
-  if (undoing && refusal) hint(`Nothing was undone. ${refusal}`);
-  copies.refresh(assignment);
+outbox.onDoubt = async (change) => {
+  await copies.refresh(change.assignment);
+  const copy = copies.get(change.assignment);
+  if (change.undoing && change.refusal) sayNotUndone(change, change.refusal);
+  if (["passed", "broken"].includes(change.state) && copy?.state === "done" && copy.gradedElsewhere) {
+    hint("You had finished that photo on another device or tab, so it stays as it is.");
+  }
 };
 ignoreSecondTaps(byId("tags"));
 
@@ -285,3 +300,4 @@ ignoreSecondTaps(byId("tags"));
 if (start.revisiting) history.replaceState(null, "", location.pathname);
 run({ name: "recover" }).then(() => trail.refill());
 outbox.send();
+for (const { grade } of outbox.refused) copies.refresh(grade.assignment);

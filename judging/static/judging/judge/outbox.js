@@ -69,6 +69,7 @@ export class Outbox {
     const stamped = { ...change, stamp: this.#lastStamp };
     const entry = change.state ? { release: stamped } : { grade: stamped, undoing };
     this.#put(`${this.#prefix}${stamped.stamp}:${Math.random().toString(36).slice(2)}`, entry);
+    if (!undoing) this.supersede(stamped);
     this.send();
     return stamped;
   }
@@ -79,6 +80,15 @@ export class Outbox {
     for (const [key, { grade }] of refused) this.#put(key, { grade: { ...grade, replaces: undefined } });
     this.send();
     return refused.map(([, entry]) => entry.grade);
+  }
+
+  /** Drop the refused grades that this later change of their tag makes pointless. Returns whether there were any. */
+  supersede({ assignment, tag, stamp }) {
+    const older = [...this.#entries].filter(
+      ([, { grade, refusal }]) => refusal && grade.assignment === assignment && grade.tag === tag && grade.stamp < stamp,
+    );
+    for (const [key] of older) this.#remove(key);
+    return older.length > 0;
   }
 
   discardRefused() {
@@ -156,9 +166,10 @@ export class Outbox {
     batch.forEach(([key, entry], index) => this.#settle(key, entry, release ? null : refusals[index]));
   }
 
-  /** A refused grade is kept until the assessor has decided about it. A refused undo leaves nothing to keep. */
+  /** A refused grade is kept until the assessor has decided about it. A refused undo only corrects such a grade. */
   #settle(key, entry, refusal) {
-    if (refusal && !entry.undoing) this.#put(key, { ...entry, refusal });
+    const corrects = this.supersede(changeOf(entry)) && entry.grade.grade;
+    if (refusal && (!entry.undoing || corrects)) this.#put(key, { ...entry, refusal });
     else this.#remove(key);
     if (!refusal) this.#acknowledge(entry);
     // What was held up, or sent again, may have been overtaken.

@@ -8,7 +8,7 @@ const TROUBLES = { offline: "Offline", "signed-out": "Signed out" };
 const WAITING = "Waiting for the server…";
 let hintTimer;
 
-export function showSaving(outbox, trailTrouble) {
+export function showSaving(outbox, { trailTrouble, gradable }) {
   const waiting = outbox.waiting.length;
   const { refused } = outbox;
   const trouble = waiting ? outbox.trouble : navigator.onLine ? trailTrouble : "offline";
@@ -22,9 +22,23 @@ export function showSaving(outbox, trailTrouble) {
   const fragile = trouble === "offline" && !outbox.durable;
   const notice = fragile ? "fragile" : (trouble ?? (outbox.slow ? "slow" : null));
   showCase(byId("trouble"), waiting ? notice : null);
+  for (const words of document.querySelectorAll("#trouble .go-on")) words.hidden = !gradable;
+}
 
+export const quoted = (tag) => `“\u2068${tag}\u2069”`;
+export const countedGrades = (count) => (count === 1 ? "1 grade" : `${count} grades`);
+
+/** One item for each reason. `insteadOf` gives the grade that stands in place of a refused one. */
+export function showRefused(refused, insteadOf) {
   byId("refused").hidden = !refused.length;
-  const lines = refused.map(({ grade, refusal }) => `“\u2068${grade.tag}\u2069”, ${gradeName(grade.grade)}: ${refusal}`);
+  write(byId("refused-count"), `${countedGrades(refused.length)} could not be saved.`);
+  const describe = ({ grade }) => {
+    const other = insteadOf(grade);
+    return `${quoted(grade.tag)}: ${gradeName(grade.grade)}${other ? ` (${gradeName(other)} stands)` : ""}`;
+  };
+  const lines = [...new Set(refused.map(({ refusal }) => refusal))].map(
+    (reason) => `${reason} ${refused.filter(({ refusal }) => refusal === reason).map(describe).join(", ")}`,
+  );
   if (byId("refusals").textContent !== lines.join("")) {
     byId("refusals").replaceChildren(...lines.map((textContent) => make("li", { textContent })));
   }
