@@ -1,4 +1,4 @@
-// What is written about the photo. On a small screen it is cut to the lines that fit, with a button for the rest.
+// What is written about the photo. It is cut to the lines that fit, with a button for the rest.
 
 import { byId, make, write } from "./dom.js";
 
@@ -38,13 +38,20 @@ export class ContextView {
 
   #expand(whole) {
     this.#box.classList.toggle("whole", whole);
-    this.#box.scrollTop = 0;
     this.#more.setAttribute("aria-expanded", whole);
     write(this.#more, whole ? "Less" : "More");
     this.#fit();
+    this.#box.scrollTop = whole ? this.#startOfReading() : 0;
   }
 
-  /** Give the parts as many lines each as there is room for. The style sheet says on which screens that counts. */
+  /** The top, unless a long title and many tags would leave the description less than half of the box. */
+  #startOfReading() {
+    const { offsetTop, offsetHeight } = byId("photo-description");
+    const { clientHeight } = this.#box;
+    return Math.max(0, offsetTop + Math.min(offsetHeight, clientHeight / 2) - clientHeight);
+  }
+
+  /** Give the parts as many lines each as there is room for. */
   #fit() {
     if (this.#expanded) return;
     const box = this.#box;

@@ -3,6 +3,8 @@
 import { byId, write } from "./dom.js";
 
 const STILL_MS = 350;
+/** A longer tag would be a column of fragments beside its buttons. */
+const LONG_TAG = 60;
 
 export class TagList {
   /** The index of the tag that the next key grades. Null once the photo is finished, so that a key too many is harmless. */
@@ -107,5 +109,6 @@ export function gradeName(grade) {
 function newRow({ tag }) {
   const row = byId("row").content.firstElementChild.cloneNode(true);
   row.querySelector("bdi").textContent = tag;
+  row.classList.toggle("long", tag.length > LONG_TAG);
   return row;
 }
