@@ -40,7 +40,9 @@ def invite(
     expiry = timezone.now() + timedelta(days=invitation.days) if invitation.days else None
     with writing(study) as study:
         topics = None if invitation.topics is None else known_topics(study, invitation.topics)
-        for name in dict.fromkeys(map(valid_name, invitation.names)):
+        names = list(dict.fromkeys(map(valid_name, invitation.names)))
+        _refuse_lookalikes(study, names)
+        for name in names:
             member = study.members.get_or_create(name=name)[0]
             if only_new and member.has_access:
                 raise InputError(
@@ -49,7 +51,8 @@ def invite(
                 )
             _spare_site_admin(member, "needs no link")
             if (only_new or member.removed) and not invitation.same_person:
-                _start_afresh(member)
+                way_back = "make a new link on their page" if only_new else "add --same-person"
+                _start_afresh(member, way_back)
             token = token_for(member.handle) if token_for else new_token()
             member.removed = member.link_revoked = False
             member.link_hash, member.link_expires_at = hash_token(token), expiry
@@ -58,14 +61,26 @@ def invite(
     return invited
 
 
-def _start_afresh(member: Member) -> None:
+def _refuse_lookalikes(study: Study, names: Sequence[str]) -> None:
+    """A new name must differ from every other by more than its capitals."""
+    known = set(study.members.values_list("name", flat=True))
+    spellings = {name.casefold(): name for name in known}
+    for name in names:
+        if name not in known and (other := spellings.setdefault(name.casefold(), name)) != name:
+            raise InputError(
+                f"{quoted(name)} and {quoted(other)} differ only in their capitals, so nobody was "
+                f"invited. Give a new person another name, or write {quoted(other)} for that one."
+            )
+
+
+def _start_afresh(member: Member, way_back: str) -> None:
     """Give the name to a newcomer, who must inherit neither work nor rights with it."""
     if member.gradechange_set.exists() or member.runs.exists():
         who = "was removed" if member.removed else "has no link now"
         raise InputError(
             f"{quoted(member.name)} is the name of someone who {who}, and whose work is in the "
-            "study. Nobody was invited. Give a new person another name. For the same person, make "
-            "a new link on their page, or add --same-person to the command."
+            "study. Nobody was invited. Give a new person another name. "
+            f"For the same person, {way_back}."
         )
     member.role, member.topics, member.chose_topics = Role.ASSESSOR, [], False
     member.excluded, member.joined_at = False, None
@@ -196,9 +211,9 @@ def _save(member: Member, *, role: str | None = None, topics: list[str] | None =
 
 
 def free_name(study: Study, wanted: str) -> str:
-    taken = set(study.members.values_list("name", flat=True))
+    taken = {name.casefold() for name in study.members.values_list("name", flat=True)}
     name, number = wanted, 1
-    while name in taken:
+    while name.casefold() in taken:
         number += 1
         name = f"{wanted} ({number})"
     return name
