@@ -60,7 +60,7 @@ def import_photos(
     for key, old_key in pairing.takes_over.items():
         known[key] = known.pop(old_key)
     topics = topic_changes(pairing.records, known)
-    notes = [*photos.notes, *pairing.notes(), *topics.notes]
+    notes = [*pairing.notes(photos.notes), *topics.notes]
     photos = replace(photos, records=topics.records, notes=notes)
     # A photo with only gold tags, as HARRISON gives them, holds nothing out.
     tagged = {key for key, row in known.items() if row["tags"]}

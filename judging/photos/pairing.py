@@ -14,6 +14,8 @@ Row = dict[str, Any]
 Known = Mapping[str, Row]
 #: What only a table or the like can have said of a photo.
 DESCRIBED = ("title", "description", "owner", "tags", "gold_tags", "topic", "image_url")
+#: How the reader's note on images without a table begins. It knows nothing of the study's photos.
+READ_AS_PHOTOS = "Images read as photos"
 
 
 @dataclass
@@ -24,12 +26,19 @@ class Pairing:
     #: By a record's id: the photo that has so far been nothing but the image that it names.
     takes_over: dict[str, str] = field(default_factory=dict)
 
-    def notes(self) -> list[str]:
+    def notes(self, of_reader: list[str]) -> list[str]:
+        """The reader's notes, put right, and then its own."""
+        as_photos = []
+        if given := set(self.by_name):
+            of_reader = [note for note in of_reader if not note.startswith(READ_AS_PHOTOS)]
+            as_photos = [r.id for r in self.records if r.only_image and r.id not in given]
         cases = {
+            f"{READ_AS_PHOTOS}, with their file's name or path as id": as_photos,
             "Images given to the photos that name their files": self.by_name,
             "Photos whose images were imported earlier": list(self.takes_over),
         }
-        return [f"{case}: {len(ids):,} ({some(ids)})." for case, ids in cases.items() if ids]
+        own = [f"{case}: {len(ids):,} ({some(ids)})." for case, ids in cases.items() if ids]
+        return [*of_reader, *own]
 
 
 def has_own_file(row: Row) -> bool:
