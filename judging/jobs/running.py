@@ -23,6 +23,7 @@ from judging.jobs.summary import Summary
 from judging.jobs.uploads import delete_uploads, lay_out_uploads
 from judging.models import Job
 from judging.models.jobs import UNFINISHED
+from judging.people.access import NotAllowed
 from scoring.errors import InputError, printable
 from scoring.read.given.hints import Understood
 from scoring.support.progress import Progress
@@ -52,7 +53,8 @@ def run_job(handle: str) -> None:
     except Abandoned:
         return
     except Exception as error:
-        kept = _kept(job, readings) if isinstance(error, InputError) else {}
+        may_be_misread = isinstance(error, InputError) and not isinstance(error, NotAllowed)
+        kept = _kept(job, readings) if may_be_misread else {}
         outcome = {"error": _explained(job, error), "summary": kept}
         stored = running.update(finished=True, updated_at=timezone.now(), **outcome)
         if stored and kept:
@@ -78,6 +80,8 @@ def _work(job: Job, progress: Progress, readings: list[Understood]) -> Summary:
         )
         try:
             return operation.run(work)
+        except NotAllowed:
+            raise
         except InputError as error:
             message = str(error).replace(f"{folder}{os.sep}", "")
             raise InputError(message.replace(str(folder), "the upload")) from None

@@ -13,8 +13,13 @@ from judging.models import Account, Member, Photo, Role, Study
 from judging.models.studies import IS_DRAFT
 from judging.people.members import admit_admin
 from judging.web.api.routes import Gate
+from scoring.errors import InputError
 
 Visitor = AbstractBaseUser | AnonymousUser
+
+
+class NotAllowed(InputError):
+    """Input that is sound, but that this person has no right to store."""
 
 
 def account_of(user: Visitor) -> Account:
