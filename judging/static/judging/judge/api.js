@@ -4,7 +4,10 @@ const TIMEOUT_MS = 20_000;
 /** The assessor is waiting for what is read, and can simply ask again. */
 const READ_TIMEOUT_MS = 6000;
 
-/** `kind` is "offline" (try again), "signed-out" (try again once signed in) or "rejected" (never to succeed). */
+/**
+ * `kind` is "offline" (try again), "signed-out" (try again once signed in), "shut-out" (the same, but that takes a new
+ * link) or "rejected" (never to succeed).
+ */
 export class Failure extends Error {
   constructor(kind, message = "", status = 0) {
     super(message);
@@ -87,6 +90,7 @@ export class Api {
     if (response.ok) return answer;
     const { status } = response;
     if ([400, 413].includes(status)) throw new Failure("rejected", answer?.detail, status);
+    if (status === 410) throw new Failure("shut-out", answer?.detail, status);
     throw new Failure([401, 403, 404].includes(status) ? "signed-out" : "offline", answer?.detail, status);
   }
 

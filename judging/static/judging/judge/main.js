@@ -44,7 +44,8 @@ function render() {
   const changed = current !== onScreen;
   onScreen = current;
   byId("desk").hidden = !current;
-  showCase(byId("rest"), current ? null : trail.status);
+  const restStatus = current ? null : trail.status;
+  showCase(byId("rest"), restStatus === "shut-out" ? "signed-out" : restStatus);
   photoView.show(current?.photo ?? null, trail.nearby.map((assignment) => assignment.photo));
   contextView.show(current?.photo ?? null);
   if (changed || !gradable) decidingSince = performance.now();
@@ -65,8 +66,7 @@ function render() {
   }
   byId("rest-back").hidden = !trail.hasEarlier;
   showProgress(standing);
-  const trailTrouble = !current && ["offline", "signed-out"].includes(trail.status) ? trail.status : null;
-  showSaving(outbox, { trailTrouble, gradable });
+  showSaving(outbox, { restStatus, gradable });
   showRefused(outbox.refused, (grade) => copies.insteadOf(grade));
   if (changed) restoreFocus();
 }
@@ -224,8 +224,9 @@ async function run(command) {
 addEventListener("keydown", (event) => {
   const command = commandFor(event);
   const dialog = document.querySelector("dialog[open]");
-  if (event.key === "Escape" && byId("menu").open) {
+  if (event.key === "Escape" && document.querySelector("#menu[open], #context.whole")) {
     byId("menu").open = false;
+    contextView.collapse();
     restoreFocus();
   }
   if (!command) return;

@@ -4,13 +4,14 @@ import { byId, make, showCase, write } from "./dom.js";
 import { gradeName } from "./tags.js";
 
 const HINT_MS = 5000;
-const TROUBLES = { offline: "Offline", "signed-out": "Signed out" };
+const TROUBLES = { offline: "Offline", "signed-out": "Signed out", "shut-out": "No access" };
 const WAITING = "Waiting for the server…";
 let hintTimer;
 
-export function showSaving(outbox, { trailTrouble, gradable }) {
+export function showSaving(outbox, { restStatus, gradable }) {
   const waiting = outbox.waiting.length;
   const { refused } = outbox;
+  const trailTrouble = restStatus in TROUBLES ? restStatus : null;
   const trouble = waiting ? outbox.trouble : navigator.onLine ? trailTrouble : "offline";
   let [state, text] = ["saved", "Saved"];
   if (trouble) [state, text] = ["trouble", `${TROUBLES[trouble]} · ${waiting} waiting`];
@@ -23,6 +24,8 @@ export function showSaving(outbox, { trailTrouble, gradable }) {
   const notice = fragile ? "fragile" : (trouble ?? (outbox.slow ? "slow" : null));
   showCase(byId("trouble"), waiting ? notice : null);
   for (const words of document.querySelectorAll("#trouble .go-on")) words.hidden = !gradable;
+  const shutOut = [trouble, trailTrouble].includes("shut-out");
+  for (const words of document.querySelectorAll("[data-shut-out]")) words.hidden = words.dataset.shutOut !== `${shutOut}`;
 }
 
 export const quoted = (tag) => `“\u2068${tag}\u2069”`;

@@ -149,7 +149,7 @@ export class Trail {
       }
       this.#timer = setTimeout(() => this.#poll(), POLL_MS);
     } catch (failure) {
-      if (this.#wanting) this.status = failure.kind === "signed-out" ? "signed-out" : "offline";
+      if (this.#wanting) this.status = ["signed-out", "shut-out"].includes(failure.kind) ? failure.kind : "offline";
       this.#timer = setTimeout(() => this.refill(), RETRY_MS);
     }
     this.#asking = false;
