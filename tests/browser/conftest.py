@@ -22,6 +22,7 @@ WAIT_MS = 30_000
 CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 #: A route would do it too, but would hold up every request and switch off the cache.
 THIS_MACHINE_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+NO_PAUSE = "try { sessionStorage.removeItem('tagpool-form-sent') } catch {}"
 
 expect.set_options(timeout=WAIT_MS)
 
@@ -68,13 +69,16 @@ def expected_errors():
 def open_page(browser, expected_errors):
     """Opens a page with cookies and storage of its own.
 
-    Takes `phone=True`, and the options of `new_context`.
+    Takes `phone=True`, and the options of `new_context`. A new page waits before it takes taps
+    only with `patient=True`, since that would slow down every test.
     """
     contexts, errors = [], []
 
-    def open_page(phone=False, **options):
+    def open_page(phone=False, patient=False, **options):
         context = browser.new_context(**{**(PHONE if phone else DESKTOP), **options})
         context.set_default_timeout(WAIT_MS)
+        if not patient:
+            context.add_init_script(NO_PAUSE)
         # Chromium reports a breach of the Content Security Policy as a console error.
         context.on(
             "console",

@@ -50,18 +50,18 @@ class Desk:
         for key in keys:
             self.page.keyboard.press(key)
 
-    def tap(self, target, *, times=1):
-        """Taps on one spot, 120 ms apart by their time stamps, and then a pause."""
+    def tap(self, target, *, times=1, gap=0.12):
+        """Taps on one spot, `gap` seconds apart by their time stamps, and then a pause."""
         expect(self.page.locator("html.between-taps")).to_have_count(0)
         box = target.bounding_box()
         point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
         session, start = self.page.context.new_cdp_session(self.page), time.time()
         for turn in range(times):
             for kind, points in (("touchStart", [point]), ("touchEnd", [])):
-                event = {"type": kind, "touchPoints": points, "timestamp": start + 0.12 * turn}
+                event = {"type": kind, "touchPoints": points, "timestamp": start + gap * turn}
                 session.send("Input.dispatchTouchEvent", event)
-            self.page.wait_for_timeout(120)
-        self.page.wait_for_timeout(300)
+            self.page.wait_for_timeout(1000 * gap)
+        self.page.wait_for_timeout(max(0, 510 - 1000 * gap * times))
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)

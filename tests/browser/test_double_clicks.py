@@ -69,13 +69,17 @@ def test_start_judging_and_sign_out_with_a_second_tab(live_server, study, page):
     assert not Judgment.objects.exists()
 
 
-def test_a_second_tap_does_not_settle_the_tag_that_moves_under_it(live_server, make_study, page):
-    study = make_study(photos=1, overlap=2)
+def test_a_second_tap_does_not_settle_the_tag_that_moves_under_it(
+    live_server, make_study, open_page
+):
+    study, page = make_study(photos=1, overlap=2), open_page(patient=True)
+    study.photos.update(description="Seen from the pier.")
     judge_all(join(study, "a"))
     judge_all(join(study, "b"), lambda *_: "not_good")
     page.goto(link_for(live_server, study, "admin-1", role="admin"))
     page.get_by_role("button", name="Open the study").click()
     page.goto(f"{live_server.url}/studies/shore/judging/disputes/")
+    expect(page.get_by_text("Seen from the pier.")).to_be_in_viewport()
     place = centre(page, "Good")
     # The page's clock stands still, so the second tap is a quick one however slow this machine is.
     page.clock.install(time=2_000_000_000)
@@ -87,3 +91,10 @@ def test_a_second_tap_does_not_settle_the_tag_that_moves_under_it(live_server, m
     page.clock.run_for(500)
     assert page.evaluate(tapped, place) == "good"
     assert Adjudication.objects.count() == 1
+
+    # The same after a link, however long its page takes.
+    page.get_by_role("link", name="Settled tags").click()
+    expect(page.get_by_role("heading", name="Settled tags")).to_be_visible()
+    assert page.evaluate(tapped, place) is None
+    page.clock.run_for(500)
+    assert page.evaluate(tapped, place) == "good"

@@ -11,6 +11,7 @@ AWKWARD = [
     "غروب الشمس على البحر",
     "שקיעה (2009)!",
     "東京タワー",
+    "new york city at night from the bridge",
     "<b>bold</b>",
     "{{ 7 }} & co",
 ]
@@ -30,7 +31,7 @@ SCREENS = {
 @pytest.fixture
 def awkward(make_study):
     study = make_study(
-        photos=2, depth=100, simulated=True, runs={"one": AWKWARD + [f"tag {n}" for n in range(94)]}
+        photos=2, depth=100, simulated=True, runs={"one": AWKWARD + [f"tag {n}" for n in range(93)]}
     )
     linked = (
         '<a href="https://photos.test/"><img src="https://photos.test/a.jpg"></a><li>stray</li>'
@@ -59,6 +60,10 @@ def test_awkward_content_leaves_the_photo_and_the_current_tag_in_view(
     text, buttons = (longest.locator(part).bounding_box() for part in (".name", ".grades"))
     assert text["width"] > 0.9 * longest.bounding_box()["width"]
     assert 0 <= buttons["y"] - (text["y"] + text["height"]) < buttons["height"]
+    if screen == "desktop":
+        phrase = page.locator(".row", has_text="new york city")
+        text, buttons = (phrase.locator(part).bounding_box() for part in (".name", ".grades"))
+        assert text["x"] + text["width"] <= buttons["x"]
     longest.locator(".grades").scroll_into_view_if_needed()
     expect(longest.locator(".name")).to_be_in_viewport()
     expect(page.locator("#frame img")).to_be_in_viewport(ratio=0.99)
@@ -99,6 +104,11 @@ OUT_OF_VIEW = """selectors => selectors.filter(selector => {
     const at = y => document.elementFromPoint((left + right) / 2, y)?.closest(selector);
     return !(bottom - top > 10 && at(top + 2) && at(bottom - 2));
 })"""
+DESCRIPTION_SHOWN = """() => {
+    const [box, text] = ["context", "photo-description"].map(
+        id => document.getElementById(id).getBoundingClientRect());
+    return Math.min(box.bottom, text.bottom) - Math.max(box.top, text.top);
+}"""
 PROTOCOL = ["#frame img", "#photo-heading", "#photo-tags", "#photo-description", "#question"]
 
 
@@ -127,8 +137,14 @@ def test_photo_context_and_question_stay_in_view_through_a_long_photo(
         assert page.locator("#context").evaluate("e => e.scrollHeight <= e.clientHeight + 1")
         assert desk.shown.count(None) == 28 - 6 * turn
 
-    page.set_viewport_size({"width": 360, "height": 640})
-    desk.button("More").tap()
+    for width, height in [(1366, 650), (640, 360), (360, 640)]:
+        desk.press("ArrowUp")
+        page.set_viewport_size({"width": width, "height": height})
+        desk.until(lambda: not page.evaluate(OUT_OF_VIEW, wanted))
+        before = page.evaluate(DESCRIPTION_SHOWN)
+        desk.button("More").press("Enter")
+        assert page.evaluate(DESCRIPTION_SHOWN) > before
+        assert page.evaluate(OUT_OF_VIEW, ["#context-more"]) == []
     page.locator("#context").evaluate("e => e.scrollTo(0, e.scrollHeight)")
     box, text = (page.locator(part).bounding_box() for part in ("#context", "#photo-description"))
     assert text["y"] + text["height"] <= box["y"] + box["height"] and text["height"] > box["height"]

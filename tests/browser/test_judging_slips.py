@@ -1,5 +1,7 @@
 """Double taps, a page left open, a server that hangs: the page does what was meant, and says so."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -29,8 +31,9 @@ def test_a_double_tap_is_one_action_on_every_button(live_server, make_study, ope
     desk.loaded_ahead()
     desk.delay(latency)
     first = desk.title.text_content()
-    for graded in (1, 2, 3):
-        desk.tap(page.locator(CURRENT), times=2)
+    # By the slowest second tap, the list has moved.
+    for graded, gap in enumerate((0.12, 0.3, 0.45), 1):
+        desk.tap(page.locator(CURRENT), times=2, gap=gap)
         assert desk.shown.count("good") == graded
         expect(desk.cursor).to_have_text(desk.tags[graded])
     desk.tap(desk.button("Undo"), times=2)
@@ -58,6 +61,65 @@ def test_a_double_click_on_a_grade_is_one_grade_and_one_step_to_undo(desk):
     assert desk.shown == [None] * 5 and desk.saved() == {}
 
 
+def test_a_slow_double_click_grades_no_tag_that_has_scrolled_under_it(desk):
+    page = desk.page
+    page.set_viewport_size({"width": 1280, "height": 300})
+    desk.press("1")
+    expect(page.locator("html.between-taps")).to_have_count(0)
+    box, session = page.locator(CURRENT).bounding_box(), page.context.new_cdp_session(page)
+    start = time.time()
+
+    def click(after, right=0):
+        place = {"x": box["x"] + 20 + right, "y": box["y"] + 15, "timestamp": start + after}
+        for kind in ("mousePressed", "mouseReleased"):
+            event = {"type": kind, "button": "left", "clickCount": 1, **place}
+            session.send("Input.dispatchMouseEvent", event)
+
+    click(0)
+    desk.until(lambda: page.locator(CURRENT).bounding_box()["y"] < box["y"] + 5)
+    click(0.4)
+    click(0.45, right=box["width"])
+    assert desk.shown == ["very_good", "good", None, None, None]
+    click(0.55)
+    assert desk.shown == ["very_good", "good", "good", None, None]
+
+
+def test_a_tap_grades_nothing_on_a_photo_that_has_just_appeared_or_while_it_closes_something(
+    live_server, study, open_page
+):
+    study.photos.update(description="Some words about the photo. " * 99)
+    page = open_page(phone=True, viewport={"width": 900, "height": 700})
+    desk = Desk(page).enter(live_server, study)
+    desk.loaded_ahead()
+    for opener in (page.get_by_text("Menu"), desk.button("More")):
+        opener.tap()
+        desk.tap(page.locator(".row [value=very_good]").last)
+        expect(page.locator("#menu[open], #context.whole")).to_have_count(0)
+    assert desk.shown == [None] * 5
+
+    box = page.locator(CURRENT).bounding_box()
+    page.clock.install(time=2_000_000_000)
+    page.clock.pause_at(2_000_000_060)
+    for appear in (lambda: desk.press(*"11111", "Enter"), page.reload):
+        appear()
+        desk.ready()
+        page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
+        assert desk.shown == [None] * 5
+        page.clock.run_for(500)
+    desk.press("ArrowUp")
+    page.touchscreen.tap(box["x"] + 20, box["y"] + 20)
+    assert desk.shown[0] == "good"
+
+
+def test_passing_on_a_photo_that_was_finished_elsewhere_says_so(desk, open_page):
+    phone = Desk(open_page()).follow(desk.link)
+    given = phone.judge("22222")
+    phone.saved()
+    desk.button("Pass on").click()
+    expect(desk.page.locator("#hint")).to_contain_text("You had finished that photo")
+    assert desk.saved() == given and states()[0] == "done"
+
+
 def test_a_page_left_open_undoes_and_replaces_nothing_from_another_device(desk, open_page):
     desk.judge("11")
     desk.saved()
@@ -66,6 +128,7 @@ def test_a_page_left_open_undoes_and_replaces_nothing_from_another_device(desk, 
     given = phone.saved()
     desk.press("u")
     expect(desk.page.locator("#hint")).to_contain_text("Nothing was undone")
+    expect(desk.page.locator("#hint")).to_contain_text("stays Not good")
     desk.until(lambda: desk.shown == phone.shown)
     expect(desk.cursor).to_have_text(desk.tags[4])
     assert desk.saved() == given
@@ -74,6 +137,7 @@ def test_a_page_left_open_undoes_and_replaces_nothing_from_another_device(desk, 
     given = phone.saved()
     desk.press("3")
     expect(desk.page.locator("#refusals")).to_contain_text("on another device")
+    expect(desk.page.locator("#refusals")).to_contain_text("Not good (Good stands)")
     expect(desk.page.locator("#photo-notice p:visible")).to_contain_text("This photo is finished")
     assert stored() == given and desk.shown == phone.shown
     desk.button("Send them again").click()

@@ -7,6 +7,7 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from judging.models import Assignment, GradeChange, Judgment
+from judging.people.members import remove_member, renew_link
 from judging.studies.editing import update_study
 from tests.browser.desk import Desk, stored
 from tests.cast import join, judge_all
@@ -50,6 +51,7 @@ def test_going_offline_and_back(live_server, make_study, page, expected_errors):
     desk.press("Enter")
     expect(desk.saving).to_have_text("Offline · 15 waiting")
     expect(desk.rest).to_have_text("Waiting for the server")
+    expect(page.get_by_text("You can go on").first).to_be_hidden()
     assert stored() == {}
     page.context.set_offline(False)
     given |= desk.ready().judge("4")
@@ -173,15 +175,35 @@ def test_only_the_servers_own_answer_counts_as_saved(desk, answer, expected_erro
     assert desk.saved() == given and GradeChange.objects.count() == 1
 
 
-def test_a_refused_grade_is_shown_with_its_reason_and_can_be_sent_again(desk, study):
+def test_a_refused_grade_is_shown_with_its_reason_and_can_be_sent_again(desk, study, cut_off):
+    restore = cut_off(desk)
     update_study(study=study, state="closed")
-    given = desk.judge("3")
-    expect(desk.page.locator("#refusals")).to_contain_text("Not good: Judging has been closed.")
-    expect(desk.saving).to_have_text("1 refused")
+    given = desk.judge("33")
+    desk.press("ArrowUp", "2", "u")
+    restore()
+    expect(desk.saving).to_have_text("2 refused")
+    expect(desk.page.locator("#refusals")).to_contain_text("Judging has been closed.")
+    assert desk.page.locator("#refusals").inner_text().count("Not good") == 2
     desk.until(lambda: desk.shown == [None] * 5)
     update_study(study=study, state="open")
-    desk.open(desk.page.url).page.get_by_role("button", name="Send them again").click()
-    assert desk.saved() == given and desk.shown[0] == "not_good"
+    given |= desk.open(desk.page.url).judge("1")
+    expect(desk.saving).to_have_text("1 refused")
+    desk.button("Send them again").click()
+    assert desk.saved() == given and desk.shown[:2] == ["very_good", "not_good"]
+
+
+def test_a_removed_assessor_is_told_so_and_keeps_what_was_waiting(desk, expected_errors):
+    expected_errors.extend([SIGNED_OUT, "status of 410 .*/judging/"])
+    remove_member(member=desk.member)
+    given = desk.judge("12341") | desk.turn().judge("22222") | desk.turn().judge("33333")
+    desk.press("Enter")
+    expect(desk.saving).to_have_text("No access · 15 waiting")
+    expect(desk.page.locator("#rest p:visible")).to_contain_text("your access has ended")
+    assert "link again" not in desk.page.locator("main").inner_text()
+    path = renew_link(member=desk.member)[1]
+    again = Desk(desk.page.context.new_page())
+    again.follow(desk.link.partition("/invite/")[0] + path, wait=False)
+    again.until(lambda: stored() == given)
 
 
 def test_a_grade_that_the_server_cannot_read_does_not_block_the_rest(
@@ -196,7 +218,10 @@ def test_a_grade_that_the_server_cannot_read_does_not_block_the_rest(
     desk.page.reload()
     restore()
     expect(desk.page.locator("#refusals")).to_contain_text("so_good")
-    desk.page.get_by_role("button", name="Discard them").click()
+    desk.button("Discard them").click()
+    expect(desk.saving).to_have_text("1 refused")
+    desk.page.once("dialog", lambda dialog: dialog.accept())
+    desk.button("Discard them").press("Enter")
     assert desk.saved() == {key: grade for key, grade in given.items() if grade != "very_good"}
 
 

@@ -53,7 +53,7 @@ def part(page, name):
     expect(link).to_have_attribute("aria-current", "page")
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (390, 844)], ids=["desktop", "phone"])
+@pytest.mark.parametrize("size", [(1280, 720), (390, 720)], ids=["desktop", "phone"])
 def test_the_first_screen_has_the_answer_its_warning_and_the_best_system(visit, size):
     Judgment.objects.update(simulated=True)
     path = "/studies/shore/report/?system=alpha&system=beta"
@@ -86,6 +86,9 @@ def test_every_part_is_accessible_and_fits_every_width(visit, assert_accessible)
             assert cut_off(page) == [], (name, width)
             assert page.evaluate("document.documentElement.scrollWidth") <= width, (name, width)
         assert_accessible(page)
+    longest = page.locator(".rankings li", has_text="xxx").first
+    mark, tag = (longest.locator(each).bounding_box() for each in (".mark", "bdi"))
+    assert tag["x"] >= mark["x"] + mark["width"] and tag["y"] < mark["y"] + mark["height"] / 2
 
 
 def test_from_the_report_to_the_photos_and_the_qrels(visit, assert_accessible):
@@ -115,7 +118,8 @@ def test_from_the_report_to_the_photos_and_the_qrels(visit, assert_accessible):
     small.click()
     assert large.bounding_box()["width"] > small.bounding_box()["width"]
     assert_accessible(page)
-    page.keyboard.press("Escape")
+    assert page.evaluate("document.elementFromPoint(2, 2).textContent") == "Close"
+    page.touchscreen.tap(2, 2)
     expect(large).to_be_hidden()
 
     page.get_by_role("link", name="Export", exact=True).click()

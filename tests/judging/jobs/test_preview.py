@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from judging.jobs.lifecycle import end_abandoned_jobs
 from judging.models import Job, Judgment
+from judging.people.access import NotAllowed
 from tests.cast import signed_in
 from tests.judging.jobs.visitor import answer, waiting_uploads
 
@@ -72,6 +73,16 @@ def test_a_scale_of_ones_own_and_an_encoding(upload, admin):
     answer(job, admin, read_again="", encoding="cp1251", min_grade=3)
     answer(job, admin)
     assert dict(Judgment.objects.values_list("tag", "grade")) == {"море": "good", "sea": "not_good"}
+
+
+def test_no_other_reading_is_offered_for_what_is_not_allowed(upload, admin, settings, monkeypatch):
+    def refuse(**_):
+        raise NotAllowed("It is not yours.")
+
+    monkeypatch.setattr("judging.runs.operations.import_runs", refuse)
+    page = signed_in(admin).get(upload("runs", {"mine.csv": TWO_GUESSES}).get_absolute_url()).text
+    assert "It is not yours." in page and "Start again" in page and "another way" not in page
+    assert waiting_uploads(settings) == []
 
 
 def test_a_double_click_reads_once_more(upload, admin):

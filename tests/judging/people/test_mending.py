@@ -31,7 +31,7 @@ def gone(assessor):
 
 def test_no_way_in_hands_a_removed_persons_grades_to_a_newcomer(admin, gone):
     page = Browser(admin).form(PEOPLE, "Make the links").send(names=f"new\n{gone.name}")
-    assert "someone who was removed" in page.text
+    assert "someone who was removed" in page.text and "--same-person" not in page.text
     assert by_api(admin, MEMBERS, {"names": [gone.name]}).status_code == 400
     with pytest.raises(InputError, match="--same-person"):
         command("invite", "shore", gone.name)
@@ -52,6 +52,15 @@ def test_the_same_person_comes_back_on_purpose(admin, gone, way):
         command("invite", "shore", gone.name, "--same-person")
     gone.refresh_from_db()
     assert (gone.removed, gone.has_access, gone.judgment_set.count()) == (False, True, 15)
+
+
+def test_a_new_name_differs_by_more_than_capitals_but_old_ones_need_not(study, gone):
+    for names in ([gone.name.upper()], ["new", "New"]):
+        with pytest.raises(InputError, match="differ only in their capitals"):
+            command("invite", "shore", *names)
+    study.members.create(name=gone.name.upper())
+    command("invite", "shore", gone.name, gone.name.upper(), "--same-person")
+    assert [member.has_access for member in study.members.all()] == [True, True]
 
 
 def test_the_grades_behind_a_revoked_link_go_to_no_newcomer_either(admin, assessor):

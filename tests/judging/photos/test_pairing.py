@@ -60,7 +60,8 @@ def test_a_repaired_image_goes_to_its_photo(study, table, image, tmp_path, repai
     add_runs(study, RUNS)
     build_pool(study=study)
     repaired = image(repaired)
-    assert "0 new, 1 updated" in command("import_photos", "shore", tmp_path / given)[0]
+    said = "".join(command("import_photos", "shore", tmp_path / given))
+    assert "0 new, 1 updated" in said and "Images given" in said and "read as photos" not in said
     assert images_of(study) == {"p1": digest(sound), "p2": digest(repaired)}
     assert study.photos.get(key="p2").image_name == "img/IMG_2.jpg"
     assert len(judge_all(join(study, "a"))) == 2
