@@ -156,12 +156,10 @@ def test_judging_and_exporting(tmp_path, open_page, assert_accessible):
         assessor.get_by_role("button", name="Start judging").click()
         for finished in (1, 2):
             expect(assessor.locator("#frame img")).to_have_js_property("naturalWidth", 900)
-            assessor.get_by_role("group", name="sea").get_by_role(
-                "button", name="Very good"
-            ).click()
-            assessor.get_by_role("group", name="new york").get_by_role(
-                "button", name="Not good"
-            ).click()
+            for tag, grade in {"sea": "Very good", "new york": "Not good"}.items():
+                # Any sooner, a tap in a list that has scrolled is half of a double tap.
+                assessor.wait_for_timeout(500)
+                assessor.get_by_role("group", name=tag).get_by_role("button", name=grade).click()
             expect(assessor.locator("#finished")).to_have_text(str(finished))
             expect(assessor.locator("#saving")).to_contain_text("Saved")
             assessor.locator("#forward").click()
