@@ -4,11 +4,11 @@ import { Api, Failure } from "./api.js";
 import { ContextView } from "./context.js";
 import { Copies, isFinished, isOptional, needsWork } from "./copies.js";
 import { byId, showCase } from "./dom.js";
-import { ignoreSecondTaps } from "./double-tap.js";
+import { ignoreSecondTaps, pauseTaps } from "./double-tap.js";
 import { commandFor } from "./keys.js";
 import { Outbox } from "./outbox.js";
 import { PhotoView } from "./photo.js";
-import { announce, hint, showProgress, showSaving, showWaiting } from "./status.js";
+import { announce, countedGrades, hint, quoted, showProgress, showRefused, showSaving, showWaiting } from "./status.js";
 import { TagList, gradeName } from "./tags.js";
 import { Trail } from "./trail.js";
 import { UndoList } from "./undo.js";
@@ -32,6 +32,7 @@ const tagList = new TagList();
 let decidingSince = 0;
 let passedAt = -Infinity;
 let onScreen;
+let notice;
 let gradable = false;
 /** A move is waiting for the server, and a grade given now might land on another photo. */
 let moving = false;
@@ -43,14 +44,18 @@ function render() {
   const changed = current !== onScreen;
   onScreen = current;
   byId("desk").hidden = !current;
-  showCase(byId("rest"), current ? null : trail.status);
+  const restStatus = current ? null : trail.status;
+  showCase(byId("rest"), restStatus === "shut-out" ? "signed-out" : restStatus);
   photoView.show(current?.photo ?? null, trail.nearby.map((assignment) => assignment.photo));
   contextView.show(current?.photo ?? null);
   if (changed || !gradable) decidingSince = performance.now();
+  const before = { gradable, notice };
   gradable = Boolean(current) && photoView.visible && isOpen();
+  notice = current && noticeFor(current);
+  if (changed || gradable !== before.gradable || notice !== before.notice) pauseTaps();
 
   const unfinished = Boolean(current) && !isFinished(current);
-  showCase(byId("photo-notice"), current && noticeFor(current));
+  showCase(byId("photo-notice"), notice);
   byId("resume").hidden = !trail.lookingBack;
   tagList.show(current, { enabled: gradable });
   byId("forward").classList.toggle("primary", !unfinished);
@@ -61,7 +66,8 @@ function render() {
   }
   byId("rest-back").hidden = !trail.hasEarlier;
   showProgress(standing);
-  showSaving(outbox, !current && ["offline", "signed-out"].includes(trail.status) ? trail.status : null);
+  showSaving(outbox, { restStatus, gradable });
+  showRefused(outbox.refused, (grade) => copies.insteadOf(grade));
   if (changed) restoreFocus();
 }
 
@@ -98,11 +104,18 @@ function takeBack(assignment) {
   hint("Undone. You are back at the photo that you left.");
 }
 
+function sayNotUndone(change, reason) {
+  const other = copies.insteadOf(change);
+  hint(`Nothing was undone. ${reason}${other ? ` ${quoted(change.tag)} stays ${gradeName(other)}.` : ""}`);
+}
+
 function undoGrade(assignment, { tag, grade, stamp, replaces }) {
   trail.goTo(assignment);
   render();
   const index = assignment.tags.findIndex((item) => item.tag === tag);
-  if (assignment.tags[index].stamp !== stamp) return hint("Nothing was undone: that grade has changed since.");
+  if (assignment.tags[index].stamp !== stamp) {
+    return sayNotUndone({ assignment: assignment.id, tag, stamp }, "That grade has changed since.");
+  }
   undoList.restamp(replaces, queue({ tag, grade, replaces: stamp }, { undoing: true }));
   hint("");
   announce(`Undone. ${tag}: ${gradeName(grade)}`);
@@ -158,7 +171,7 @@ const commands = {
   pass() {
     if (performance.now() - passedAt < SHORTEST_LOOK_MS) return;
     passedAt = performance.now();
-    return release("passed", "That photo goes to someone else. Undo brings it back.");
+    return release("passed", "Any tags left go to someone else. Undo brings the photo back.");
   },
 
   async report() {
@@ -180,8 +193,12 @@ const commands = {
   zoom: ({ click }) => photoView.zoom(click),
   help: () => byId("help").showModal(),
   more: () => contextView.toggle(),
+  // The menu and the whole text close with any command.
+  close: () => {},
   resend: () => outbox.resendRefused().forEach((grade) => copies.apply(grade)),
-  dismiss: () => outbox.discardRefused(),
+  dismiss() {
+    if (confirm(`Discard ${countedGrades(outbox.refused.length)}? This cannot be undone.`)) outbox.discardRefused();
+  },
   recover: () => trail.recover(),
 };
 
@@ -207,8 +224,9 @@ async function run(command) {
 addEventListener("keydown", (event) => {
   const command = commandFor(event);
   const dialog = document.querySelector("dialog[open]");
-  if (event.key === "Escape" && byId("menu").open) {
+  if (event.key === "Escape" && document.querySelector("#menu[open], #context.whole")) {
     byId("menu").open = false;
+    contextView.collapse();
     restoreFocus();
   }
   if (!command) return;
@@ -226,8 +244,8 @@ addEventListener("keydown", (event) => {
 
 addEventListener("click", (event) => {
   const name = event.target.closest("[data-do]")?.dataset.do;
-  if (name || !event.target.closest("#menu")) byId("menu").open = false;
   if (!name) return;
+  byId("menu").open = false;
   // Enter must go on meaning the next photo, and not this button again.
   restoreFocus();
   run({ name, click: event.target.closest("#frame") && event });
@@ -269,9 +287,13 @@ outbox.onForeign = (change) => {
   copies.apply(change);
   if (change.grade && copies.get(change.assignment)) showGradedElsewhere(copies.get(change.assignment), [change.tag]);
 };
-outbox.onDoubt = ({ assignment, undoing, refusal }) => {
-  if (undoing && refusal) hint(`Nothing was undone. ${refusal}`);
-  copies.refresh(assignment);
+outbox.onDoubt = async (change) => {
+  await copies.refresh(change.assignment);
+  const copy = copies.get(change.assignment);
+  if (change.undoing && change.refusal) sayNotUndone(change, change.refusal);
+  if (["passed", "broken"].includes(change.state) && copy?.state === "done" && copy.gradedElsewhere) {
+    hint("You had finished that photo on another device or tab, so it stays as it is.");
+  }
 };
 ignoreSecondTaps(byId("tags"));
 
@@ -279,3 +301,4 @@ ignoreSecondTaps(byId("tags"));
 if (start.revisiting) history.replaceState(null, "", location.pathname);
 run({ name: "recover" }).then(() => trail.refill());
 outbox.send();
+for (const { grade } of outbox.refused) copies.refresh(grade.assignment);

@@ -1,7 +1,10 @@
 // The list of tags with their grades, and the cursor in it.
 
 import { byId, write } from "./dom.js";
-import { DOUBLE_TAP_MS } from "./double-tap.js";
+
+const STILL_MS = 350;
+/** A longer tag would be a column of fragments beside its buttons. */
+const LONG_TAG = 60;
 
 export class TagList {
   /** The index of the tag that the next key grades. Null once the photo is finished, so that a key too many is harmless. */
@@ -76,7 +79,7 @@ export class TagList {
     this.#mark(index);
     this.focus();
     clearTimeout(this.#scrollTimer);
-    if (tapped) this.#scrollTimer = setTimeout(() => this.#reveal(), DOUBLE_TAP_MS);
+    if (tapped) this.#scrollTimer = setTimeout(() => this.#reveal(), STILL_MS);
     else this.#reveal();
   }
 
@@ -106,5 +109,6 @@ export function gradeName(grade) {
 function newRow({ tag }) {
   const row = byId("row").content.firstElementChild.cloneNode(true);
   row.querySelector("bdi").textContent = tag;
+  row.classList.toggle("long", tag.length > LONG_TAG);
   return row;
 }
