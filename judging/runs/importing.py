@@ -12,6 +12,7 @@ from judging.db.changes import Planned, later, refresh_whole, revising, step, st
 from judging.db.seen import require_seen
 from judging.jobs.summary import PREVIEW_PHOTOS, PREVIEW_TAGS, Summary, tracked
 from judging.models import Member, Ranking, Run, Study
+from judging.people.access import NotAllowed
 from judging.people.names import valid_name
 from judging.studies.photo_ids import StudyPhotos
 from scoring.errors import InputError, counted, quoted, some
@@ -97,7 +98,7 @@ def import_runs(
 
 def _require_right_to_replace(member: Member | None, run: Run) -> None:
     if member and not member.is_admin and run.owner and run.owner != member:
-        raise InputError(
+        raise NotAllowed(
             f"The run of {quoted(run.system)} belongs to {quoted(run.owner.name)}, and only they "
             "or an admin can replace it. Give yours another system name, or your baseline runs a "
             "prefix. Nothing was imported."

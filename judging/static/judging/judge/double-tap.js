@@ -3,12 +3,14 @@
 /** The usual double-click time of a system. Keys are not held back. */
 const DOUBLE_TAP_MS = 500;
 const FINGER_PX = 32;
+/** For so long after a tap in it, the list of tags does not scroll on. */
+export const STILL_MS = 350;
 const MOUSE_PX = 10;
 
 /** For what has only just appeared: a tap that arrives now was aimed at something else. */
 export const pauseTaps = () => dispatchEvent(new Event("pause-taps"));
 
-/** Ignores a quick second tap on the same spot, or anywhere in `list` if that has moved since the first. */
+/** Ignores a quick second tap on the same spot, or anywhere in `list` if the page has moved that since the first. */
 export function ignoreSecondTaps(list) {
   let first = null;
   let ignoring = false;
@@ -16,7 +18,9 @@ export function ignoreSecondTaps(list) {
 
   const repeats = (event) => {
     if (!first || event.timeStamp - first.time >= DOUBLE_TAP_MS) return false;
-    if (list.contains(event.target) && list.scrollTop !== first.scrollTop) return true;
+    // While the page holds the list still, only the assessor can have moved it, and has then aimed anew.
+    const moved = list.contains(event.target) && list.scrollTop !== first.scrollTop;
+    if (moved) return !first.inList || event.timeStamp - first.time >= STILL_MS;
     return Math.hypot(event.clientX - first.x, event.clientY - first.y) < reach;
   };
 
@@ -35,7 +39,7 @@ export function ignoreSecondTaps(list) {
       return;
     }
     const { timeStamp: time, clientX: x, clientY: y } = event;
-    first = { time, x, y, scrollTop: list.scrollTop };
+    first = { time, x, y, inList: list.contains(event.target), scrollTop: list.scrollTop };
   };
 
   addEventListener("pointerdown", (event) => (reach = event.pointerType === "mouse" ? MOUSE_PX : FINGER_PX));

@@ -1,8 +1,8 @@
 // The list of tags with their grades, and the cursor in it.
 
 import { byId, write } from "./dom.js";
+import { STILL_MS } from "./double-tap.js";
 
-const STILL_MS = 350;
 /** A longer tag would be a column of fragments beside its buttons. */
 const LONG_TAG = 60;
 
