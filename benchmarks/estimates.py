@@ -75,6 +75,7 @@ class Pool:
     systems: list[str]
     rankings: list[list[list[str]]]
     good: list[set[str]]
+    ids: list[str]
 
     def ease(self, photo: int) -> int:
         return sum(tag in self.good[photo] for tags in self.rankings[photo] for tag in tags[:HEAD])
@@ -84,7 +85,7 @@ def simulated_pool(photos: int = 3000) -> Pool:
     """Photos have 1 to 6 good tags out of 60, which systems see through more or less noise."""
     random = np.random.default_rng(0)
     skills = {"a": 1.0, "b": 2.0, "c": 2.8, "d": 3.0}
-    pool = Pool(list(skills), [], [])
+    pool = Pool(list(skills), [], [], list(map(str, range(photos))))
     for _ in range(photos):
         good = random.permutation(60) < random.integers(1, 7)
         clear, shared = random.uniform(0.3, 1.3), random.normal(size=60)
@@ -108,7 +109,7 @@ def read_pool(folder: Path) -> Pool:
             if row["grade"] in GOOD:
                 tags.add(row["tag"])
     rankings = [[run[photo][:10] for run in runs.values()] for photo in good]
-    return Pool(list(runs), rankings, list(good.values()))
+    return Pool(list(runs), rankings, list(good.values()), list(good))
 
 
 class Replay:
@@ -196,7 +197,7 @@ def _study(pool, setting, drawn, topics, empty, places):
     return assembly.finish(name="replay", economy=setting.economy, overlap=overlap)[0]
 
 
-def _figures(results):
+def figures_of(results):
     """By figure: its value and its interval."""
     found = {
         (system, name): (value, results.intervals[system][name])
@@ -223,10 +224,10 @@ def simulate(pool, setting, *, photos, replays, measures=FLICKR) -> dict[float, 
     rows = {stop: [] for stop in STOPS}
     for seed in range(replays):
         replay = Replay(pool, setting, photos, seed)
-        truth = _figures(study_report(replay.finished(), measures=measures))
+        truth = figures_of(study_report(replay.finished(), measures=measures))
         for stop in STOPS:
             report = study_report(replay.stopped(stop), measures=measures)
-            estimated, plain = _figures(report.estimates), _figures(report)
+            estimated, plain = figures_of(report.estimates), figures_of(report)
             row = []
             for figure, (true, _) in truth.items():
                 value, interval = estimated.get(figure, (None, None))

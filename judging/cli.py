@@ -15,6 +15,7 @@ COMMANDS = {
     "import_study": "Make a study from a publication zip",
     "import_photos": "Add or update a study's photos",
     "import_runs": "Add systems' runs",
+    "import_predictions": "Add a model's scores, to save grades",
     "pool": "Pool the runs' top tags for judging",
     "invite": "Print a person's sign-in link",
     "import_judgments": "Add grades made elsewhere",

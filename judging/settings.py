@@ -93,6 +93,7 @@ TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
 OPERATIONS = [
     "judging.photos.operations.IMPORT_PHOTOS",
     "judging.runs.operations.IMPORT_RUNS",
+    "judging.runs.operations.IMPORT_PREDICTIONS",
     "judging.quality.operations.IMPORT_JUDGMENTS",
     "judging.runs.operations.POOL",
     "judging.systems.operations.RECOMMEND",

@@ -20,6 +20,7 @@ from judging.people.topics import must_choose_topics
 from judging.queue import workload
 from judging.queue.claims import in_topics, lapse
 from judging.queue.order import first_in_queue
+from judging.queue.sample import ask_for_more
 from judging.queue.workload import Workload
 
 CLAIM_LIFETIME = timedelta(minutes=30)
@@ -55,6 +56,8 @@ def claim_photo(
             return None
         _lapse_overdue(study, now)
         work = _next_in_queue(study, member)
+        if work is None:
+            ask_for_more(study)
         if work is None and not ahead:
             work = _take_over(study, member, now)
         return _assign(study, member, work, now, ahead=ahead) if work else None

@@ -34,6 +34,7 @@ class Status(StrEnum):
 
     JUDGING = "judging"
     NOT_READY = "not_ready"
+    PREPARING = "preparing"
     PAUSED = "paused"
     CLOSED = "closed"
     HELD_BY_OTHERS = "held_by_others"
@@ -143,7 +144,8 @@ def _percent_judged(study: Study) -> int:
             " FROM judging_photopool WHERE study_id = %s",
             [study.pk],
         )
-        percent = max(0, 100 * (needed - missing) // needed) if needed else 0
+        given = (needed or 0) - (missing or 0)
+        percent = max(0, 100 * given // (needed + study.grades_undrawn)) if needed else 0
         if photos > COUNTED_EVERY_TIME:
             cache.set(key, percent, COUNT_LIFETIME_SECONDS)
     return percent
@@ -155,8 +157,10 @@ def _why_nothing(member: Member) -> Status:
         return Status(study.state)
     if must_choose_topics(member):
         return Status.CHOOSE_TOPICS
+    if study.will_draw_more and member.may_hold_claims:
+        return Status.PREPARING
     if study.steps_left or study.pools.filter(stale=True).exists():
-        return Status.NOT_READY
+        return Status.PREPARING if study.grades_drawn else Status.NOT_READY
     others = study.assignments.filter(state=State.HELD).exclude(member=member)
     seen = member.assignments.filter(photo=OuterRef("photo"), state__in=ENDED)
     if member.may_hold_claims and others.filter(~Exists(seen), in_topics(member.topics)).exists():

@@ -77,6 +77,15 @@ def revising(
     The steps in `planned` may take long to make. They follow the block, and fields that the block
     sets on the study are saved.
     """
+    with prepared(study, planned, progress) as current:
+        require_unchanged(study, current)
+        yield current
+        current.revision += 1
+
+
+@contextmanager
+def prepared(study: Study, planned: Iterable[Planned], progress: Progress) -> Iterator[Study]:
+    """`revising`, for a block that checks by itself whether the steps still fit the study."""
     change, stored = new_handle(), 0
     last: list[Planned] = []
     try:
@@ -86,13 +95,11 @@ def revising(
                     stored += _store(change, last)
             last = batch
         with _deciding(study, change, progress) as current:
-            require_unchanged(study, current)
             if Step.objects.filter(change=change).count() != stored:
                 raise InputError("This took more than a day. Nothing was stored.")
             current.steps_left = stored
             later(current, last)
             yield current
-            current.revision += 1
             current.save()
     except BaseException:
         # If the database has failed, that is the error to report.

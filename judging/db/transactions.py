@@ -56,6 +56,7 @@ def writing(study: Study | int) -> Iterator[Study]:
     Yields the study as it now is. Afterwards no process reuses anything that it had read of it.
     """
     with grading(study) as current:
+        current.edition_before = current.edition
         # What is read halfway through belongs to no edition.
         _set_edition(current, "")
         yield current

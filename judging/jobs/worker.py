@@ -13,6 +13,7 @@ from judging.db.changes import changing, tidy_up_changes
 from judging.jobs.lifecycle import end_abandoned_jobs
 from judging.jobs.operations import operations
 from judging.models import PhotoPool, Study
+from judging.queue.sample import advance_studies
 from judging.queue.workload import refresh_stale_later
 
 logger = logging.getLogger(__name__)
@@ -33,7 +34,10 @@ def run_ready_jobs() -> None:
 
 
 def tidy_up() -> None:
-    """Finish what a crash left: its changes and its jobs. After an upgrade, update the queue."""
+    """Finish what a crash left: its changes and its jobs. After an upgrade, update the queue.
+
+    Move on the studies with a budget whose first tags are judged.
+    """
     tidy_up_changes()
     end_abandoned_jobs()
     for operation in operations().values():
@@ -43,6 +47,7 @@ def tidy_up() -> None:
     for study in Study.objects.filter(pk__in=stale.values("study")):
         with changing(study) as current:
             refresh_stale_later(current)
+    advance_studies(Study.Drawing.WAITING)
 
 
 def work_until(stop: threading.Event) -> None:
@@ -52,6 +57,7 @@ def work_until(stop: threading.Event) -> None:
             if time.monotonic() >= next_tidying:
                 next_tidying = time.monotonic() + 5
                 tidy_up()
+            advance_studies(Study.Drawing.DUE)
             run_ready_jobs()
         except Exception as error:
             logger.warning(

@@ -1,6 +1,7 @@
 from judging.models.jobs import Job
 from judging.models.judgments import Adjudication, Assignment, GradeChange, Judgment
 from judging.models.people import Account, ApiToken, Member, Role, SignInAttempt
+from judging.models.predictions import Prediction, Predictor
 from judging.models.studies import Photo, PhotoPool, Ranking, Run, Study
 from judging.models.submissions import Submission
 from judging.models.upkeep import Heartbeat, Step
@@ -17,6 +18,8 @@ __all__ = [
     "Member",
     "Photo",
     "PhotoPool",
+    "Prediction",
+    "Predictor",
     "Ranking",
     "Role",
     "Run",

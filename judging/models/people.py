@@ -70,6 +70,10 @@ class Member(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def may_replace(self, owner: "Member | None") -> bool:
+        """A run, or predictions, that `owner` has added."""
+        return self.is_admin or owner in (None, self)
+
     def may(self, role: Role) -> bool:
         """An admin may do all. Assessors and researchers may not do each other's work."""
         return self.role in (role, Role.ADMIN)

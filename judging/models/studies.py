@@ -50,6 +50,14 @@ class Study(models.Model):
         KEEP = "keep", "Keep: runs stand as submitted"
         DROP = "drop", "Drop them from every run, before the depth cut"
 
+    class Drawing(models.TextChoices):
+        """How far a study with a budget has come in drawing the tags to ask for."""
+
+        NONE = "", "There is no budget, or no pool yet"
+        DUE = "due", "The next tags are about to be drawn"
+        WAITING = "waiting", "The rest is drawn once the first tags have their grades"
+        CLOSED = "closed", "All tags are drawn"
+
     slug = models.SlugField("name", max_length=50, unique=True)
     depth = models.PositiveSmallIntegerField(
         "pool depth", default=10, validators=[MinValueValidator(1), MaxValueValidator(MAX_DEPTH)]
@@ -64,6 +72,14 @@ class Study(models.Model):
     normalize = models.CharField(max_length=10, choices=Normalize, default="", blank=True)
     own_tags = models.CharField(max_length=10, choices=OwnTags, default=OwnTags.KEEP)
     economy = models.BooleanField(default=False)
+    #: The most grades to ask for, and the seed of the draws. See `judging.queue.sample`.
+    budget = models.PositiveIntegerField(null=True, blank=True)
+    seed = models.PositiveIntegerField(null=True, blank=True)
+    drawing = models.CharField(
+        max_length=10, choices=Drawing, default="", db_default="", blank=True, editable=False
+    )
+    #: The part of the budget that has been asked for.
+    grades_drawn = models.PositiveIntegerField(default=0, db_default=0, editable=False)
     instructions = models.TextField(default=DEFAULT_INSTRUCTIONS, max_length=MAX_INSTRUCTIONS)
     shown_fields = models.JSONField(default=all_context_fields, blank=True)
     assessors_choose_topics = models.BooleanField(default=False)
@@ -81,6 +97,9 @@ class Study(models.Model):
     pool_outdated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
+    #: Inside `writing`: the edition that it found.
+    edition_before = ""
+
     class Meta:
         verbose_name_plural = "studies"
         constraints = [
@@ -94,6 +113,11 @@ class Study(models.Model):
             models.CheckConstraint(
                 name="study_state", condition=Q(state__in=["open", "paused", "closed"])
             ),
+            models.CheckConstraint(
+                name="study_budget",
+                condition=Q(budget=None)
+                | Q(economy=False, seed__isnull=False, budget__gte=models.F("grades_drawn")),
+            ),
         ]
 
     def __str__(self) -> str:
@@ -101,6 +125,15 @@ class Study(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.slug])
+
+    @property
+    def will_draw_more(self) -> bool:
+        return self.drawing in (self.Drawing.DUE, self.Drawing.WAITING)
+
+    @property
+    def grades_undrawn(self) -> int:
+        """What its budget will still ask for."""
+        return (self.budget or 0) - self.grades_drawn if self.will_draw_more else 0
 
 
 class Photo(models.Model):
@@ -194,6 +227,8 @@ class PhotoPool(models.Model):
     #: Random. Photos are offered in this order, so that the finished ones are a fair sample.
     position = models.BigIntegerField()
     overlap = models.PositiveSmallIntegerField(default=1)
+    #: A `scoring.core.sample.Draw`, as a dict. It counts only while the study has a budget.
+    draw = models.JSONField(null=True, blank=True)
 
     # The rest is derived from judgments and assignments by `queue.workload`, so that finding the
     # next photo and showing progress never read a study's judgments. Pooling and upgrades set

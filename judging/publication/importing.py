@@ -150,5 +150,10 @@ def _cautions(published: PublishedStudy, data: dict[str, Any]) -> Iterator[str]:
         yield "The photos are simulated."
     if data["simulated_grades"]:
         yield f"Simulated, not given by people: {counted(data['simulated_grades'], 'grade')}."
+    if published.sampled:
+        yield (
+            "The study has a budget, and only a sample of its tags is judged. Raise the budget "
+            "before you pool a new system."
+        )
     if published.provisional:
         yield "Provisional: judging was not complete when the zip was made."

@@ -1,13 +1,15 @@
 """Reading out what a publication holds beside the report and the qrels."""
 
 from sys import intern
+from typing import Any
 
-from judging.models import Ranking, Study
+from judging.models import Prediction, Ranking, Study
 from judging.models.studies import DEFAULT_INSTRUCTIONS
 from judging.queue.snapshot import judgment_rows
 from judging.studies.options import PUBLISHED_SETTINGS
 from scoring.core.judgment_rows import as_record
 from scoring.core.records import PhotoRecord
+from scoring.core.sample import Draw
 from scoring.export.pseudonyms import withhold_contacts
 from scoring.read.publication.model import (
     TAG_LISTS,
@@ -33,12 +35,18 @@ def published_study(study: Study) -> PublishedStudy:
     rankings = Ranking.objects.filter(run__study=study).values_list("photo", "run", "tags")
     for pk, run_id, tags in rankings.iterator(_CHUNK):
         photos[pk].rankings[runs[run_id].system] = _shared(tags)
-    pools = study.pools.values_list("pk", "rankings", "retired", "overlap", "position")
-    for pk, pooled, retired, overlap, position in pools.iterator(_CHUNK):
-        photos[pk].pool = Pool(list(map(_shared, pooled)), retired, overlap, position)
+    pools = study.pools.values_list("pk", "rankings", "retired", "overlap", "position", "draw")
+    for pk, pooled, retired, overlap, position, draw in pools.iterator(_CHUNK):
+        drawn = _in_order(draw) if draw and study.budget else None
+        photos[pk].pool = Pool(list(map(_shared, pooled)), retired, overlap, position, drawn)
+    predictions = Prediction.objects.filter(predictor__study=study)
+    for pk, name, scores in predictions.values_list("photo", "predictor__name", "scores"):
+        photos[pk].predictions[name] = scores
+    settings = {name: getattr(study, name) for name in PUBLISHED_SETTINGS}
     published = PublishedStudy(
         name=study.slug,
-        settings={name: getattr(study, name) for name in PUBLISHED_SETTINGS},
+        settings={name: value for name, value in settings.items() if value is not None},
+        sample_closed=study.drawing == Study.Drawing.CLOSED,
         systems=[System(run.system, run.pooled, run.provenance) for run in runs.values()],
         simulated_photos=study.simulated,
         pool_outdated=study.pool_outdated,
@@ -56,3 +64,8 @@ def published_study(study: Study) -> PublishedStudy:
 def _shared(tags: list[str]) -> list[str]:
     """Equal tags as one object, which saves most of a large study's memory."""
     return list(map(intern, tags))
+
+
+def _in_order(stored: dict[str, Any]) -> Draw:
+    """PostgreSQL returns a stored object's keys in an order of its own."""
+    return Draw(dict(sorted(stored["chances"].items())), stored["drawn"], stored["known"])

@@ -1,6 +1,7 @@
 """Filling a draft with a published study."""
 
 import secrets
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
@@ -10,10 +11,13 @@ from judging.db.transactions import in_turns, writing
 from judging.models import Adjudication, GradeChange, Judgment, Photo, Ranking, Study
 from judging.models.handles import new_handle
 from judging.people.members import free_name
+from judging.people.names import valid_name
 from judging.queue import workload
 from judging.queue.overlap import position_with_overlap
+from judging.queue.sample import set_drawing, store_draw
 from judging.runs.importing import rankings_digest
 from judging.runs.pool import store_pools
+from judging.runs.predictions import store_predictions
 from scoring.core.records import JudgmentRecord
 from scoring.export.pseudonyms import number_in
 from scoring.read.publication.model import TAG_LISTS, TEXTS, Pool, PublishedPhoto, PublishedStudy
@@ -26,6 +30,7 @@ _ROWS_AT_ONCE = 3000
 def fill_draft(draft: Study, published: PublishedStudy, progress: Progress) -> None:
     """The draft must have the study's settings already."""
     runs, members = _add_runs(draft, published), _add_assessors(draft, published)
+    models = _add_predictors(draft, published)
     done = 0
     for batch in _batches(published):
         with in_turns(), writing(draft) as current:
@@ -36,10 +41,27 @@ def fill_draft(draft: Study, published: PublishedStudy, progress: Progress) -> N
                 for system, tags in photo.rankings.items()
             )
             insert(Ranking, ["run_id", "photo_id", "tags"], rankings)
+            for name in models:
+                rows = [(pk, photo.predictions.get(name)) for pk, photo in photos.items()]
+                store_predictions(current, rows, name)
             _add_grades(photos, members, current.created_at)
             _add_pools(current, {pk: photo.pool for pk, photo in photos.items() if photo.pool})
         done += len(batch)
         progress("Storing the study", done, len(published.photos))
+    with writing(draft) as current:
+        if current.budget and current.pools.exists():
+            drawing = Study.Drawing.CLOSED if published.sample_closed else Study.Drawing.WAITING
+            set_drawing(current, drawing, published.grades_drawn())
+
+
+def _add_predictors(draft: Study, published: PublishedStudy) -> list[str]:
+    counts: Counter[str] = Counter()
+    for photo in published.photos.values():
+        counts.update({name: len(scores) for name, scores in photo.predictions.items()})
+    with writing(draft):
+        for name, count in counts.items():
+            draft.predictors.create(name=valid_name(name, "model’s name"), tag_count=count)
+    return list(counts)
 
 
 def assessors(published: PublishedStudy) -> dict[str, JudgmentRecord]:
@@ -142,4 +164,7 @@ def _add_pools(study: Study, pools: Mapping[int, Pool]) -> None:
             position = position_with_overlap(secrets.randbits(52), several=pool.overlap > 1)
         rows.append((pk, pool.tags, pool.rankings, pool.retired, position, pool.overlap))
     store_pools(study, rows)
+    for pk, pool in pools.items():
+        if pool.draw:
+            store_draw(pk, pool.draw)
     workload.refresh(study, pools)

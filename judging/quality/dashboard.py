@@ -67,7 +67,7 @@ def outlook(study: Study, progress: StudyProgress) -> Outlook:
     waiting = waiting_progress(study)
     flowing = progress.grades_left - waiting.grades_left
     obstacle = _obstacle(study, flowing) if progress.grades_left else None
-    return Outlook(waiting.photos, current_pace(study, flowing), obstacle)
+    return Outlook(waiting.photos, current_pace(study, flowing + study.grades_undrawn), obstacle)
 
 
 def _obstacle(study: Study, flowing_grades: int) -> Obstacle | None:

@@ -10,6 +10,7 @@ from judging.jobs.summary import PREVIEW_PHOTOS, Summary, tracked
 from judging.models import Adjudication, Judgment, Study
 from judging.people.names import valid_name
 from judging.quality.storing import Key, store_grades
+from judging.queue.sample import advance
 from judging.queue.votes import stored_pools
 from judging.studies.photo_ids import StudyPhotos
 from scoring.core.grades import Grade
@@ -65,6 +66,10 @@ def import_judgments(
     if fresh and not dry_run:
         summary.require_confirmations()
         store_grades(study, fresh, left_out, progress)
+        before = study.grades_drawn
+        advance(study, progress)
+        if more := study.grades_drawn - before:
+            summary.notes.append(f"The budget has now drawn tags for {more:,} more grades.")
     return summary
 
 

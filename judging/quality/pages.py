@@ -19,6 +19,7 @@ from judging.quality.adjudication import (
     disputes_of,
     grade_history,
 )
+from judging.quality.budget import budget_progress, scores_so_far
 from judging.quality.forms import JudgmentsForm, PhotoForm, RulingForm
 from judging.quality.waiting import explained, offer_again, waiting_in_order
 from judging.queue.claims import broken_reports
@@ -41,6 +42,8 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
         "quality/dashboard",
         progress=progress,
         outlook=figures.outlook(study, progress),
+        budget=budget_progress(study, progress),
+        scores=scores_so_far(study),
         agreement=agreement,
         pairs=paged(request, agreement.pairs, 20, "pairs"),
         assessors=assessors,

@@ -6,10 +6,12 @@ from typing import Any
 from rest_framework import serializers as s
 from rest_framework.views import APIView
 
+from judging.models import Study
 from judging.people.access import ADMINS, RESEARCHERS
 from judging.people.topics import study_topics, topic_gaps
 from judging.photos.api import PhotoIds, named_photos
 from judging.quality import dashboard, waiting
+from judging.quality.budget import budget_progress
 from judging.queue.progress import study_progress, topic_progress
 from judging.studies.steps import StepName, next_step, study_steps
 from judging.web.api.paging import Paging, page_of, paged
@@ -27,7 +29,19 @@ class Counts(Output):
     grades_left = s.IntegerField()
 
 
+class Budget(Output):
+    grades = s.IntegerField(help_text="The budget.")
+    asked = s.IntegerField(help_text="The part of it that is asked for by now.")
+    spent = s.IntegerField(help_text="The part of that which is given.")
+    photos_reached = s.IntegerField(help_text="With a grade.")
+    drawing = s.ChoiceField(
+        Study.Drawing.values,
+        help_text="Empty before pooling. `closed` once nothing more is going to be drawn.",
+    )
+
+
 class Progress(Counts):
+    budget = Budget(allow_null=True)
     next_step = s.ChoiceField(
         [name.value for name in StepName], help_text="`report` once all is judged and adjudicated."
     )
@@ -110,6 +124,7 @@ class StudyProgress(APIView):
         step = next_step(study_steps(call.study, progress))
         return {
             **asdict(progress),
+            "budget": budget_progress(call.study, progress),
             "next_step": step.name,
             "advice": step.advice,
             "grades_per_hour": pace and pace.grades_per_hour,

@@ -13,15 +13,17 @@ def spread_overlap(study: Study) -> None:
 
     Needs `changing`.
     """
-    query = "SELECT position, photo_id, overlap FROM judging_photopool WHERE study_id = %s"
-    pools = sorted(select(query, [study.pk]))
+    query = "SELECT position, photo_id, overlap, draw IS NULL FROM judging_photopool"
+    pools = sorted(select(f"{query} WHERE study_id = %s", [study.pk]))
     # A second random order, so that the photos judged twice are not all among the first to be
     # judged.
     drawn = sorted(pools, key=lambda pool: pool[0] % _PRIME)
-    chosen = {pk for _, pk, _ in drawn[: -(-len(pools) * study.overlap_share // 100)]}
+    chosen = {pk for _, pk, *_ in drawn[: -(-len(pools) * study.overlap_share // 100)]}
     changes = [
         (pk, wanted)
-        for _, pk, overlap in pools
+        for _, pk, overlap, is_undrawn in pools
+        # A budget has paid for a drawn photo's votes.
+        if is_undrawn or not study.budget
         if (wanted := study.overlap if pk in chosen else 1) != overlap
     ]
     later(study, steps(_set_overlaps, changes, workload.photos_per_step(study)))

@@ -27,6 +27,10 @@ class StudyProgress:
     def share(self) -> float:
         return self.complete / self.tags if self.tags else 0.0
 
+    def spent(self, study: Study) -> int:
+        """Of its budget."""
+        return max(0, study.grades_drawn - self.grades_left)
+
 
 def _counts() -> dict[str, Any]:
     # An annotation may not take a field's name, so these have a prefix.

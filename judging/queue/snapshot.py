@@ -17,8 +17,9 @@ from scoring.core.assembly import Assembly, PhotoColumns
 from scoring.core.judgment_rows import JudgmentRow, Verdict
 from scoring.core.patterns import narrowed
 from scoring.core.pooling import cut_ranking
+from scoring.core.sample import Draw, Sample
 from scoring.core.study import StudyData
-from scoring.core.taglists import Ints
+from scoring.core.taglists import Floats, Ints
 from scoring.core.tags import normalizer
 from scoring.core.tally import GRADES, Assessor, Grades, joined
 
@@ -54,19 +55,19 @@ class Snapshot:
     def regraded(self, photo_keys: Sequence[int]) -> "Snapshot":
         """With the grades of these photos read anew."""
         changed = np.zeros(len(self.places), bool)
-        changed[self._places(photo_keys)] = True
+        changed[self.places_of(photo_keys)] = True
         parts = [self.data.grades.only(~changed[self.data.grades.photos])]
         for batch in batches(photo_keys, MAX_PARAMETERS):
             parts += [self._grades(model, batch) for model in (Judgment, Adjudication)]
         return replace(self, data=replace(self.data, grades=joined(parts)))
 
-    def _places(self, photo_keys: Sequence[int]) -> Ints:
+    def places_of(self, photo_keys: Sequence[int]) -> Ints:
         return self.places[self.photo_keys.searchsorted(photo_keys)]
 
     def _grades(self, model: Graded, photo_keys: list[int]) -> Grades:
         photos, tags, kinds = _stored(model, photo_keys)
         members, grades, imported, simulated = _unpacked(np.array(kinds, np.int64))
-        places, pairs = self._places(photos), self.data.pairs
+        places, pairs = self.places_of(photos), self.data.pairs
         return Grades(
             photos=places,
             pairs=pairs.find(places, pairs.codes(tags)),
@@ -100,6 +101,9 @@ def _unpacked(kind: Any) -> tuple[Any, Any, Any, Any]:
 def read_study(study: Study) -> Snapshot:
     """Nothing in it depends on the database, or on the order of storage."""
     snapshot = _without_grades(study)
+    sample, predictions = _sample(study, snapshot), _predictions(study, snapshot)
+    data = replace(snapshot.data, sample=sample, predictions=predictions)
+    snapshot = replace(snapshot, data=data)
     return snapshot.regraded(snapshot.photo_keys.tolist())
 
 
@@ -169,6 +173,32 @@ def _add_runs(
         for run_key in set(run_keys):
             rows = slice(bisect_left(run_keys, run_key), bisect_right(run_keys, run_key))
             assembly.add_rankings(runs[run_key].system, photos[rows], rankings[rows])
+
+
+def _sample(study: Study, snapshot: Snapshot) -> Sample | None:
+    if not study.budget:
+        return None
+    pairs, closed = snapshot.data.pairs, study.drawing == Study.Drawing.CLOSED
+    sample = Sample.empty(pairs, budget=study.budget, seed=study.seed or 0, closed=closed)
+    query = "SELECT photo_id, draw FROM judging_photopool WHERE study_id = %s AND draw IS NOT NULL"
+    for keys, draws in _batches(query, study.pk, first_json=1):
+        for photo, draw in zip(snapshot.places_of(keys).tolist(), draws, strict=True):
+            sample.add(pairs, photo, Draw(**draw))
+    return sample
+
+
+def _predictions(study: Study, snapshot: Snapshot) -> dict[str, Floats]:
+    pairs, found = snapshot.data.pairs, {}
+    query = "SELECT photo_id, scores FROM judging_prediction WHERE predictor_id = %s"
+    for pk, name in sorted(study.predictors.values_list("pk", "name"), key=lambda row: row[1]):
+        # The last place takes the tags that no run has any more.
+        scores = np.full(len(pairs) + 1, np.nan)
+        for keys, stored in _batches(query, pk, first_json=1):
+            photos = snapshot.places_of(keys).repeat(list(map(len, stored)))
+            places = pairs.find(photos, pairs.codes(chain.from_iterable(stored)))
+            scores[places] = [score for each in stored for score in each.values()]
+        found[name] = scores[:-1]
+    return found
 
 
 def judgment_rows(study: Study) -> Iterator[JudgmentRow]:

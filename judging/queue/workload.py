@@ -117,7 +117,7 @@ def load(study: Study, photo_ids: Sequence[int]) -> dict[int, Workload]:
     if not photo_ids:
         return {}
     rows = select(
-        "SELECT photo_id, o.tags, retired, rankings, overlap, image, image_url, topic"
+        "SELECT photo_id, o.tags, retired, rankings, overlap, draw, image, image_url, topic"
         " FROM judging_photopool o JOIN judging_photo p ON p.id = photo_id"
         f" WHERE photo_id IN {marks(photo_ids)}",
         photo_ids,
@@ -128,11 +128,12 @@ def load(study: Study, photo_ids: Sequence[int]) -> dict[int, Workload]:
             pool=json.loads(tags),
             retired=json.loads(retired),
             pool_rankings=json.loads(rankings) if study.economy else None,
+            drawn=(json.loads(draw)["drawn"] if draw else ()) if study.budget else None,
             overlap=overlap,
             has_image=has_image(image, image_url),
             topic=topic,
         )
-        for photo_id, tags, retired, rankings, overlap, image, image_url, topic in rows
+        for photo_id, tags, retired, rankings, overlap, draw, image, image_url, topic in rows
     }
     load_votes(loads)
     load_claims(loads)

@@ -39,7 +39,7 @@ def report_tags(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _listed(request: HttpRequest, study: Study, form: TagsForm) -> dict[str, Any]:
     report = build_report(study, form.options())
-    if not report.photos:
+    if not report.photos or report.design:
         return {"body": render_blocks(report, "tags", tags(report))}
     part, system, order = (form.cleaned_data[key] for key in ("contains", "of", "sort"))
     lines = [

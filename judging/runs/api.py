@@ -16,7 +16,8 @@ from judging.jobs.api import (
 )
 from judging.people.access import ADMINS, RESEARCHERS
 from judging.runs.importing import remove_run
-from judging.runs.operations import IMPORT_RUNS, POOL
+from judging.runs.operations import IMPORT_PREDICTIONS, IMPORT_RUNS, POOL
+from judging.runs.predictions import remove_predictions
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.parsing import Input, text
 from judging.web.api.routes import Output, StudyCall, route
@@ -71,6 +72,51 @@ class RemoveRun(APIView):
     def post(self, call: StudyCall) -> None:
         """Remove a system’s run. All judgments stay."""
         remove_run(run=get_object_or_404(call.study.runs, system=call.body["system"]))
+
+
+class Predictor(Output):
+    model = s.CharField(source="name")
+    tags = s.IntegerField(source="tag_count", help_text="How many proposed tags it scores.")
+    owner = s.CharField(allow_null=True, help_text="Who, besides the admins, may replace them.")
+    created_at = s.DateTimeField()
+
+
+class PredictionImport(JobOptions):
+    operation = IMPORT_PREDICTIONS
+    files = s.FileField(
+        allow_empty_file=True, help_text="One file of scores or labels, in a layout of runs."
+    )
+
+    def validate_files(self, file: Any) -> list[Any]:
+        if len(self.initial_data.getlist("files")) > 1:
+            raise s.ValidationError("Import one file of predictions at a time.")
+        return [file]
+
+
+class ModelName(Input):
+    model = text(required=True)
+
+
+class Predictions(APIView):
+    parser_classes = WITH_FILES
+
+    @route("list_predictions", SUBJECT, RESEARCHERS, query=Paging, answer=page_of(Predictor))
+    def get(self, call: StudyCall) -> Any:
+        """List the models whose predictions the study has."""
+        return paged(call, call.study.predictors.select_related("owner").order_by("name"))
+
+    @job_route(SUBJECT, PredictionImport)
+    def post(self, call: StudyCall) -> Any:
+        """Add a model’s predictions. They help to spend a budget, and never count as grades."""
+        return start(call, IMPORT_PREDICTIONS)
+
+
+class RemovePredictions(APIView):
+    @route("remove_predictions", SUBJECT, ADMINS, body=ModelName)
+    def post(self, call: StudyCall) -> None:
+        """Remove a model’s predictions."""
+        predictor = get_object_or_404(call.study.predictors, name=call.body["model"])
+        remove_predictions(predictor=predictor)
 
 
 class Pool(APIView):

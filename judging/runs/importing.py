@@ -96,7 +96,7 @@ def import_runs(
 
 
 def _require_right_to_replace(member: Member | None, run: Run) -> None:
-    if member and not member.is_admin and run.owner and run.owner != member:
+    if member and run.owner and not member.may_replace(run.owner):
         raise InputError(
             f"The run of {quoted(run.system)} belongs to {quoted(run.owner.name)}, and only they "
             "or an admin can replace it. Give yours another system name, or your baseline runs a "

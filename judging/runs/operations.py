@@ -1,14 +1,16 @@
-"""Importing runs from files, and pooling them."""
+"""Importing runs and predictions from files, and pooling."""
 
 from judging.jobs.operations import Operation, Work
 from judging.jobs.summary import Summary, tracked
 from judging.models import Role
 from judging.models.studies import MAX_DEPTH
 from judging.runs.importing import NewRun, import_runs
-from judging.runs.options import ImportOptions
+from judging.runs.options import ImportOptions, PredictionOptions
 from judging.runs.pool import build_pool
+from judging.runs.predictions import import_predictions
 from scoring.errors import InputError
 from scoring.read.given.options import RUN_ROLES
+from scoring.read.predictions import read_predictions
 from scoring.read.runs import read_runs
 from scoring.support.options import Options
 
@@ -38,6 +40,25 @@ def _import(work: Work[ImportOptions]) -> Summary:
     return summary
 
 
+def _import_predictions(work: Work[PredictionOptions]) -> Summary:
+    [path] = work.files
+    name = work.name_of(path)
+    found = read_predictions(path, name=name, hints=work.hints)
+    if work.options.model:
+        if len(found) > 1:
+            raise InputError(f"{name} holds several models, which it names. Give no name.")
+        found = [found[0]._replace(model=work.options.model)]
+    found[0].warnings.extend(work.hints.unused())
+    return import_predictions(
+        study=work.study,
+        predictions=found,
+        source=name,
+        member=work.member,
+        dry_run=work.dry_run,
+        progress=work.progress,
+    )
+
+
 def _pool(work: Work[Options]) -> Summary:
     return build_pool(study=work.study, dry_run=work.dry_run, progress=work.progress)
 
@@ -50,6 +71,17 @@ IMPORT_RUNS = Operation(
     run=_import,
     page="runs",
     confirm="Import these runs",
+    hint_files=("vocabulary", "ids", "photos"),
+    column_roles=RUN_ROLES,
+)
+IMPORT_PREDICTIONS = Operation(
+    name="import_predictions",
+    title="Import predictions",
+    role=Role.RESEARCHER,
+    options=PredictionOptions,
+    run=_import_predictions,
+    page="predictions",
+    confirm="Import these predictions",
     hint_files=("vocabulary", "ids", "photos"),
     column_roles=RUN_ROLES,
 )

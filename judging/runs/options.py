@@ -1,4 +1,4 @@
-"""The options of importing runs."""
+"""The options of importing runs and predictions."""
 
 from dataclasses import dataclass
 
@@ -16,3 +16,13 @@ class ImportOptions(ReadOptions):
         longest=MAX_NAME,
     )
     replace: bool = option(False, "Replace other runs of the same systems. All judgments stay.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictionOptions(ReadOptions):
+    model: str | None = option(
+        None,
+        "The model’s name. Otherwise the file gives it. Its earlier predictions are replaced.",
+        metavar="NAME",
+        longest=MAX_NAME,
+    )

@@ -3,15 +3,17 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
 
 from judging.jobs.access import recent_jobs
 from judging.jobs.lifecycle import start_job
 from judging.models import Role
 from judging.people.access import member_for
 from judging.queue.progress import study_progress
-from judging.runs.forms import RunsForm
+from judging.runs.forms import PredictionsForm, RunsForm
 from judging.runs.importing import remove_run
 from judging.runs.operations import POOL
+from judging.runs.predictions import remove_predictions
 from judging.web.pages import paged, posted_form, refusal_shown, study_page
 
 
@@ -42,6 +44,31 @@ def remove(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
             )
         return redirect("runs", slug)
     return study_page(request, member, "runs/remove", run=run, tab="runs")
+
+
+def predictions(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, Role.RESEARCHER)
+    form = posted_form(PredictionsForm, request)
+    if job := form.start(member):
+        return redirect(job)
+    return study_page(
+        request,
+        member,
+        "runs/predictions",
+        form=form,
+        predictors=member.study.predictors.select_related("owner").order_by("name"),
+        jobs=recent_jobs(member, "predictions"),
+    )
+
+
+@require_POST
+def remove_predictor(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    member = member_for(request.user, slug, Role.ADMIN)
+    predictor = get_object_or_404(member.study.predictors, pk=pk)
+    with refusal_shown(request):
+        remove_predictions(predictor=predictor)
+        messages.success(request, f"The predictions of {predictor.name} are removed.")
+    return redirect("predictions", slug)
 
 
 def pool(request: HttpRequest, slug: str) -> HttpResponse:

@@ -11,10 +11,11 @@ from judging.db.changes import later, refresh_whole, revising, step, steps
 from judging.jobs.summary import Summary
 from judging.models import PhotoPool, Ranking, Study
 from judging.models.studies import has_image
-from judging.queue import workload
+from judging.queue import sample, workload
 from judging.queue.overlap import spread_overlap
 from judging.queue.snapshot import ranking_cutter
 from judging.queue.votes import load_votes
+from scoring.budget.forecast import Forecast
 from scoring.core.pooling import pool_tags
 from scoring.core.tags import normalizer, spelling_warning
 from scoring.core.votes import PhotoVotes
@@ -68,6 +69,14 @@ class _Cost:
             counts["unique"] += len(tags - shared)
             counts["own"] += len(tags & photo.own_tags)
 
+    def forecast(self, study: Study) -> Forecast:
+        grades = _grades_for(study, self.counts["pooled"] - self.counts["judged"])
+        return Forecast(study.budget or 0, self.counts["photos"], grades)
+
+
+def _grades_for(study: Study, tags: int) -> int:
+    return round(tags * (1 + (study.overlap - 1) * study.overlap_share / 100))
+
 
 def build_pool(*, study: Study, dry_run: bool = False, progress: Progress = silent) -> Summary:
     """Make the pool the union of every run's top tags.
@@ -80,15 +89,27 @@ def build_pool(*, study: Study, dry_run: bool = False, progress: Progress = sile
         raise InputError("The study has no runs, so there is nothing to pool. Import runs first.")
     cost = _Cost()
     changes = _changed_pools(study, cost, progress)
+    starts_sample = bool(study.budget) and not sample.is_fixed(study)
+
+    def check_budget() -> None:
+        if starts_sample:
+            cost.forecast(study).require_enough()
+
     if dry_run:
         for _ in changes:
             pass
+        check_budget()
     else:
         with revising(study, steps(store_pools, changes, workload.BATCH), progress) as current:
+            check_budget()
             later(current, [step(_open_pools)])
             current.runs.update(pooled=True)
             current.pool_outdated = False
-    return _summary(study, systems, cost, dry_run)
+        sample.advance(study, progress)
+    summary = _summary(study, systems, cost, dry_run)
+    if study.budget:
+        _describe_budget(study, cost, summary, starts_sample=starts_sample, dry_run=dry_run)
+    return summary
 
 
 def store_pools(study: Study, pools: Iterable[Sequence[Any]]) -> None:
@@ -108,6 +129,11 @@ def store_pools(study: Study, pools: Iterable[Sequence[Any]]) -> None:
 
 def _open_pools(study: Study) -> None:
     """New photos are offered only once their overlap is known."""
+    if study.budget and not sample.is_fixed(study):
+        sample.start_later(study)
+        return
+    if study.budget:
+        sample.set_drawing(study, Study.Drawing.DUE)
     spread_overlap(study)
     later(study, [step(workload.refresh_stale_later)])
 
@@ -172,7 +198,7 @@ def _summary(study: Study, systems: dict[int, str], cost: _Cost, dry_run: bool) 
     if study.overlap > 1 and to_judge:
         percent = study.overlap_share
         share = "each photo" if percent == 100 else f"{percent}% of the photos"
-        grades = round(to_judge * (1 + (study.overlap - 1) * percent / 100))
+        grades = _grades_for(study, to_judge)
         summary.notes.append(
             f"With {study.overlap} assessors for {share}, the unjudged tags take {grades:,} grades."
         )
@@ -197,3 +223,23 @@ def _summary(study: Study, systems: dict[int, str], cost: _Cost, dry_run: bool) 
     if not study.normalize and (warning := spelling_warning(cost.spellings)):
         summary.warnings.append(warning)
     return summary
+
+
+def _describe_budget(
+    study: Study, cost: _Cost, summary: Summary, *, starts_sample: bool, dry_run: bool
+) -> None:
+    if starts_sample:
+        found = cost.forecast(study)
+        summary.notes.insert(0, found.sentence())
+        figures = {name: getattr(found, name) for name in ("photos", "hours", "margin", "least")}
+        summary.data["budget"] = {"grades": study.budget, **figures}
+    elif cost.counts["added"]:
+        summary.warnings.append(
+            "The sample has begun, and the added tags on its photos must be drawn too. If the "
+            "budget does not reach them, the report says by how much to raise it."
+        )
+    if study.will_draw_more and not dry_run:
+        summary.notes.append(
+            f"So far it asks for {counted(study.grades_drawn, 'grade')}. Once those are given, "
+            "it draws the rest by itself."
+        )

@@ -27,6 +27,7 @@ from scoring.support.options import declared
 class Settings(OptionsInput):
     declaration = StudySettings
     has_defaults = False
+    may_be_null = ("budget", "seed")
 
 
 class NewStudy(Settings):

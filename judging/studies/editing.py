@@ -15,6 +15,8 @@ from judging.people.members import admit_admin
 from judging.queue import workload
 from judging.queue.claims import lapse
 from judging.queue.overlap import spread_overlap
+from judging.queue.sample import advance
+from judging.studies.budget import check_budget, follow_budget, protect_sample
 from judging.studies.options import StudySettings
 from scoring.errors import InputError, counted, quoted, some
 
@@ -86,6 +88,7 @@ def update_study(*, study: Study, seen: Mapping[str, Any] | None = None, **setti
         before = Study.objects.get(pk=study.pk)
         changed = _apply(current, own_edits(current, settings, seen))
         _protect_grades(before, current, changed)
+        starts_anew = protect_sample(before, current, changed)
         if changed & {"depth", "normalize", "own_tags"}:
             current.revision += 1
             current.pool_outdated = True
@@ -93,6 +96,7 @@ def update_study(*, study: Study, seen: Mapping[str, Any] | None = None, **setti
             if _invalidating(before, current, changed):
                 # Nothing is judged yet, and nobody may go on to judge by the old rule.
                 current.assignments.all().delete()
+                current.drawing, current.grades_drawn, starts_anew = Study.Drawing.NONE, 0, False
                 photo_ids = current.pools.values_list("pk", flat=True)
                 later(current, steps(_delete_pools, photo_ids, workload.BATCH))
         current.save()
@@ -102,7 +106,9 @@ def update_study(*, study: Study, seen: Mapping[str, Any] | None = None, **setti
             workload.refresh_later(current, current.pools.all())
         if changed & {"overlap", "overlap_share", "economy"}:
             lapse(current, current.assignments.filter(ahead=True))
+        follow_budget(current, changed, starts_anew=starts_anew)
     study.refresh_from_db()
+    advance(study)
     return study
 
 
@@ -118,9 +124,12 @@ def _apply(study: Study, settings: dict[str, Any]) -> set[str]:
     if "shown_fields" in settings:
         in_order = [name for name in CONTEXT_FIELDS if name in settings["shown_fields"]]
         settings = settings | {"shown_fields": in_order}
+    if settings.get("seed") is None:
+        settings = settings | {"seed": study.seed}
     changed = {name for name, value in settings.items() if getattr(study, name) != value}
     for name in changed:
         setattr(study, name, settings[name])
+    check_budget(study)
     return changed
 
 

@@ -1,3 +1,6 @@
+from collections.abc import Mapping
+from typing import Any
+
 from django import forms
 
 from judging.studies.options import NAME_HELP, SETTINGS, StudySettings
@@ -14,6 +17,11 @@ class NewStudyForm(OptionsForm[StudySettings]):
 class SettingsForm(OptionsForm[StudySettings], EditForm):
     declaration, shown = StudySettings, SETTINGS
     widgets = {"state": forms.RadioSelect(), "instructions": forms.Textarea({"rows": 7})}
+
+    def __init__(self, *arguments: Any, present: Mapping[str, Any], **keywords: Any) -> None:
+        if not present["budget"]:
+            self.shown = tuple(name for name in SETTINGS if name != "seed")
+        super().__init__(*arguments, present=present, **keywords)
 
 
 class DeletionForm(forms.Form):

@@ -13,6 +13,8 @@ STATES = {
     "paused": "Paused: no new photos are handed out",
     "closed": "Closed: assessors can no longer give or change grades",
 }
+#: What either database holds.
+MAX_NUMBER = 2**31 - 1
 _new = Study()
 
 
@@ -55,6 +57,24 @@ class StudySettings(Options):
         _new.economy,
         "Ask only for tags that can change MRR, S@1, S@5 or P@5. The qrels are then less reusable.",
         label="Economy judging",
+    )
+    budget: int | None = option(
+        None,
+        "The most grades to ask for, second votes included. The study then judges a sample of the "
+        "tags, and estimates the scores. It can be raised later, but raising it until a difference "
+        "turns significant spoils the test. Without one, the whole pool is judged.",
+        label="Budget, in grades",
+        metavar="GRADES",
+        least=1,
+        most=MAX_NUMBER,
+    )
+    seed: int | None = option(
+        None,
+        "With a budget: the same seed and files give the same sample. Without one, a random seed "
+        "is taken. Fixed once judging has begun.",
+        label="Seed of the sample",
+        least=0,
+        most=MAX_NUMBER,
     )
     normalize: str = option(
         _new.normalize,

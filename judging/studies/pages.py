@@ -18,6 +18,7 @@ from judging.people.access import (
 from judging.people.accounts import may_set_password
 from judging.queue.claims import broken_reports
 from judging.queue.progress import study_progress
+from judging.studies.budget import budget_news
 from judging.studies.deletion import delete_study
 from judging.studies.editing import create_study, update_study
 from judging.studies.forms import DeletionForm, NewStudyForm, SettingsForm
@@ -39,6 +40,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         member,
         "studies/overview",
         progress=progress,
+        spent=progress.spent(member.study),
         steps=[(step, member.may(step.role)) for step in steps],
         next_step=next_step(steps),
         jobs=recent_jobs(member),
@@ -63,6 +65,8 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
             said = ["Settings saved."]
             if form.cleaned_data["seen"] not in (None, present):
                 said.append("What was changed after you opened the page has been kept.")
+            if study.budget not in (None, present["budget"]) and study.drawing:
+                said.append(budget_news(study))
             if study.pool_outdated and study.runs.exists():
                 said.append("Pool the runs to apply them.")
             messages.success(request, " ".join(said))

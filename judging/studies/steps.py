@@ -34,7 +34,7 @@ class Step:
 def study_steps(study: Study, progress: StudyProgress) -> list[Step]:
     """In order. The first that is not done is the next; the last is never done."""
     pool, waiting = _pool_step(study, progress), waiting_progress(study)
-    judged = pool.done and progress.complete == progress.tags
+    judged = pool.done and progress.complete == progress.tags and not study.will_draw_more
     return [
         _photos_step(study, progress),
         _runs_step(study),
@@ -96,7 +96,7 @@ def _runs_step(study: Study) -> Step:
 
 def _pool_step(study: Study, progress: StudyProgress) -> Step:
     done = progress.tags > 0 and not study.pool_outdated
-    status = _if_any(progress.tags, "tag")
+    status = _if_any(progress.tags, "drawn tag" if study.budget else "tag")
     if status and not done:
         status += ", out of date"
     advice = (
@@ -126,6 +126,8 @@ def _judging_step(
     status = ""
     if progress.tags:
         status = f"{progress.complete:,} of {counted(progress.tags, 'tag')} complete"
+    if progress.tags and study.budget:
+        status = f"{progress.spent(study):,} of the budget’s {study.budget:,} grades given"
     if progress.disputed:
         status += f", {progress.disputed:,} disputed"
     if waiting.photos:
@@ -137,6 +139,11 @@ def _judging_step(
         )
         return Step(StepName.JUDGING, False, status, advice, "Settle the disputes", "adjudication")
     advice = f"Judging is {study.state}, with {counted(progress.grades_left, 'grade')} to go."
+    if study.will_draw_more:
+        advice = (
+            f"Judging is {study.state}, with {counted(progress.grades_left, 'grade')} to go in "
+            "the first step. The study then draws the rest of the tags by itself."
+        )
     if study.state != Study.State.OPEN:
         return Step(StepName.JUDGING, judged, status, advice, "Open judging", "settings")
     if waiting.photos and waiting.grades_left == progress.grades_left:

@@ -7,12 +7,14 @@ from judging.db.changes import reading_whole
 from judging.jobs.operations import Work
 from judging.jobs.summary import Summary
 from judging.models import Study
+from judging.queue.reuse import study_data
 from judging.queue.votes import counted_votes
 from judging.systems.options import TuneOptions
 from judging.systems.recommending import corpus_arguments, own_tags, shown_parameters, store_runs
 from scoring.baselines import tune
 from scoring.core.grades import GOOD
 from scoring.core.records import PhotoRecord, Reading
+from scoring.core.selection import select
 from scoring.core.votes import PhotoVotes
 from scoring.errors import counted
 from scoring.report.formats.layout import score, share
@@ -21,7 +23,12 @@ from scoring.systems.tuning import Trial, Tuning
 
 
 def training_grades(study: Study) -> Iterator[tuple[str, PhotoVotes]]:
-    """The training photos that tuning can score against grades, each with its id and votes."""
+    """The training photos that tuning can score against grades, each with its id and votes.
+
+    A budget's sample has none: its tags were chosen by what the pooled systems proposed.
+    """
+    if study.budget and select(study_data(study), need_runs=False).sampled:
+        return
     for key, votes in counted_votes(study.photos.filter(split="train")):
         if votes.votes or votes.adjudications:
             yield key, votes

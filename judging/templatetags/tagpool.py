@@ -22,7 +22,7 @@ register.filter("safe_description", lambda description: mark_safe(safe_descripti
 TABS = [
     ("Overview", "study", Role.RESEARCHER, ()),
     ("Photos", "photos", Role.ADMIN, ("sample",)),
-    ("Runs", "runs", Role.RESEARCHER, ("recommend", "tune")),
+    ("Runs", "runs", Role.RESEARCHER, ("recommend", "tune", "predictions")),
     ("Pool", "pool", Role.ADMIN, ()),
     ("People", "people", Role.ADMIN, ("person", "new_links")),
     (

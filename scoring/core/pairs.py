@@ -43,6 +43,13 @@ class Rankings:
     def of(self, photo: int) -> Ints:
         return self.pairs[self.starts[photo] : self.starts[photo + 1]]
 
+    def slots(self, photos: Ints, depth: int) -> Ints:
+        """A row for each of the photos, with the pair at each rank; -1 for a repeat or no tag."""
+        pairs = np.append(self.pairs, -1)
+        pairs[self.repeats] = -1
+        entries = self.starts[photos, None] + np.arange(depth)
+        return pairs[np.where(entries < self.starts[photos + 1, None], entries, -1)]
+
     def without(self, unwanted: Flags) -> "Rankings":
         """Lower tags move up into the places of the `unwanted` pairs."""
         kept = np.flatnonzero(~unwanted.take(self.pairs))

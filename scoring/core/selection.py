@@ -52,6 +52,12 @@ class Selection:
     def provisional(self) -> bool:
         return size(self.complete) < self.size
 
+    @property
+    def sampled(self) -> bool:
+        """Whether a budget leaves some of the systems' tags without grades."""
+        sample = self.data.sample
+        return bool(sample and (self.proposed & ~sample.drawn & ~self.data.tally.complete).any())
+
     def ids(self, photos: Flags) -> Iterator[str]:
         return compress(self.data.photos.ids, photos.tolist())
 

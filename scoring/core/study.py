@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scoring.core.pairs import Pairs, Rankings
-from scoring.core.taglists import Flags, Ints, TagLists, positions
+from scoring.core.sample import Sample
+from scoring.core.taglists import Flags, Floats, Ints, TagLists, positions
 from scoring.core.tally import NO_GRADES, Assessor, Grades, Tally
 from scoring.core.votes import HEAD
 
@@ -89,6 +90,10 @@ class StudyData:
     gold: Flags
     #: Only under economy judging: the cut rankings that the pool was made from.
     pool_rankings: Sequence[Rankings] = ()
+    #: Only in a study with a budget.
+    sample: Sample | None = None
+    #: By model: its score for each pair, or NaN. They are never votes.
+    predictions: Mapping[str, Floats] = field(default_factory=dict)
     assessors: Sequence[Assessor] = ()
     grades: Grades = NO_GRADES
     depth: int = 10
@@ -106,8 +111,11 @@ class StudyData:
 
     @cached_property
     def tally(self) -> Tally:
-        overlaps = self.photos.overlaps.repeat(np.diff(self.pairs.starts))
-        return Tally(self.grades, self.assessors, self.was_pooled, overlaps)
+        return Tally(self.grades, self.assessors, self.was_pooled, self.pair_overlaps())
+
+    def pair_overlaps(self) -> Ints:
+        """The votes that make each pair complete."""
+        return self.photos.overlaps.repeat(np.diff(self.pairs.starts))
 
     def assessors_of(self, grades: Flags) -> list[Assessor]:
         """Those who gave one of the flagged grades, by name."""
@@ -148,4 +156,6 @@ class StudyData:
 
     def asked_of_pool(self) -> Flags:
         """What the queue hands out."""
+        if self.sample:
+            return self.pool & self.sample.drawn
         return self.asked(self.pool_rankings) if self.economy else self.pool

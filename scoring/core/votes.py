@@ -43,6 +43,8 @@ class PhotoVotes:
     retired: Sequence[str] = ()
     #: Only under economy judging: the cut rankings that the pool was made from.
     pool_rankings: Sequence[Sequence[str]] | None = None
+    #: Only in a study with a budget: the tags that were drawn.
+    drawn: Collection[str] | None = None
     #: The votes that make a tag complete.
     overlap: int = 1
     votes: dict[str, list[Vote]] = field(default_factory=dict)
@@ -115,7 +117,12 @@ class PhotoVotes:
         return asked
 
     def asked_of_pool(self) -> set[str]:
-        """`asked_tags` for all pooled systems: what the queue hands out."""
+        """`asked_tags` for all pooled systems: what the queue hands out.
+
+        A study with a budget asks only for the tags that it has drawn.
+        """
+        if self.drawn is not None:
+            return set(self.pool).intersection(self.drawn)
         if self.pool_rankings is None:
             return set(self.pool)
         return self.asked_tags(self.pool_rankings, economy=True)

@@ -23,6 +23,12 @@ from scoring.read.text.spreadsheet import csv_line
 from scoring.read.trec import NOTHING_POOLED, encode_photo, encode_ranking, encode_tag
 from scoring.support.filenames import file_stems
 
+SAMPLED = (
+    "Sampled qrels are not complete qrels: the study has a budget, and judged only the tags that "
+    "it drew. Scores that other tools compute from them are wrong. Use the report’s estimates; "
+    "the pool’s export has each tag’s chance of being drawn."
+)
+
 
 @dataclass(slots=True)
 class Export:
@@ -76,6 +82,9 @@ class Exporter:
     ) -> None:
         self.data, self.unjudged, self.named = data, unjudged or None, bool(systems)
         self.selection = select(data, split=split, topic=topic, systems=systems, need_runs=False)
+        if unjudged == "skip" and self.selection.sampled:
+            # Hardly any photo is fully judged.
+            self.unjudged = unjudged = None
         graded = self.selection.photos & data.pairs.on_photos(data.tally.judged)
         #: What the pool and the judgments cover, and what qrels and runs do.
         self.covered = self.selection.averaged(unjudged) if unjudged else self.selection.photos
@@ -152,14 +161,16 @@ class Exporter:
             listed &= self.selection.proposed
 
         def lines() -> Iterator[str]:
-            yield csv_line(["photo_id", "tag", "outcome", "votes", "asked"])
-            columns = (tally.outcomes, tally.votes, data.asked_of_pool())
+            more = {"chance": data.sample.chances} if data.sample else {}
+            yield csv_line(["photo_id", "tag", "outcome", "votes", "asked", *more])
+            columns = (tally.outcomes, tally.votes, data.asked_of_pool(), *more.values())
             for photo, photo_id in self._each(self.covered):
                 found = pairs.of(photo, listed)
                 cells = (column[found].tolist() for column in columns)
+                rows = zip(pairs.texts(found), *cells, strict=True)
                 yield "".join(
-                    csv_line([photo_id, tag, OUTCOME_NAMES[outcome], votes, str(asked).lower()])
-                    for tag, outcome, votes, asked in zip(pairs.texts(found), *cells, strict=True)
+                    csv_line([photo_id, tag, OUTCOME_NAMES[end], votes, str(asked).lower(), *rest])
+                    for tag, end, votes, asked, *rest in rows
                 )
 
         summary = (
@@ -249,19 +260,7 @@ class Exporter:
 
     def _warnings(self) -> list[str]:
         data, selection, tally = self.data, self.selection, self.data.tally
-        found = self._left_out(self.photos)
-        unfinished = data.pairs.within(self.photos & ~selection.judged)
-        unjudged = size(selection.proposed & unfinished & ~tally.judged)
-        if unjudged and self.unjudged:
-            tags = counted(unjudged, "unjudged tag")
-            found.append(f"Counted as not good: {tags}{' of these systems' if self.named else ''}.")
-        elif unjudged:
-            found.append(
-                f"Left out {counted(unjudged, 'unjudged tag')} of partly judged photos. Other "
-                "scorers count them as not good. To get the report's numbers, skip those photos."
-            )
-        if selection.provisional:
-            found.append("Provisional: judging is not complete.")
+        found = [SAMPLED] if selection.sampled else self._unfinished()
         if data.economy and (selection.skipped() & data.pairs.within(self.photos)).any():
             found.append(
                 "Economy judging skipped tags below rank 5. These qrels are exact for these "
@@ -277,3 +276,20 @@ class Exporter:
                 f"Left out, since their tags are not pooled: {counted(tally.unpooled, 'grade')}."
             )
         return found + selection.warnings()
+
+    def _unfinished(self) -> list[str]:
+        data, selection, tally = self.data, self.selection, self.data.tally
+        found = self._left_out(self.photos)
+        unfinished = data.pairs.within(self.photos & ~selection.judged)
+        unjudged = size(selection.proposed & unfinished & ~tally.judged)
+        if unjudged and self.unjudged:
+            tags = counted(unjudged, "unjudged tag")
+            found.append(f"Counted as not good: {tags}{' of these systems' if self.named else ''}.")
+        elif unjudged:
+            found.append(
+                f"Left out {counted(unjudged, 'unjudged tag')} of partly judged photos. Other "
+                "scorers count them as not good. To get the report's numbers, skip those photos."
+            )
+        if selection.provisional:
+            found.append("Provisional: judging is not complete.")
+        return found

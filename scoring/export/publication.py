@@ -1,9 +1,11 @@
 """A study packed for publishing: all that reproduces its report, and no assessor's name."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 from scoring.core.judgment_rows import as_row
+from scoring.core.selection import choose_runs
 from scoring.core.study import StudyData
 from scoring.errors import counted, printable, some
 from scoring.export.files import Export, Exporter
@@ -29,6 +31,9 @@ def publication(
 ) -> Export:
     """`data` and `study` are the same study. `study` is changed into what is published."""
     data = data.renamed(use_pseudonyms(study))
+    if data.sample and systems:
+        # The estimates draw on every pooled system, and must come again from those published.
+        data = replace(data, runs=sorted(choose_runs(data, systems), key=lambda run: run.system))
     exporter = Exporter(data, split=split, topic=topic, systems=systems, unjudged=unjudged)
     everything = Exporter(data, split=split, topic=topic)
     qrels = exporter.qrels()
@@ -44,7 +49,7 @@ def publication(
     ids = set(exporter.selection.ids(exporter.selection.photos))
     narrow(study, ids, set(systems))
     withhold_secrets(study)
-    study.provisional = report.provisional
+    study.provisional, study.sampled = report.provisional, bool(report.design)
     study.selection = {
         "split": split or "",
         "topic": topic or "",

@@ -8,24 +8,7 @@ from scoring.read.publication.model import VERSION, PublishedStudy
 _TEXT = """\
 {heading}
 {cautions}
-The published scores
---------------------
-To get the scores under "systems" in report.json:
-
-    tagpool score qrels.txt runs/*.run -m MRR -m S@1 -m S@5 -m P@5
-
-Any TREC scorer gives the same numbers. In ids and tags, % and white space are percent-encoded.
-For nDCG, give qrels-graded.txt.{estimates}
-
-Scoring a new system
---------------------
-Put its ranked tags in new.csv, with the columns photo_id, tag and rank.{rules}
-
-    tagpool score qrels.txt runs/*.run new.csv -m MRR@{depth} -m S@1 -m S@5 -m P@5{normalize}
-
-Only the tags that the published systems proposed were judged. Any other counts as not good, so
-this can understate a new system by far: see its judged share and bounds in the output.
-
+{scores}
 For a fair score, make the study again from this folder, and have just the new tags judged:
 
     tagpool import_study . --name extended
@@ -48,7 +31,39 @@ study.json         the format's version, the study's settings, and how its syste
 photos.jsonl       each photo's own and gold tags, context, topic, split and image address
 rankings.jsonl     each system's whole rankings, as submitted
 pools.jsonl        each photo's pool, number of assessors and place in the queue
+{predictions}"""
+_SCORES = """\
+The published scores
+--------------------
+To get the scores under "systems" in report.json:
+
+    tagpool score qrels.txt runs/*.run -m MRR -m S@1 -m S@5 -m P@5
+
+Any TREC scorer gives the same numbers. In ids and tags, % and white space are percent-encoded.
+For nDCG, give qrels-graded.txt.{estimates}
+
+Scoring a new system
+--------------------
+Put its ranked tags in new.csv, with the columns photo_id, tag and rank.{rules}
+
+    tagpool score qrels.txt runs/*.run new.csv -m MRR@{depth} -m S@1 -m S@5 -m P@5{normalize}
+
+Only the tags that the published systems proposed were judged. Any other counts as not good, so
+this can understate a new system by far: see its judged share and bounds in the output.
+
 """
+_SAMPLED = """\
+The published scores
+--------------------
+The scores in report.html are estimates, which correct for the drawing. pool.csv has each tag's
+chance of being drawn. To get them again, import the study as below, and run tagpool report.
+
+Scoring a new system
+--------------------
+Put its ranked tags in new.csv, with the columns photo_id, tag and rank.{rules}
+Before you pool it, raise the budget in the study's settings, so that its new tags can be drawn.
+"""
+_PREDICTIONS = "predictions.jsonl  model-labelled scores, which helped to draw and are no grades\n"
 _SPLITS = "splits/            qrels for each split alone, to score in place of qrels.txt\n"
 _ESTIMATES = """
 
@@ -65,6 +80,11 @@ def readme(study: PublishedStudy, scope: str, has_splits: bool) -> str:
         cautions.append(f"SIMULATED, not given by people: {counted(simulated_grades, 'grade')}.")
     if study.provisional:
         cautions.append("PROVISIONAL: judging was not complete when this was made.")
+    if study.sampled:
+        cautions.append(
+            "SAMPLED: the study had a budget, and judged only the tags that it drew. These are\n"
+            "not complete qrels, and scores that other tools compute from them are wrong."
+        )
     rules = ""
     if study.settings["own_tags"] == "drop":
         rules = "\nThe study dropped each photo's own tags from its runs. Do the same here."
@@ -75,13 +95,18 @@ def readme(study: PublishedStudy, scope: str, has_splits: bool) -> str:
         "authors or the pages in credits.csv, and put them in the folder images, each named after "
         "its photo's id."
     )
-    return _TEXT.format(
-        heading=f"{study.name}: {printable(scope)}",
-        cautions="".join(f"{caution}\n" for caution in cautions),
+    scores = (_SAMPLED if study.sampled else _SCORES).format(
         depth=study.settings["depth"],
         estimates=_ESTIMATES if study.provisional else "",
         rules=rules,
         normalize=f" --normalize {normalize}" if normalize else "",
+    )
+    has_predictions = any(photo.predictions for photo in study.photos.values())
+    return _TEXT.format(
+        heading=f"{study.name}: {printable(scope)}",
+        cautions="".join(f"{caution}\n" for caution in cautions),
+        scores=scores.rstrip(),
+        predictions=_PREDICTIONS if has_predictions else "",
         images=_IMAGES if lacking else "",
         images_note=f"\n{textwrap.fill(images_note, 96)}\n" if lacking else "",
         version=VERSION,

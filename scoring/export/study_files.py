@@ -39,11 +39,17 @@ def study_files(study: PublishedStudy) -> dict[str, Iterable[str]]:
             "grades": sum(len(photo.grades) for photo in photos),
         },
     }
+    more = {}
+    if study.settings.get("budget"):
+        head |= {"sampled": study.sampled, "sample_closed": study.sample_closed}
+    if count := sum(len(photo.predictions) for photo in photos):
+        head["predictions"], more[model.PREDICTIONS_FILE] = count, _lines(_predictions(study))
     return {
         model.STUDY_FILE: [json.dumps(head, indent=2, ensure_ascii=False) + "\n"],
         model.PHOTOS_FILE: _lines(_photo(photo.record) for photo in photos),
         model.RANKINGS_FILE: _lines(_rankings(study)),
         model.POOLS_FILE: _lines(_pools(study)),
+        **more,
     }
 
 
@@ -73,4 +79,11 @@ def _pools(study: PublishedStudy) -> Iterator[dict[str, Any]]:
                 "overlap": pool.overlap,
                 "rankings": pool.rankings,
                 "retired": pool.retired,
+                **({"draw": pool.draw._asdict()} if pool.draw else {}),
             }
+
+
+def _predictions(study: PublishedStudy) -> Iterator[dict[str, Any]]:
+    for key, photo in study.photos.items():
+        for name, scores in sorted(photo.predictions.items()):
+            yield {"model": name, "photo_id": key, "scores": dict(sorted(scores.items()))}

@@ -1,6 +1,6 @@
 """Where and why systems differ: scores by tag class, topic, tag and photo."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from operator import methodcaller
 from typing import NamedTuple
@@ -81,7 +81,12 @@ def groups(selection: Selection, averaged: Flags, values: PerPhoto, labels: Labe
     def group(name: str, members: Ints, total: int) -> Group:
         return Group(name, len(members), total, summarize(values, lambda each: mean(each[members])))
 
-    found = [each for each in map(group, labels.names, rows, totals) if each.total_photos]
+    return in_order(map(group, labels.names, rows, totals))
+
+
+def in_order(groups: Iterable[Group]) -> list[Group]:
+    """Those that have photos, with the one without a name last; nothing if that is the only one."""
+    found = [each for each in groups if each.total_photos]
     return sorted(found, key=lambda each: not each.name) if any(g.name for g in found) else []
 
 

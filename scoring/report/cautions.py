@@ -10,6 +10,7 @@ import numpy as np
 from scoring.core.selection import Selection, size
 from scoring.core.taglists import Flags
 from scoring.errors import Alert, counted, quoted, some
+from scoring.report.budget_words import budget_warnings, prediction_warnings
 from scoring.report.compare import comparison_warnings
 from scoring.report.details import StudyDetails
 from scoring.report.methods import listed
@@ -23,10 +24,15 @@ NAMED_SYSTEMS = 4
 def study_warnings(
     report: Report, study: StudyDetails, selection: Selection, averaged: Flags
 ) -> list[str]:
+    if report.estimates and report.design:
+        state = budget_warnings(report, report.estimates, report.design)
+    else:
+        state = _unjudged(report, study)
     return [
         *_estimates(report),
-        *_unjudged(report, study),
+        *state,
         *_sources(study, selection),
+        *prediction_warnings(study),
         *selection.warnings(),
         *map(Alert, _tuning(selection, averaged)),
         *_rankings(report, study, selection),
@@ -36,14 +42,7 @@ def study_warnings(
 
 
 def _estimates(report: Report) -> Iterator[str]:
-    if not (estimates := report.estimates):
-        return
-    if not estimates.photos:
-        if report.photos:
-            yield Alert(
-                "There is no estimate yet: it takes two photos on which every tag has a grade. "
-                "Any scores so far may be far from the final ones."
-            )
+    if not (estimates := report.estimates) or not report.estimated:
         return
     if estimates.first_votes_only:
         yield Alert(
@@ -71,6 +70,11 @@ def _estimates(report: Report) -> Iterator[str]:
 
 
 def _unjudged(report: Report, study: StudyDetails) -> Iterator[str]:
+    if report.provisional and report.photos and not report.estimated:
+        yield Alert(
+            "There is no estimate yet: it takes two photos on which every tag has a grade. "
+            "Any scores so far may be far from the final ones."
+        )
     total = counted(study.total_photos, "photo")
     means = "the plain means" if report.estimated else "the scores"
     if not report.photos:

@@ -7,8 +7,11 @@ from typing import Any
 
 from scoring.core.measures import Measure
 from scoring.core.selection import Selection, size
+from scoring.core.study import Labels
 from scoring.report import breakdown, trust
 from scoring.report.exact_match import ExactMatch, exact_match
+from scoring.report.predictions import ModelCheck, check_model
+from scoring.report.sampled import SampledScores
 from scoring.report.scores import Curves, PerPhoto, Scores, curves
 from scoring.stats.agreement import Agreement, study_agreement
 
@@ -28,9 +31,15 @@ class StudyDetails:
     """
 
     def __init__(
-        self, selection: Selection, unjudged: str, measures: Sequence[Measure], values: PerPhoto
+        self,
+        selection: Selection,
+        unjudged: str,
+        measures: Sequence[Measure],
+        values: PerPhoto,
+        sampled: SampledScores | None,
     ) -> None:
         self._selection, self._measures, self._values = selection, measures, values
+        self._sampled = sampled
         self._data, self._averaged = selection.data, selection.averaged(unjudged)
         self.study, self.economy = self._data.name, self._data.economy
         self.split, self.topic, self.unjudged = selection.split, selection.topic, unjudged
@@ -38,6 +47,8 @@ class StudyDetails:
 
     def as_dict(self) -> dict[str, Any]:
         parts: dict[str, Any] = asdict(_Parts(*(getattr(self, name) for name in _IN_JSON)))
+        if self.predictions:
+            parts["predictions"] = {name: asdict(each) for name, each in self.predictions.items()}
         return parts
 
     @cached_property
@@ -68,13 +79,22 @@ class StudyDetails:
 
     @cached_property
     def by_class(self) -> list[breakdown.Group]:
-        classes = breakdown.tag_classes(self._data.photos)
-        return breakdown.groups(self._selection, self._averaged, self._values, classes)
+        return self._groups(breakdown.tag_classes(self._data.photos))
 
     @cached_property
     def by_topic(self) -> list[breakdown.Group]:
-        topics = self._data.photos.topics
-        return breakdown.groups(self._selection, self._averaged, self._values, topics)
+        return self._groups(self._data.photos.topics)
+
+    def _groups(self, labels: Labels) -> list[breakdown.Group]:
+        if self._sampled:
+            return self._sampled.groups(labels, self._measures)
+        return breakdown.groups(self._selection, self._averaged, self._values, labels)
+
+    @cached_property
+    def predictions(self) -> dict[str, ModelCheck]:
+        """By model."""
+        models = self._data.predictions
+        return {name: check_model(self._selection, models[name]) for name in sorted(models)}
 
     @cached_property
     def by_tag(self) -> list[breakdown.TagRow]:

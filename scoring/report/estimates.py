@@ -117,10 +117,7 @@ def _unknown(queue: _Queue, worst: Mapping[str, Hits], best: Mapping[str, Hits])
 
 
 def _groups(queue: _Queue, unknown: Floats) -> list[_Group]:
-    # A photo that waits to be pooled gets a random place, as it will then.
-    drawn = np.random.PCG64(0).random_raw(len(unknown)) >> np.uint64(12)
-    places = np.where(queue.places < 0, drawn.astype(np.int64), queue.places)
-    order = np.lexsort((places, queue.topics))
+    order = np.lexsort((stats.queue_places(queue.places), queue.topics))
     order = order[~queue.empty[order]]
     groups = []
     for rows in np.split(order, np.flatnonzero(np.diff(queue.topics[order])) + 1):

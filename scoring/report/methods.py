@@ -48,7 +48,7 @@ def statistics_method(report: Report) -> str:
 
 
 def _intervals(report: Report) -> str:
-    binary = [name for name in report.measures if parse_measure(name).binary]
+    binary = [name for name in report.measures if parse_measure(name).binary and not report.design]
     if len(binary) == len(report.measures):
         return "95% Wilson intervals"
     return f"95% t intervals (Wilson’s for {listed(binary)})" if binary else "95% t intervals"

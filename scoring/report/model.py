@@ -117,6 +117,20 @@ class SampledTopic(NamedTuple):
     bounds: Ranges
 
 
+class Design(NamedTuple):
+    """How a study has spent its budget."""
+
+    budget: int
+    seed: int
+    #: The grades that the whole study has asked for.
+    asked: int
+    #: Of the compared tags: those that were drawn, those that had grades before, and those that
+    #: were pooled late on photos of the sample, and have not had their turn.
+    drawn_tags: int
+    known_tags: int
+    overdue_tags: int
+
+
 @dataclass(slots=True, kw_only=True)
 class Estimates(Results):
     """Of the scores that the fully judged study would give. With no `photos`, all are None.
@@ -134,6 +148,8 @@ class Estimates(Results):
     assumes_random_imports: bool
     #: Too few photos have all their votes, so each tag was taken as its votes stand.
     first_votes_only: bool = False
+    #: Only where a budget leaves tags unjudged.
+    design: Design | None = None
 
     @property
     def unsampled(self) -> list[SampledTopic]:
@@ -164,18 +180,24 @@ class Report(Results):
     @property
     def lead(self) -> Results:
         """What every format shows first: the estimates, where there are any."""
-        return self.estimates if self.estimates and self.estimates.photos else self
+        is_needed = self.provisional or self.design
+        return self.estimates if self.estimates and self.estimates.photos and is_needed else self
+
+    @property
+    def design(self) -> Design | None:
+        """Only where a budget leaves tags unjudged. The plain means are then no fair sample."""
+        return self.estimates.design if self.estimates else None
 
     @property
     def has_scores(self) -> bool:
         """Without an estimate, means in which the photos without tags weigh too much are none."""
-        return self.estimated or (bool(self.photos) and not self.overweighted_photos)
+        return self.estimated or bool(self.photos and not (self.overweighted_photos or self.design))
 
     @property
     def overweighted_photos(self) -> int:
         """The photos without tags, while the plain means hold them all and only some others."""
         if self.estimates and self.study and self.photos < self.study.total_photos:
-            return self.estimates.empty_photos
+            return 0 if self.design else self.estimates.empty_photos
         return 0
 
     @property
@@ -194,6 +216,8 @@ class Report(Results):
 
     @property
     def shows_bounds(self) -> bool:
+        if self.design and self.estimated:
+            return any(None in row.values() for row in self.lead.systems.values())
         return self.provisional or self.widest_bounds() > TOLERANCE
 
     @property

@@ -9,6 +9,7 @@ from scoring.core.measures import FLICKR, Measure, measure_forms, parse_measures
 from scoring.core.selection import Selection, select
 from scoring.core.study import StudyData
 from scoring.errors import InputError, quoted
+from scoring.report.budget import add_sampled_estimates
 from scoring.report.cautions import study_warnings
 from scoring.report.compare import compare_runs
 from scoring.report.details import StudyDetails
@@ -16,6 +17,7 @@ from scoring.report.estimates import add_estimates
 from scoring.report.labels import label_hits, present_labels, worst_and_best
 from scoring.report.model import Report
 from scoring.report.options import ComparisonOptions
+from scoring.report.sampled import SampledScores
 from scoring.report.scores import mean_bounds, per_photo, photo_bounds
 from scoring.report.study_methods import study_method
 
@@ -62,21 +64,30 @@ def study_report(
     hits = label_hits(selection, photos, present_labels(selection), chosen)
     report = compare_runs(hits, chosen, options=options, curve_depth=data.depth)
     report.depth, report.provisional = data.depth, selection.provisional
-    _look_ahead(report, selection, chosen)
-    report.study = study = StudyDetails(selection, unjudged, chosen, per_photo(hits, chosen))
+    sampled = _look_ahead(report, selection, chosen)
+    values = per_photo(hits, chosen)
+    report.study = study = StudyDetails(selection, unjudged, chosen, values, sampled)
     report.warnings = study_warnings(report, study, selection, photos)
     report.methods = study_method(report, study, selection)
     return report
 
 
-def _look_ahead(report: Report, selection: Selection, measures: Sequence[Measure]) -> None:
+def _look_ahead(
+    report: Report, selection: Selection, measures: Sequence[Measure]
+) -> SampledScores | None:
     """Add what the grades to come can make of the scores, and what they are likely to."""
     worst, best = worst_and_best(selection, measures)
     report.set_bounds(mean_bounds(photo_bounds(worst, best, measures)))
-    if report.provisional:
+    sample = selection.data.sample
+    if sample and selection.sampled:
+        sampled = SampledScores(selection, sample, worst, best)
+        add_sampled_estimates(report, sampled, measures)
+        return sampled
+    if report.provisional or sample:
         add_estimates(report, selection, worst, best, measures)
         if not report.estimated and (selection.judged & ~selection.complete).any():
             _estimate_from_first_votes(report, selection, measures)
+    return None
 
 
 def _estimate_from_first_votes(

@@ -7,6 +7,7 @@ from scoring.core.selection import Selection, size
 from scoring.core.study import StudyRun
 from scoring.core.taglists import Flags
 from scoring.errors import counted
+from scoring.report.budget_words import budget_method
 from scoring.report.details import StudyDetails
 from scoring.report.methods import listed, statistics_method
 from scoring.report.model import Estimates, Report, SampledTopic
@@ -67,6 +68,8 @@ def _material(report: Report, study: StudyDetails, selection: Selection) -> list
     systems = f"{counted(len(selection.runs), 'system')} ({listed(selection.systems)})"
     if report.provisional:
         judged = selection.judged & ~selection.empty
+        if report.design:
+            judged = data.pairs.on_photos(selection.proposed & data.tally.judged)
         opening = (
             f"We set out to evaluate {systems} on {photos}, and have so far judged the tags of "
             f"{counted(size(judged), 'photo')}{of_topics(judged)}."
@@ -118,9 +121,10 @@ def _judging(study: StudyDetails, selection: Selection) -> list[str]:
         )
     if sources.imported < total:
         context = [_FIELDS.get(field, field) for field in data.shown_fields]
+        kind = "drawn" if selection.sampled else "pooled"
         shown = f"with its context ({listed(context)})" if context else "without context"
         sentences.append(
-            f"Each photo was shown {shown} and with its pooled tags in random order, "
+            f"Each photo was shown {shown} and with its {kind} tags in random order, "
             "without systems or ranks."
         )
     planned = counted(data.overlap, "assessor") + " per tag"
@@ -176,7 +180,9 @@ def _averaging(report: Report, study: StudyDetails) -> list[str]:
             "Tags that nobody was asked for could change the measures other than MRR, S@1, S@5 "
             "and P@5."
         )
-    if report.estimates and report.estimated:
+    if report.estimates and report.design:
+        sentences += budget_method(report.estimates, report.design, study)
+    elif report.estimates and report.estimated:
         sentences += _estimating(report.estimates)
     elif report.photos < study.total_photos:
         sentences.append(

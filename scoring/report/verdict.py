@@ -24,7 +24,8 @@ class Verdict(NamedTuple):
 def verdict(report: Report) -> Verdict:
     """By the first measure that rates systems."""
     rating = [name for name in report.measures if parse_measure(name).rates_systems]
-    measure = (rating or report.measures)[0]
+    scored = [name for name in rating if report.lead.highest(name)]
+    measure = (scored or rating or report.measures)[0]
     best = report.lead.best(measure) if report.has_scores else []
     beaten = report.lead.beaten_by(best[0], measure) if len(best) == 1 else []
     clear = bool(beaten) and len(beaten) == len(report.systems) - 1
@@ -35,6 +36,8 @@ def _answer(report: Report, measure: str, best: list[str], beaten: list[str]) ->
     lead = report.lead
     if not report.has_scores:
         return "There are no scores yet, since too few photos are judged."
+    if all(row[measure] is None for row in lead.systems.values()):
+        return f"{measure} cannot be estimated from a sample of tags."
     score = f"estimated {measure}" if report.estimated else measure
     if len(lead.systems) == 1:
         [(system, row)] = lead.systems.items()
@@ -87,11 +90,14 @@ def _basis(report: Report) -> str:
     if not study:
         rule = " Tags that were never judged count as not good." if report.shows_bounds else ""
         return f"Scored {'' if report.judged else 'by exact match '}on {photos} in the gold.{rule}"
-    if estimates and estimates.photos:
+    if estimates and report.estimated:
+        state = "Judging is unfinished" if report.provisional else "The budget is spent"
         return (
-            f"Judging is unfinished. These are estimates for {photos}, from "
+            f"{state}. These are estimates for {photos}, from "
             f"{counted(estimates.grades, 'grade')} on {estimates.photos:,} of them."
         )
+    if report.design:
+        return f"Too few of {photos} have the grades that the budget asks for."
     if estimates and report.provisional:
         return (
             "Judging is unfinished, and has not come far enough for an estimate. Every tag has a "

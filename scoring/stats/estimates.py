@@ -26,6 +26,12 @@ from scoring.stats.statistics import (
 PRIOR_PHOTOS = 2
 
 
+def queue_places(positions: Ints) -> Ints:
+    """A photo that waits to be pooled gets a random place, as it will then."""
+    drawn = np.random.PCG64(0).random_raw(len(positions)) >> np.uint64(12)
+    return np.where(positions < 0, drawn.astype(np.int64), positions)
+
+
 def head_of_queue(unknown: Floats) -> tuple[int, float]:
     """How many photos to take from the front of a queue, and how wide the interval could then be.
 

@@ -8,7 +8,16 @@ from judging.studies.editing import create_study
 from judging.studies.options import NAME_HELP, StudySettings
 from scoring.support.options import add_flags
 
-SETTINGS = ("depth", "overlap", "overlap_share", "normalize", "own_tags", "economy")
+SETTINGS = (
+    "depth",
+    "overlap",
+    "overlap_share",
+    "normalize",
+    "own_tags",
+    "economy",
+    "budget",
+    "seed",
+)
 
 
 class Command(TagpoolCommand):

@@ -15,6 +15,8 @@ class OptionsInput(Input):
     only: tuple[str, ...] = ()
     #: For a change to something stored, where an absent option must not become its default.
     has_defaults = True
+    #: The keys of the options that such a change can take away.
+    may_be_null: tuple[str, ...] = ()
 
     def get_fields(self) -> dict[str, Any]:
         options = declared(self.declaration).values()
@@ -25,6 +27,8 @@ class OptionsInput(Input):
         common = {"help_text": option.help, "required": option.default is MISSING}
         if self.has_defaults and option.default not in (MISSING, None, "", ()):
             common["default"] = list(option.default) if option.many else option.default
+        if option.key in self.may_be_null:
+            common["allow_null"] = True
         if not option.many:
             return _single_field(option, common)
         return serializers.ListField(

@@ -3,9 +3,11 @@
 from typing import Any
 
 from scoring.core.records import PhotoRecord, Reading
+from scoring.core.sample import FLOOR, Draw
 from scoring.core.tags import NORMALIZATIONS
 from scoring.errors import InputError, quoted
 from scoring.read.photos.fields import tidy
+from scoring.read.predictions import LARGEST_SCORE, MAX_MODELS
 from scoring.read.publication import model
 from scoring.read.publication.folder import (
     MAX_GRADES,
@@ -22,7 +24,6 @@ from scoring.read.text.remarks import Remarks
 from scoring.read.text.values import placed, read_name
 
 _MAX_POSITION = 2**53
-_MAX_PARAMETER = 1e15
 
 
 class CurrentFormat:
@@ -46,11 +47,24 @@ class CurrentFormat:
                 selection=_selection(head.inner("selection")),
                 provisional=head.get("provisional", bool),
             )
+        if "budget" in self.study.settings:
+            for key in ("budget", "seed"):
+                head.inner("settings").get(key, int)
+            self.study.sampled = head.get("sampled", bool)
+            self.study.sample_closed = head.get("sample_closed", bool)
+        self.predictions = 0
+        if "predictions" in head.values:
+            self.predictions = head.number("predictions", 1, self.photos * MAX_MODELS)
 
     def read_contents(self) -> None:
         self._read_photos()
         self._read_rankings()
         self._read_pools()
+        if self.study.grades_drawn() > self.study.settings.get("budget", 0):
+            source = self.folder.source(model.POOLS_FILE)
+            raise fault(source, "its drawn tags take more grades than the study’s budget")
+        if self.predictions:
+            self._read_predictions()
         read_grades(self.folder, self.study, self.grades)
         check_results(self.folder, self.study)
 
@@ -98,6 +112,9 @@ class CurrentFormat:
                 raise row.fault(f"the photo {quoted(photo.record.id)} comes twice")
             if both := set(pool.retired).intersection(pool.tags):
                 raise row.fault(f"the tag {quoted(min(both))} is both pooled and retired")
+            if "draw" in row.values:
+                with placed(row.source, row.line):
+                    pool.draw = _draw(row.inner("draw"), {*pool.tags, *pool.retired})
             photo.pool = pool
         pooled = [system for system in self.study.systems if system.pooled]
         for key, photo in self.study.photos.items():
@@ -109,6 +126,28 @@ class CurrentFormat:
                         f"{quoted(system.name)} is said to be pooled, but its ranking of photo "
                         f"{quoted(key)} is not in {model.POOLS_FILE}",
                     )
+
+    def _read_predictions(self) -> None:
+        models: dict[str, str] = {}
+        for row in self.folder.lines(model.PREDICTIONS_FILE, self.predictions):
+            with placed(row.source, row.line):
+                photo, name = self._photo(row), read_name(row.get("model", str))
+                scores = _numbers(row.inner("scores"))
+            if (name := models.setdefault(name, name)) in photo.predictions:
+                raise row.fault(f"{quoted(name)} scores photo {quoted(photo.record.id)} twice")
+            if len(models) > MAX_MODELS:
+                raise row.fault(f"there are more than the limit of {MAX_MODELS} models")
+            photo.predictions[name] = scores
+
+
+def _draw(fields: Fields, pooled: set[str]) -> Draw:
+    draw = Draw(_numbers(fields.inner("chances")), fields.tags("drawn"), fields.tags("known"))
+    if not all(FLOOR <= chance <= 1 for chance in draw.chances.values()):
+        raise fields.fault(f"a chance is not between {FLOOR} and 1")
+    certain = {tag for tag, chance in draw.chances.items() if chance == 1}
+    if not set(draw.known) <= certain <= set(draw.drawn) <= draw.chances.keys() <= pooled:
+        raise fields.fault("the drawn tags, their chances and the pool do not agree")
+    return Draw(draw.chances, sorted(set(draw.drawn)), sorted(set(draw.known)))
 
 
 def _check_version(head: Fields) -> None:
@@ -164,15 +203,16 @@ def _provenance(provenance: Fields) -> dict[str, Any]:
     for key in provenance.values:
         provenance.checked("a name in provenance", key, str)
         if key == "parameters":
-            _check_parameters(provenance.inner(key))
+            _numbers(provenance.inner(key))
         else:
             provenance.get(key, bool if key == "once_per_owner" else str)
     return provenance.values
 
 
-def _check_parameters(parameters: Fields) -> None:
-    for name, value in parameters.values.items():
-        parameters.checked("a parameter’s name", name, str)
+def _numbers(fields: Fields) -> dict[str, float]:
+    for name, value in fields.values.items():
+        fields.checked("a name", name, str)
         # Put this way round, NaN is refused too.
-        if type(value) not in (int, float) or not abs(value) <= _MAX_PARAMETER:
-            raise parameters.fault(f"the parameter {quoted(name)} is not a number")
+        if type(value) not in (int, float) or not abs(value) <= LARGEST_SCORE:
+            raise fields.fault(f"the value for {quoted(name)} is not a number")
+    return fields.values

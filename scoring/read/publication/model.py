@@ -7,6 +7,7 @@ from typing import Any
 
 from scoring.core.pooling import cut_ranking, pool_tags
 from scoring.core.records import JudgmentRecord, PhotoRecord
+from scoring.core.sample import Draw
 from scoring.core.tags import normalizer
 
 #: The first release wrote no number, and its zips count as format 1. Raise the number whenever an
@@ -18,6 +19,7 @@ STUDY_FILE = "study.json"
 PHOTOS_FILE = "photos.jsonl"
 RANKINGS_FILE = "rankings.jsonl"
 POOLS_FILE = "pools.jsonl"
+PREDICTIONS_FILE = "predictions.jsonl"
 
 #: The fields of a `PhotoRecord` that are published under their own names.
 TEXTS = ("title", "description", "owner", "page_url", "licence", "topic", "split")
@@ -37,6 +39,8 @@ class Pool:
     overlap: int
     #: Photos are offered to assessors from the lowest up. None where it is not known.
     position: int | None
+    #: Only in a study with a budget, once the photo has had its turn.
+    draw: Draw | None = None
 
     @property
     def tags(self) -> list[str]:
@@ -57,6 +61,8 @@ class PublishedPhoto:
     #: None for a photo that came after the last pooling.
     pool: Pool | None = None
     grades: list[JudgmentRecord] = field(default_factory=list)
+    #: By model and tag.
+    predictions: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -79,6 +85,10 @@ class PublishedStudy:
     #: `unjudged`.
     selection: dict[str, Any] = field(default_factory=dict)
     provisional: bool = False
+    #: A budget leaves tags unjudged.
+    sampled: bool = False
+    #: The budget has no more tags to draw.
+    sample_closed: bool = False
     version: int = VERSION
     #: By id, in the order of their import.
     photos: dict[str, PublishedPhoto] = field(default_factory=dict)
@@ -87,6 +97,10 @@ class PublishedStudy:
 
     def grades(self) -> Iterator[JudgmentRecord]:
         return (grade for photo in self.photos.values() for grade in photo.grades)
+
+    def grades_drawn(self) -> int:
+        pools = (photo.pool for photo in self.photos.values() if photo.pool)
+        return sum(pool.draw.cost(pool.overlap) for pool in pools if pool.draw)
 
     def simulated_grades(self) -> int:
         return sum(grade.simulated for grade in self.grades())

@@ -32,11 +32,13 @@ CLASSES = {
 
 
 def breakdowns(report: Report) -> Blocks:
-    if not report.photos:
+    if not (report.estimated if report.design else report.photos):
         yield "Once photos are judged, this part gives the scores by rank, tag class and topic."
         return
     study = report.study
-    if report.provisional:
+    if report.design:
+        yield "These are estimates from the sampled tags. Those of a small group are rough."
+    elif report.provisional:
         yield (
             f"These are plain means over {counted(report.photos, 'photo')}, not estimates. "
             "They can still change a lot."
@@ -84,7 +86,7 @@ def _groups(
     for group in groups:
         photos = counted(group.total_photos, "photo")
         if group.photos < group.total_photos:
-            photos = f"{group.photos:,} of {photos} finished"
+            photos = f"{group.photos:,} of {photos} {'sampled' if report.design else 'finished'}"
         rows.append([f"{names.get(group.name, group.name)}: {photos}"])
         if group.photos:
             rows += score_rows(report, group.systems)

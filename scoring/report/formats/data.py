@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import zip_longest
 from typing import Any
 
 from scoring.errors import InputError, quoted
 from scoring.read.text.spreadsheet import csv_lines
+from scoring.report.formats.tags import NOT_BY_TAG
 from scoring.report.model import Comparison, Estimates, Report
 from scoring.report.verdict import verdict
 
@@ -58,6 +58,7 @@ def _estimates(estimates: Estimates) -> dict[str, Any]:
         "unfinished_photos": estimates.unfinished_photos,
         "assumes_random_imports": estimates.assumes_random_imports,
         "first_votes_only": estimates.first_votes_only,
+        **({"design": estimates.design._asdict()} if estimates.design else {}),
     }
 
 
@@ -72,6 +73,8 @@ def _status(report: Report) -> Row:
         status |= {"split": report.study.split, "simulated_grades": report.study.sources.simulated}
         if report.study.topic:
             status["topic"] = report.study.topic
+        if report.design:
+            status["budget"] = report.design.budget
     elif report.split:
         status["split"] = report.split
     return status
@@ -121,7 +124,9 @@ def _pair(pair: Comparison, photos: int) -> Row:
 
 
 def _comparisons(report: Report) -> Iterator[Row]:
-    for leading, plain in zip_longest(report.lead.comparisons, report.comparisons):
+    plains = {(pair.a, pair.b, pair.measure): pair for pair in report.comparisons}
+    for leading in report.lead.comparisons:
+        plain = plains.get((leading.a, leading.b, leading.measure))
         figures = _pair(leading, report.lead.photos)
         if plain:
             row = _pair(plain, report.photos)
@@ -155,7 +160,7 @@ def _curves(report: Report) -> Iterator[Row]:
                 "S@k": success,
                 "P@k": report.curves["P@k"][system][index],
                 "P@k highest": report.highest_curves["P@k"][system][index],
-                "photos": report.photos,
+                "photos": report.lead.photos if report.design else report.photos,
             }
 
 
@@ -176,11 +181,21 @@ _TABLES = {
 _NEEDS = {"comparisons": "two systems", "groups": "photos with tags or topics"}
 
 
+def _estimates_first(row: Row) -> Row:
+    """No program counts the columns of a study with a budget."""
+    first = [key for key in row if key in ("system", "a", "b", "measure") or "estimate" in key]
+    return {key: row[key] for key in first} | row
+
+
 def render_csv(report: Report, table: str = "scores") -> str:
     if table not in _TABLES:
         raise InputError(f"A report has no table {quoted(table)}. Use one of {', '.join(_TABLES)}.")
+    if report.design and table == "tags":
+        raise InputError(NOT_BY_TAG)
     status = _status(report)
     rows = [row | status for row in _TABLES[table](report)]
+    if report.design:
+        rows = list(map(_estimates_first, rows))
     if not rows:
         needs = _NEEDS.get(table, "a study")
         raise InputError(f"The {table} table is empty: it needs {needs} and a fully judged photo.")

@@ -18,7 +18,7 @@ from scoring.report.model import Comparison, Report
 from scoring.report.verdict import verdict
 from scoring.stats.statistics import ALPHA, POWER
 
-_HEADER = ("Pair", "Lead", "Holm’s p", "Photos won", "Photos needed")
+_HEADER = ("Pair", "Lead", "Holm’s p")
 
 
 def differences(report: Report) -> Blocks:
@@ -46,15 +46,18 @@ def _tests(report: Report) -> Blocks:
     if any(pair.order_open for pair in report.lead.comparisons):
         yield "Where the order is open, unjudged tags could reverse it, whatever p is."
     kind = "Estimated differences" if report.estimated else "Differences"
-    reading = (
-        "Under the lead is its 95% interval. The raw p is before correction. With the “photos "
-        f"needed”, a raw p would reveal a true difference of {options.detect:g} in {POWER:.0%} of "
-        "studies."
-    )
+    reading = "Under the lead is its 95% interval. The raw p is before correction."
+    # A sample of tags tells no single photo's score.
+    header = _HEADER if report.design else (*_HEADER, "Photos won", "Photos needed")
+    if not report.design:
+        reading += (
+            " With the “photos needed”, a raw p would reveal a true difference of "
+            f"{options.detect:g} in {POWER:.0%} of studies."
+        )
     first = verdict(report).measure
     for measure in report.measures:
-        if rows := [_row(pair) for pair in pairs(report, measure)]:
-            yield Table(f"{kind} in {measure}", _HEADER, rows, reading, detail=measure != first)
+        if rows := [_row(pair)[: len(header)] for pair in pairs(report, measure)]:
+            yield Table(f"{kind} in {measure}", header, rows, reading, detail=measure != first)
 
 
 def name_of_test(report: Report) -> str:

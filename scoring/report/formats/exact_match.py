@@ -35,9 +35,12 @@ def exact_match(report: Report) -> Blocks:
     yield f"Exact match needs no grades: a tag is right only if it is among the photo’s {against}."
     if match.zero_by_design:
         yield _zero_by_design(match)
-    if match.judged_photos < match.photos:
+    if match.judged_photos < match.photos or report.design:
         caption = f"Exact match on the {counted(match.photos, 'photo')} with such tags"
         yield score_table(report, caption, match.systems)
+    if report.design:
+        yield "The sample of tags cannot tell how many good tags exact match misses."
+        return
     if match.judged_photos:
         caption = f"Grades and exact match on the same {counted(match.judged_photos, 'photo')}"
         reading = "The fractions come from the grades, and the percentages from exact match."

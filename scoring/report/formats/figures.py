@@ -39,7 +39,9 @@ def figure_names(report: Report) -> list[str]:
     has = {
         "scores": report.has_scores,
         "curves": report.curves,
-        "classes": report.photos and report.study and report.study.by_class,
+        "classes": (report.estimated if report.design else report.photos)
+        and report.study
+        and report.study.by_class,
     }
     return [name for name, data in has.items() if data]
 
@@ -89,7 +91,7 @@ def system_style(report: Report, system: str, *, line: bool = False) -> dict[str
 def _scale(report: Report) -> tuple[float, float]:
     """One for all panels, so that equal gaps look equal. It ends on tenths."""
     values = [value or 0 for row in report.lead.systems.values() for value in row.values()]
-    for ranges in (report.lead.intervals, report.bounds):
+    for ranges in (report.lead.intervals, report.bounds if report.shows_bounds else {}):
         values += [end for row in ranges.values() for ends in row.values() for end in ends or ()]
     low = min(floor(min(values) * 10), 9)
     return low / 10, max(ceil(max(values) * 10), low + 1) / 10
@@ -105,8 +107,8 @@ def _dots(report: Report, measure: str, axes: Axes) -> None:
             )
         if interval := report.lead.intervals[system][measure]:
             axes.plot(interval, [row, row], color=style["color"], linewidth=1.6)
-        value = report.lead.systems[system][measure] or 0
-        axes.plot([value], [row], marker=style["marker"], color=style["color"], clip_on=False)
+        if (value := report.lead.systems[system][measure]) is not None:
+            axes.plot([value], [row], marker=style["marker"], color=style["color"], clip_on=False)
     axes.set_yticks(range(len(systems)), [label(system) for system in systems])
     axes.set_ylim(len(systems) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)

@@ -35,7 +35,13 @@ def grades(report: Report) -> Blocks:
         yield _sources(study)
         yield from _judged(report, study)
         yield from _agreement(study)
-        if report.photos:
+        yield from _predictions(report, study)
+        if report.design:
+            yield (
+                "Tags were drawn for being hard to predict, so the counts and the agreement above "
+                "are not those of the whole pool. Scores under other rules are not estimated."
+            )
+        elif report.photos:
             yield _other_rules(report, study)
             yield _reusability(report, study)
 
@@ -133,3 +139,25 @@ def _agreement(study: "StudyDetails") -> Blocks:
         "On good or not good. Kappa is n/a where both gave one and the same verdict throughout.",
         detail=True,
     )
+
+
+def _predictions(report: Report, study: "StudyDetails") -> Blocks:
+    for model, check in study.predictions.items():
+        if check.auc is None:
+            yield f"Too few tags have both a grade and a prediction of {model} to compare the two."
+            continue
+        rows: list[Row] = [
+            [
+                Cell(system, "overrated" if row.favoured else ""),
+                *map(share, [row.by_model, row.by_assessors]),
+            ]
+            for system in ranked(report)
+            if (row := check.systems.get(system))
+        ]
+        reading = (
+            f"On {counted(check.tags, 'judged tag')}, the model scores a good tag above another "
+            f"{check.auc:.0%} of the time (AUC); 50% is chance. The table gives the share of each "
+            "system’s tags that is good. Predictions are never counted as grades."
+        )
+        header = ["System", "By the model", "By assessors"]
+        yield Table(f"Model-labelled predictions: {model}", header, rows, reading)

@@ -148,7 +148,7 @@ def _further_blocks(
 
 
 def _span(ends: Interval | None, measure: str) -> str:
-    return "--".join(score(end, measure, unit=False) for end in ends or ())
+    return "--".join(score(end, measure, unit=False) for end in ends or [None])
 
 
 def _caption(report: Report) -> str:

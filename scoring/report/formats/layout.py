@@ -181,6 +181,8 @@ def scope(report: Report, *, lead: bool = False) -> str:
         parts.append("simulated photos")
     if study and study.sources.simulated:
         parts.append("simulated grades")
+    if report.design:
+        parts.append(f"budget of {counted(report.design.budget, 'grade')}")
     if report.provisional:
         parts.append("provisional")
     return ", ".join(parts)

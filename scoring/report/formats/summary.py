@@ -45,7 +45,7 @@ def small_print(report: Report) -> Blocks:
         yield Notes([_meaning(name) for name in report.measures], "What the measures mean")
     if report.remarks:
         yield Notes(report.remarks, "Also worth knowing")
-    if report.estimated and report.photos:
+    if report.estimated and report.photos and not report.design:
         yield _plain_means(report)
     for table in (*_other_views(report), *_short_lists(report)):
         yield table._replace(detail=True)
@@ -117,7 +117,7 @@ def _other_views(report: Report) -> list[Table]:
     tables = []
     if report.shows_bounds and not _bounds_decide(report):
         tables.append(_bounds(report))
-    if report.estimates and report.estimated and report.estimates.unsampled:
+    if report.estimates and report.estimated and report.estimates.unsampled and not report.design:
         rows: list[Row] = []
         for topic in report.estimates.unsampled:
             rows.append([f"{topic.name or 'No topic'}: {counted(topic.total_photos, 'photo')}"])

@@ -9,6 +9,10 @@ from scoring.report.model import Report
 
 #: A file or a terminal lists so many tags. The page and the CSV have all.
 LISTED_TAGS = 50
+NOT_BY_TAG = (
+    "A study with a budget has no scores by tag. Its tags were drawn for being hard to predict, "
+    "and each has too few grades to correct for that."
+)
 
 
 class TagLine(NamedTuple):
@@ -26,6 +30,9 @@ COLUMNS = ("tag", "system", "proposed", "good", "precision", "recall")
 
 def tags(report: Report) -> Blocks:
     if not report.study:
+        return
+    if report.design:
+        yield NOT_BY_TAG
         return
     if not report.photos:
         yield "Once photos are judged, this part tells how each system does on each tag."
