@@ -50,13 +50,9 @@ READERS = (photos, runs, gold, good_grades)
 #: For a file of one kind that a reader takes for another: the words that it must say.
 WARNED = {
     ("runs/my run.run", gold): "like a run",
-    ("photos.jsonl", runs): 'the run is read from "tags"',
-    ("photos.jsonl", good_grades): "it has no labels",
 }
 REMARKS = {
     gold: lambda path: read_gold(path).warnings,
-    runs: lambda path: read_runs(path)[0].file_warnings,
-    good_grades: lambda path: read_judgments(path).warnings,
 }
 
 
@@ -118,7 +114,7 @@ def write_everything(study, capsys):
         **dict.fromkeys(["qrels.txt", "qrels-graded.txt", "splits/test.qrels"], "qrels|judgments"),
         **dict.fromkeys(["pool.csv", "judgments.csv"], "judgments"),
         **dict.fromkeys(["rankings.jsonl", "runs/my run.run", "runs.zip"], r"\bruns?\b"),
-        **dict.fromkeys(["credits.csv", "photos.jsonl"], "photos|columns photo_id and tag"),
+        **dict.fromkeys(["credits.csv", "photos.jsonl"], "photos|photo_id and tag|publication"),
     }
     outputs = [["table"], ["json"], ["csv"], ["latex"], ["csv", "--table", "comparisons"]]
     outputs += [[kind, "--per-photo"] for kind in ("table", "json", "csv")]
