@@ -9,23 +9,28 @@ from scoring.core.taglists import Floats, Ints
 from scoring.core.votes import HEAD
 
 #: By the model, drawing adds this share to the variance that the tags' grades cause anyway.
-NOISE = 0.4
+NOISE = 0.33
 
 
-def chances(slots: Sequence[Ints], p: Floats) -> Floats:
-    """For some photos' tags. `slots` has each system's `Rankings.slots`, as places in `p`."""
+def chances(slots: Sequence[Ints], p: Floats, least_share: float) -> Floats:
+    """For some photos' tags. `slots` has each system's `Rankings.slots`, as places in `p`.
+
+    Their mean is at least `least_share`, for a budget that would otherwise run out of photos.
+    """
     p = p.clip(0.001, 0.999)
     variances = p * (1 - p)
     shares = variances * _weights(slots, p, variances)
+    merits = np.sqrt(shares / max(shares.max(), 1e-300)).clip(1e-4)
 
-    def scaled(scale: float) -> Floats:
-        return (scale * np.sqrt(shares / max(shares.max(), 1e-300))).clip(FLOOR, 1)
+    def scaled(power: float) -> Floats:
+        found: Floats = (10**power * merits).clip(FLOOR, 1)
+        return found
 
-    low, high = 0.0, 100.0
-    for _ in range(20):
-        scale = (low + high) / 2
-        is_noisy = shares @ (1 / scaled(scale) - 1) > NOISE * shares.sum()
-        low, high = (scale, high) if is_noisy else (low, scale)
+    low, high = -1.0, 4.0
+    for _ in range(16):
+        tried = scaled(middle := (low + high) / 2)
+        is_noisy = shares @ (1 / tried - 1) > NOISE * shares.sum()
+        low, high = (middle, high) if is_noisy or tried.mean() < least_share else (low, middle)
     return scaled(high).round(3)
 
 

@@ -17,6 +17,8 @@ from scoring.core.taglists import Flags, Floats, Ints
 FIRST_SHARE, FIRST_GRADES = 0.12, 200
 #: With this share of a first step's grades to fit the model to, all the rest is drawn.
 ENOUGH = 0.6
+#: With no more than this share of the budget left once every photo is reached, it stays unspent.
+SPARE = 0.03
 #: Bounds the memory that the chances of one batch of photos take.
 _CELLS_AT_ONCE = 400_000
 _BITS = 52
@@ -46,7 +48,8 @@ def next_step(data: StudyData) -> Step:
     first = max(FIRST_GRADES, round(FIRST_SHARE * data.sample.budget))
     is_last = step.cost(data.tally.judged) >= ENOUGH * first or step.left <= first
     reached_all = step.draw_photos(step.left if is_last else first)
-    if is_last and reached_all:
+    has_much_left = step.left > SPARE * data.sample.budget
+    if is_last and reached_all and has_much_left:
         step.complete_photos()
     return step.result(closed=is_last)
 
@@ -94,6 +97,7 @@ class _Drawing:
         data, order = self.data, self._in_order(fresh)
         predict = Model(data, np.ones(len(data.photos), bool)).fitted()
         rankings = [run.rankings for run in data.runs if run.pooled]
+        affordable = self.left / max(1, self.cost(fresh))
         size = max(1, _CELLS_AT_ONCE // (len(rankings) ** 2 * data.depth))
         for start in range(0, len(order), size):
             photos = order[start : start + size]
@@ -102,7 +106,7 @@ class _Drawing:
             pairs = np.flatnonzero(data.pairs.within(chosen))
             slots = [each.slots(photos, data.depth) for each in rankings]
             places = [np.where(each < 0, -1, pairs.searchsorted(each)) for each in slots]
-            given = chances(places, predict(pairs).astype(np.float64))
+            given = chances(places, predict(pairs).astype(np.float64), affordable)
             for photo in photos.tolist():
                 own = data.pairs.of(photo, fresh)
                 yield photo, own, given[pairs.searchsorted(own)]

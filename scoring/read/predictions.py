@@ -34,7 +34,8 @@ def read_predictions(
     """Those of each model in a file that has a run's layout, or labels as gold has them."""
     hints = hints or Hints()
     source = hints.open(path, name)
-    with Document(source, hints, _purpose(source, hints), depth=MATRIX_DEPTH) as document:
+    purpose = _purpose(source, hints)
+    with Document(source, hints, purpose, depth=MATRIX_DEPTH, keeps_scores=True) as document:
         listings = read_document(document)
     return [
         Predictions(

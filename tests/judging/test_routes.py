@@ -97,6 +97,9 @@ ROUTES = [
     *each("api_remove_run api_pool api_members api_topics api_assessors api_agreement", ADMIN),
     *each("api_history api_disputes api_adjudicate api_publication", ADMIN),
     *each("remove_run", ADMIN, ("@run",)),
+    *each("predictions api_predictions", RESEARCH),
+    *each("api_remove_predictions", ADMIN),
+    *each("remove_predictor", ADMIN, ("@predictor",)),
     *each("person api_member api_link", ADMIN, ("@member",)),
 ]
 #: Showing the judging page claims a photo, and a password link moves its token into the session.
@@ -149,6 +152,7 @@ def site(make_study, outsider):
         reset_token=reset_token,
         photo=study.photos.first().handle,
         run=study.runs.first().pk,
+        predictor=study.predictors.create(name="clip").pk,
         member=members["assessor"].handle,
         runs_job=start(members["researcher"], "import_runs").handle,
         photos_job=start(members["admin"], "import_photos").handle,

@@ -54,11 +54,14 @@ class Document(ExitStack):
         *,
         depth: int | None = None,
         min_grade: float | None = None,
+        keeps_scores: bool = False,
     ) -> None:
         super().__init__()
         self.source, self.hints, self.options, self.purpose = source, hints, hints.options, purpose
         #: What is needed of a matrix: so many tags a photo of a run, and such labels of gold.
         self.depth, self.min_grade = depth, min_grade
+        #: Whether a run's scores are needed beyond putting its tags in order.
+        self.keeps_scores = keeps_scores
         self.is_run, self.understood = purpose == "run", Understood(source.name)
         self.wanted = Wanted(ROLES, ("photo_id", "|".join(TAG_ROLES)), self.options.columns)
 

@@ -49,7 +49,7 @@ def read_scores(
         document.hints.require_width(document.source, len(tags))
     # Growing one buffer needs no second copy, as joining the blocks would.
     codes, values, counts, done = bytearray(), bytearray(), [], 0
-    only_flags, width = True, min(len(tags), document.depth or len(tags))
+    only_flags, width = not document.keeps_scores, min(len(tags), document.depth or len(tags))
     for block in blocks:
         with placed(document.source):
             require_numbers(block, photos, tags, done)
@@ -57,7 +57,9 @@ def read_scores(
         if document.is_run:
             only_flags = only_flags and bool(np.isin(block, (-1, 0, 1)).all())
             counts.append((block > 0).sum(axis=1).clip(max=width))
-            codes += ranked(block, width).tobytes()
+            codes += (top := ranked(block, width)).tobytes()
+            if document.keeps_scores:
+                values += np.take_along_axis(block, top, axis=1).astype(np.float64).tobytes()
         else:
             wanted = _labelled(document, block)
             counts.append(wanted.sum(axis=1))
@@ -76,6 +78,8 @@ def read_scores(
     listing = Listing(photos, TagLists(tags, coded, starts_of(lengths)))
     if not document.is_run:
         listing.kind, listing.values = Values.LABELS, np.frombuffer(values)
+    elif document.keeps_scores:
+        listing.kind, listing.values = Values.SCORES, np.frombuffer(values)
     return listing
 
 

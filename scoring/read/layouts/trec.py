@@ -64,7 +64,7 @@ def fits_qrels(document: Document) -> Fit:
 
 
 def read_run(document: Document) -> list[Listing]:
-    return reading.read_runs(document.source)
+    return reading.read_runs(document.source, keeps_scores=document.keeps_scores)
 
 
 def read_qrels(document: Document) -> list[Listing]:

@@ -20,6 +20,7 @@ from scoring.read.publication.folder import (
 from scoring.read.publication.grades import check_results, read_grades
 from scoring.read.publication.model import Pool, PublishedPhoto, PublishedStudy, System
 from scoring.read.text import limits
+from scoring.read.text.jsontext import Number
 from scoring.read.text.remarks import Remarks
 from scoring.read.text.values import placed, read_name
 
@@ -213,6 +214,6 @@ def _numbers(fields: Fields) -> dict[str, float]:
     for name, value in fields.values.items():
         fields.checked("a name", name, str)
         # Put this way round, NaN is refused too.
-        if type(value) not in (int, float) or not abs(value) <= LARGEST_SCORE:
+        if type(value) not in (int, float, Number) or not abs(float(str(value))) <= LARGEST_SCORE:
             raise fields.fault(f"the value for {quoted(name)} is not a number")
-    return fields.values
+    return {name: float(value) for name, value in fields.values.items()}

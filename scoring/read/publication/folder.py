@@ -92,7 +92,11 @@ class Fields:
     def checked(self, key: str, value: object, kind: type[Value]) -> Value:
         # To Python, true is a whole number too.
         if not isinstance(value, kind) or type(value) is not kind:
-            shown = "missing" if value is None else quoted(json.dumps(value))
+            shown = (
+                "missing"
+                if value is None
+                else quoted(value if type(value) is str else json.dumps(value))
+            )
             raise self.fault(f"{key} should be {_KINDS[kind]}, but is {shown}")
         if isinstance(value, str) and _BROKEN.search(value):
             raise self.fault(f"{key} holds a broken character")

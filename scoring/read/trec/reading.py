@@ -50,19 +50,19 @@ def read_qrels(source: Source) -> Listing:
     return _without_placeholders(read_qrels_entries(source).labelled())
 
 
-def read_runs(source: Source) -> list[Listing]:
+def read_runs(source: Source, *, keeps_scores: bool = False) -> list[Listing]:
     entries = fast.read_run(source) or plain.read_run(source)
     assert entries.systems
     systems = entries.systems.checked(
         lambda text: read_name(decode_tag(text)), entries.error, glance=False
     )
     return [
-        replace(_ranked(part), system=name)
+        replace(_ranked(part, keeps_scores), system=name)
         for name, part in replace(entries, systems=systems).by_system()
     ]
 
 
-def _ranked(written: Entries) -> Listing:
+def _ranked(written: Entries, keeps_scores: bool) -> Listing:
     """Score descending, and ties by tag descending as the file spells it: trec_eval's order."""
     entries = _decoded(written)
     order = entries.score_order(stable=False)
@@ -80,7 +80,7 @@ def _ranked(written: Entries) -> Listing:
         )
         codes[members] = codes[members[keys.argsort()]]
         listing.ties = np.flatnonzero(tied)
-    listing.values = None
+    listing.values = scores if keeps_scores else None
     return _without_placeholders(listing)
 
 

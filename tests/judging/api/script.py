@@ -144,6 +144,7 @@ def busy_study(make_study):
     held = members["assessor"].assignments.first()
     held.pk, held.handle, held.member, held.state = None, "held", admin, "held"
     held.save()
+    study.predictors.create(name="clip")
     job = start(admin, "recommend", strategies=["vote"])
     run_job.call(job.handle)
     study_import = start_import(account=admin.account, file=upload("a.zip", "PK"), name=None)
@@ -161,6 +162,8 @@ def busy_study(make_study):
         "dismiss_broken_images": {"body": {"photo_ids": ["p7", "p8"]}},
         "offer_photos_again": {"body": {"photo_ids": ["p7", "p8"]}},
         "import_runs": {"files": ("gamma.csv", "photo_id,tags\np1,sky sea\n")},
+        "import_predictions": {"files": ("clip.csv", "photo_id,tag,score\np1,sea,0.9\n")},
+        "remove_predictions": {"body": {"model": "clip"}},
         "remove_run": {"body": {"system": next(iter(RUNS))}},
         "tune": {"body": {"strategies": ["vote"], "m": [2, 3]}},
         "sample": {"body": {"size": 4, "replace": True}},

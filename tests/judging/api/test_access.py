@@ -22,12 +22,13 @@ ROLES = {
     "take_back_photo",
     "researcher": (
         "get_study get_image list_runs import_runs recommend tune list_jobs get_job confirm_job "
-        "discard_job get_progress list_judgments get_report get_figure list_photo_scores export"
+        "discard_job get_progress list_judgments get_report get_figure list_photo_scores export "
+        "list_predictions import_predictions"
     ),
     "admin": (
         "update_study delete_study list_photos import_photos remove_photos list_broken_images "
         "dismiss_broken_images remove_run pool sample list_members invite get_member update_member "
-        "list_waiting_photos offer_photos_again "
+        "list_waiting_photos offer_photos_again remove_predictions "
         "remove_member reissue_link revoke_link list_topics list_assessors get_agreement "
         "import_judgments list_grade_changes list_disputes adjudicate export_publication"
     ),

@@ -53,6 +53,8 @@ def build(folder):
         "élan.json", json.dumps({photo.id: TAGS[2:5] for photo in photos}).encode()
     )
     run_job.call(start(admin, "import_runs", files=[upload], review=False).handle)
+    scores = SimpleUploadedFile("clip.json", json.dumps({"p2": {TAGS[2]: 0.25}}).encode())
+    run_job.call(start(admin, "import_predictions", files=[scores], review=False).handle)
     build_pool(study=study)
     grades = list(Grade)
     for n, name in enumerate(["assessor-b", "Assessor C"]):
