@@ -77,16 +77,28 @@ def test_over_every_choice_of_photos_the_estimate_is_the_mean_of_all(monkeypatch
     assert np.mean(found) == pytest.approx(true.sum() / 8)
 
 
-def test_a_tags_moves_are_their_means_over_all_grades_of_the_others():
-    p = np.array([0.7, 0.2, 0.5, 0.1, 0.9, 0.4, 0.3])
-    for name, (means, squares) in zip(FLICKR, chances_module._moves(p), strict=True):
+def test_a_tags_moves_are_their_means_over_all_grades_and_draws_of_the_others():
+    p, c = np.array([0.7, 0.2, 0.5, 0.1, 0.9, 0.4]), np.array([0.5, 0.1, 1, 0.3, 0.8, 0.6])
+    # Not drawn, drawn and good, drawn and not good.
+    cases = np.array(list(product(range(3), repeat=len(p))))
+    values = np.choose(cases, [p, p + (1 - p) / c, p - p / c])
+    weights = np.choose(cases, [1 - c, c * p, c * (1 - p)]).prod(axis=1)
+    found = chances_module._moves(p, p * (1 - p) * (1 / c - 1))
+    for name, (means, squares) in zip(FLICKR, found, strict=True):
         for rank in range(len(p)):
-            expected = np.zeros(2)
-            for good in product([False, True], repeat=len(p)):
-                with_it, without = ((*good[:rank], y, *good[rank + 1 :]) for y in (True, False))
-                move = plain_score(name, with_it) - plain_score(name, without)
-                expected += np.where(good, p, 1 - p).prod() * np.array([move, move**2])
-            assert (means[rank], squares[rank]) == pytest.approx(expected)
+            with_it, without = (
+                estimator.score(parse_measure(name), np.where(np.arange(6) == rank, y, values))
+                for y in (1, 0)
+            )
+            assert means[rank] == pytest.approx(weights @ (with_it - without))
+            assert squares[rank] == pytest.approx(weights @ (with_it - without) ** 2)
+
+
+@pytest.mark.parametrize("name", MEASURES)
+def test_on_known_grades_the_measures_are_the_usual_ones(name):
+    rankings = list(product([False, True], repeat=6))
+    found = estimator.score(parse_measure(name), np.array(rankings, float))
+    assert found == pytest.approx([plain_score(name, good) for good in rankings])
 
 
 def test_the_regression_finds_what_a_general_optimiser_does():
