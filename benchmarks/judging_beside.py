@@ -4,7 +4,8 @@ The study is that of `results.py`: 57,383 photos, four runs and 1.4 million simu
 piece of work runs as a process of its own, as jobs do. Meanwhile two assessors each save a grade
 five times a second over HTTP: one in another study, and one in the large study, from when it has a
 pool until it is deleted. Last, 50 visitors begin to download a 30 MB image, and read no further.
-Target: no error, and no save that takes a second.
+Targets: no error, and no save that takes a second. Fitting and drawing for a budget of 50,000
+should take no longer than pooling.
 
 Uses PostgreSQL if TAGPOOL_DATABASE_URL is set.
 """
@@ -26,7 +27,7 @@ from benchmarks.results import STUDY, Grader, verdict, write_inputs
 from tests.assessors import served_study
 from tests.servers import Server
 
-DOWNLOADS = 50
+DOWNLOADS, BUDGET = 50, 50_000
 SERVICES = f"""
 from judging.people.members import update_member
 from judging.people.options import MemberChange
@@ -87,6 +88,15 @@ def slow_downloads(server, visitor):
         yield
 
 
+def write_first_step(folder):
+    """Those of the grades that the budget asks for."""
+    with (folder / "pool.csv").open() as pool:
+        asked = {tuple(line.split(",")[:2]) for line in pool if ",true," in line}
+    with (folder / "grades.csv").open() as grades, (folder / "first.csv").open("w") as first:
+        first.write(next(grades))
+        first.writelines(line for line in grades if tuple(line.split(",")[:2]) in asked)
+
+
 def measure(server, folder):
     def command(name, *arguments):
         with saving(name, graders, longest):
@@ -102,7 +112,15 @@ def measure(server, folder):
     command("import_photos", STUDY, folder / "photos.csv")
     command("import_runs", STUDY, *sorted(folder.glob("?.json")))
     command("pool", STUDY)
+    service("set a budget, and draw the first step", f"update_study(study=study, budget={BUDGET})")
     graders.append(Grader(server.invite(STUDY, "assessor-1")))
+    server.run("export", STUDY, "pool", "-o", folder / "pool.csv")
+    write_first_step(folder)
+    with saving("import the first step, fit and draw", graders, longest):
+        server.run("import_judgments", STUDY, folder / "first.csv")
+    with saving("report on it", graders, longest):
+        server.run("report", STUDY)
+    service("remove the budget", "update_study(study=study, budget=None)")
     command("import_judgments", STUDY, folder / "grades.csv")
     command("recommend", STUDY, "--strategy", "vote")
     for name, call in CHANGES.items():
