@@ -9,8 +9,9 @@ from judging.models import Assignment, GradeChange, Photo, Ranking, Study
 from judging.photos.stored_images import delete_unused_images
 from judging.queue import workload
 from judging.queue.overlap import spread_overlap
+from judging.queue.sample import advance, is_fixed, start_later
 from judging.studies.deletion import delete_photos
-from scoring.errors import counted
+from scoring.errors import InputError, counted
 
 
 def remove_photos(*, study: Study, photos: QuerySet[Photo], seen: str | None = None) -> Summary:
@@ -20,10 +21,18 @@ def remove_photos(*, study: Study, photos: QuerySet[Photo], seen: str | None = N
     """
     refresh_whole(study)
     require_seen(seen, str(study.revision), "The study")
+    if is_fixed(study) and photos.filter(study=study, pool__isnull=False).exists():
+        raise InputError(
+            "Pooled photos cannot be removed once judging of the budget’s sample has begun, since "
+            "the sample would no longer stand for the rest. Give a photo its image, or import "
+            "grades for it. Until then, the intervals allow any score on it."
+        )
+    starts_anew = bool(study.drawing) and not is_fixed(study)
     chosen = dict(photos.filter(study=study).values_list("pk", "image"))
     with revising(study, steps(_remove_unused, chosen, workload.BATCH)) as current:
         later(current, [step(_count_rankings, run.pk) for run in current.runs.all()])
-        later(current, [step(spread_overlap)])
+        later(current, [step(start_later if starts_anew else spread_overlap)])
+    advance(study)
     doomed = chosen.keys() - set(study.photos.values_list("pk", flat=True))
     kept = len(chosen) - len(doomed)
     delete_unused_images(study, [chosen[pk] for pk in doomed if chosen[pk]])

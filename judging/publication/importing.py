@@ -152,8 +152,8 @@ def _cautions(published: PublishedStudy, data: dict[str, Any]) -> Iterator[str]:
         yield f"Simulated, not given by people: {counted(data['simulated_grades'], 'grade')}."
     if published.sampled:
         yield (
-            "The study has a budget, and only a sample of its tags is judged. Raise the budget "
-            "before you pool a new system."
+            "The study has a budget, and only a sample of its tags is judged. After pooling a "
+            "new system, raise the budget."
         )
     if published.provisional:
         yield "Provisional: judging was not complete when the zip was made."

@@ -27,9 +27,9 @@ def budget_progress(study: Study, progress: StudyProgress) -> BudgetProgress | N
     return BudgetProgress(study.budget, study.grades_drawn, spent, reached, study.drawing)
 
 
-def scores_so_far(study: Study) -> Table | None:
-    """With their intervals, on all photos."""
+def results_so_far(study: Study) -> tuple[Table | None, list[str]]:
+    """The scores on all photos with their intervals, and the warnings that change them."""
     if not study.budget or not study.runs.filter(pooled=True).exists():
-        return None
+        return None, []
     report = reused(study, study_report, study_report)
-    return scores(report) if report.has_scores else None
+    return scores(report) if report.has_scores else None, report.alerts

@@ -19,7 +19,7 @@ from judging.quality.adjudication import (
     disputes_of,
     grade_history,
 )
-from judging.quality.budget import budget_progress, scores_so_far
+from judging.quality.budget import budget_progress, results_so_far
 from judging.quality.forms import JudgmentsForm, PhotoForm, RulingForm
 from judging.quality.waiting import explained, offer_again, waiting_in_order
 from judging.queue.claims import broken_reports
@@ -35,7 +35,7 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
     progress, agreement = study_progress(study), figures.agreement(study)
     assessors = paged(request, figures.judging_members(study), parameter="assessors")
     with_others = {row.assessor: row for row in agreement.assessors}
-    topics = topic_progress(study)
+    topics, (scores, alerts) = topic_progress(study), results_so_far(study)
     return study_page(
         request,
         member,
@@ -43,7 +43,8 @@ def dashboard(request: HttpRequest, slug: str) -> HttpResponse:
         progress=progress,
         outlook=figures.outlook(study, progress),
         budget=budget_progress(study, progress),
-        scores=scores_so_far(study),
+        scores=scores,
+        alerts=alerts,
         agreement=agreement,
         pairs=paged(request, agreement.pairs, 20, "pairs"),
         assessors=assessors,

@@ -11,6 +11,7 @@ from judging.models import Assignment, GradeChange, Member, Photo, PhotoPool, St
 from judging.people.topics import available_assessors
 from judging.queue import workload
 from judging.queue.progress import waiting_pools
+from judging.queue.sample import is_fixed
 
 State = Assignment.State
 
@@ -24,7 +25,7 @@ class WaitingPhoto:
     reported_by: list[str]
     #: The assessors who would be given it if they came.
     open_to: list[Member]
-    #: It has no grades, so that it can be removed.
+    #: It has no grades, and no budget’s sample rests on it.
     removable: bool
 
 
@@ -34,7 +35,7 @@ def waiting_in_order(study: Study) -> QuerySet[PhotoPool]:
 
 def explained(study: Study, pools: Sequence[PhotoPool]) -> list[WaitingPhoto]:
     """For one page of `waiting_in_order`."""
-    assessors = available_assessors(study)
+    assessors, keeps_all = available_assessors(study), is_fixed(study)
     found = []
     for batch in batches(pools, workload.BATCH):
         ids = [pool.pk for pool in batch]
@@ -55,7 +56,7 @@ def explained(study: Study, pools: Sequence[PhotoPool]) -> list[WaitingPhoto]:
                         passed_by=declined.get((pool.pk, State.PASSED), []),
                         reported_by=declined.get((pool.pk, State.BROKEN), []),
                         open_to=[assessor for assessor in knowing if work.offer(assessor.pk)],
-                        removable=pool.pk not in graded,
+                        removable=pool.pk not in graded and not keeps_all,
                     )
                 )
     return found

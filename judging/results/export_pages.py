@@ -32,7 +32,7 @@ def _offers(member: Member, form: ChoiceForm) -> dict[str, Any]:
         return {
             "holds": export.summary,
             "url": reverse("export_file", args=[form.slug, kind]) + query,
-            "name": options.export_name(form.slug, kind),
+            "name": options.export_name(form.slug, kind, sampled=export.sampled),
             "warnings": export.warnings,
         }
 

@@ -96,4 +96,5 @@ def export_download(study: Study, kind: str, options: ExportOptions) -> Download
     else:
         [pieces] = export.files.values()
         file.writelines(encoded(pieces))
-    return Download(options.export_name(study.slug, kind), written(file), export.warnings)
+    name = options.export_name(study.slug, kind, sampled=export.sampled)
+    return Download(name, written(file), export.warnings)

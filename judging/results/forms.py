@@ -35,7 +35,7 @@ def is_on(query: QueryDict, key: str) -> bool:
 class ScopeForm(OptionsForm[Declared]):
     def __init__(self, study: Study, query: QueryDict) -> None:
         super().__init__(query)
-        self.slug = study.slug
+        self.slug, self.has_budget = study.slug, bool(study.budget)
         self.systems = sorted(study.runs.values_list("system", flat=True))
         groups = list(study.photos.order_by().values_list("split", "topic").distinct())
         self.splits = sorted({split for split, _ in groups} - {""})
@@ -108,11 +108,14 @@ class ChoiceForm(ReportForm):
         photos = [f"Split: {split}"] if split else []
         if topic:
             photos.append(f"Topic: {topic}")
+        rule = UNJUDGED_CHOICES[unjudged or "skip"].lower()
         every = counted(len(self.systems), "system")
         return [
             *(photos or ["All photos"]),
             f"{len(set(systems))} of {every}" if systems else "Pooled systems",
-            f"Unjudged tags: {UNJUDGED_CHOICES[unjudged or 'skip'].lower()}",
+            "With a budget"
+            if self.has_budget and unjudged != "not-good"
+            else f"Unjudged tags: {rule}",
         ]
 
 

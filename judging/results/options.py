@@ -83,9 +83,12 @@ class ExportOptions(Scope):
     def _words(self) -> list[str]:
         return [*super()._words(), _RULE_WORDS.get(self.unjudged or "", "")]
 
-    def export_name(self, slug: str, kind: str) -> str:
+    def export_name(self, slug: str, kind: str, *, sampled: bool) -> str:
         extension = {"qrels": "txt", "judgments": "csv", "pool": "csv"}.get(kind, "zip")
         stem = "graded-qrels" if kind == "qrels" and self.graded else kind
+        if sampled:
+            rule = None if self.unjudged == "skip" else self.unjudged
+            return replace(self, unjudged=rule).file_name(slug, f"{stem}-sampled.{extension}")
         return self.file_name(slug, f"{stem}.{extension}")
 
     def for_kind(self, kind: str) -> Self:

@@ -15,7 +15,7 @@ from judging.queue import sample, workload
 from judging.queue.overlap import spread_overlap
 from judging.queue.snapshot import ranking_cutter
 from judging.queue.votes import load_votes
-from scoring.budget.forecast import Forecast
+from scoring.budget.forecast import Forecast, catching_up
 from scoring.core.pooling import pool_tags
 from scoring.core.tags import normalizer, spelling_warning
 from scoring.core.votes import PhotoVotes
@@ -228,16 +228,23 @@ def _summary(study: Study, systems: dict[int, str], cost: _Cost, dry_run: bool) 
 def _describe_budget(
     study: Study, cost: _Cost, summary: Summary, *, starts_sample: bool, dry_run: bool
 ) -> None:
+    summary.headline += f" The budget is {counted(study.budget or 0, 'grade')}."
     if starts_sample:
         found = cost.forecast(study)
         summary.notes.insert(0, found.sentence())
         figures = {name: getattr(found, name) for name in ("photos", "hours", "margin", "least")}
         summary.data["budget"] = {"grades": study.budget, **figures}
     elif cost.counts["added"]:
-        summary.warnings.append(
-            "The sample has begun, and the added tags on its photos must be drawn too. If the "
-            "budget does not reach them, the report says by how much to raise it."
+        reached = study.pools.filter(judged__gt=0).count() / cost.counts["photos"]
+        enough = study.grades_drawn + catching_up(
+            _grades_for(study, cost.counts["added"]) * reached
         )
+        if enough > (study.budget or 0):
+            summary.warnings.append(
+                "The budget is too small to draw the added tags on the photos that it has reached. "
+                f"After pooling, raise it to about {enough:,}. Until then, the figures that need "
+                "those tags have very wide intervals, or no estimate."
+            )
     if study.will_draw_more and not dry_run:
         summary.notes.append(
             f"So far it asks for {counted(study.grades_drawn, 'grade')}. Once those are given, "

@@ -1,6 +1,5 @@
 """Adding, replacing and removing a model's predictions."""
 
-from judging.people.access import NotAllowed
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -11,6 +10,7 @@ from judging.db.bulk import as_json, insert
 from judging.db.changes import Planned, later, refresh_whole, revising, step, steps
 from judging.jobs.summary import PREVIEW_PHOTOS, PREVIEW_TAGS, Summary
 from judging.models import Member, Prediction, Predictor, Study
+from judging.people.access import NotAllowed
 from judging.people.names import valid_name
 from judging.queue.reuse import study_data
 from judging.queue.workload import BATCH

@@ -29,6 +29,12 @@ def protect_sample(before: Study, after: Study, changed: set[str]) -> bool:
 
     Returns whether the sample has to start anew.
     """
+    if before.budget and not after.budget and sample.is_fixed(before):
+        whole = before.grades_drawn + sample.forecast(before).whole_pool
+        raise InputError(
+            "The budget cannot be removed: judging of its sample has begun. To judge the whole "
+            f"pool, raise it to {whole:,}."
+        )
     if not after.budget or changed.isdisjoint({"budget", *_FROZEN}):
         return False
     if not sample.is_fixed(before):

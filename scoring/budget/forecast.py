@@ -13,6 +13,11 @@ DRAWN_SHARE, DEVIATION = 1 / 3, 0.35
 SECONDS_A_GRADE = 2
 
 
+def catching_up(grades: float) -> int:
+    """What it takes to draw late tags whose whole judging takes `grades`, with room to spare."""
+    return math.ceil(grades / 2 / 10) * 10
+
+
 class Forecast(NamedTuple):
     budget: int
     #: The photos with a pool, and the grades that judging all of it would still take.

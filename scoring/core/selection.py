@@ -4,6 +4,7 @@ Exports use the same choice, so their numbers agree.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -52,7 +53,7 @@ class Selection:
     def provisional(self) -> bool:
         return size(self.complete) < self.size
 
-    @property
+    @cached_property
     def sampled(self) -> bool:
         """Whether a budget leaves some of the systems' tags without grades."""
         sample = self.data.sample

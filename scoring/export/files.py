@@ -41,6 +41,8 @@ class Export:
     photos: int = 0
     systems: Sequence[str] = ()
     lines: int = 0
+    #: A budget has left tags unjudged.
+    sampled: bool = False
 
 
 def encoded(pieces: Iterable[str]) -> Iterator[bytes]:
@@ -218,7 +220,8 @@ class Exporter:
         photos: Flags,
         lines: int,
     ) -> Export:
-        return Export(files, summary, warnings, size(photos), self.selection.systems, lines)
+        systems, sampled = self.selection.systems, self.selection.sampled
+        return Export(files, summary, warnings, size(photos), systems, lines, sampled)
 
     def _each(self, photos: Flags) -> Iterator[tuple[int, str]]:
         """The number and the id of each."""

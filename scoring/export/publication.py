@@ -79,4 +79,5 @@ def publication(
         warnings.append(
             f"No licence is on record for {counted(len(unlicensed), 'photo')}: {some(unlicensed)}."
         )
-    return Export(files, f"{data.name} for publishing: {printable(scope(report))}.", warnings)
+    summary = f"{data.name} for publishing: {printable(scope(report))}."
+    return Export(files, summary, warnings, sampled=study.sampled)

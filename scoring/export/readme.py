@@ -61,7 +61,7 @@ chance of being drawn. To get them again, import the study as below, and run tag
 Scoring a new system
 --------------------
 Put its ranked tags in new.csv, with the columns photo_id, tag and rank.{rules}
-Before you pool it, raise the budget in the study's settings, so that its new tags can be drawn.
+After pooling it, raise the budget in the study's settings as far as the report then asks.
 """
 _PREDICTIONS = "predictions.jsonl  model-labelled scores, which helped to draw and are no grades\n"
 _SPLITS = "splits/            qrels for each split alone, to score in place of qrels.txt\n"

@@ -60,7 +60,9 @@ def _purpose(source: Source, hints: Hints) -> Purpose:
 
 def _scores(listing: Listing) -> Floats:
     """Where there are none, a tag scores the higher the earlier it comes."""
-    if listing.values is not None and listing.kind not in (Values.NONE, Values.RANKS):
-        return listing.values.clip(-LARGEST_SCORE, LARGEST_SCORE)
+    given = listing.second if listing.kind is Values.RANKS else listing.values
+    if given is not None and listing.kind is not Values.NONE:
+        scores: Floats = given.astype(np.float64).clip(-LARGEST_SCORE, LARGEST_SCORE)
+        return scores
     lists = listing.lists
     return lists.starts[:-1].repeat(lists.lengths) - np.arange(1.0, len(lists.codes) + 1)

@@ -125,6 +125,8 @@ def browse(
     scored = selection.judged | selection.averaged(unjudged)
     leads = np.where(scored, scores[a] - scores[b], 0).round(12) if a and b else None
     keys = [~scored, selection.empty]
+    if selection.sampled:
+        keys.insert(0, ~data.pairs.on_photos(data.tally.judged))
     order = np.lexsort(keys if leads is None else [-leads, *keys])
     simulated = np.zeros_like(scored)
     simulated[data.grades.photos[data.tally.counted_votes & data.grades.simulated]] = True

@@ -20,7 +20,7 @@ def add_sampled_estimates(
     report: Report, sampled: SampledScores, measures: Sequence[Measure]
 ) -> None:
     selection, sample = sampled.selection, sampled.sample
-    report.estimates = found = _describe(sampled, report.measures)
+    report.estimates = found = _describe(sampled, measures)
     ends: Ranges = {system: dict.fromkeys(report.measures) for system in selection.systems}
     for measure in filter(is_estimable, measures):
         for system in selection.systems:
@@ -36,19 +36,22 @@ def add_sampled_estimates(
     report.curves, report.precision = sampled.curves(), {}
 
 
-def _describe(sampled: SampledScores, measures: Sequence[str]) -> Estimates:
+def _describe(sampled: SampledScores, measures: Sequence[Measure]) -> Estimates:
     """All but the figures."""
     selection, sample, data = sampled.selection, sampled.sample, sampled.selection.data
     pairs, positions, systems = data.pairs, data.photos.positions, selection.systems
-    found = [each for system in systems if (each := sampled.estimate(system, Measure("S", 1)))]
+    gauges = [Measure("S", 1), *filter(is_estimable, measures)]
+    found = [each for name in systems for m in gauges if (each := sampled.estimate(name, m))]
+    reached = sampled.first_photos(max((each.photos + each.unsettled for each in found), default=0))
+    names = [measure.name for measure in measures]
     drawn, bought = selection.proposed & sample.drawn, sample.drawn & ~sample.known
     last = positions[pairs.on_photos(drawn & bought)].max(initial=-1)
     overdue = pairs.within(positions <= last) & data.pool & (sample.chances == 0)
     return Estimates(
         photos=max((each.photos for each in found), default=0),
-        grades=int(data.tally.votes[drawn].sum()),
-        systems={system: dict.fromkeys(measures) for system in systems},
-        intervals={system: dict.fromkeys(measures) for system in systems},
+        grades=int(data.tally.votes[drawn & bought & pairs.within(reached)].sum()),
+        systems={system: dict.fromkeys(names) for system in systems},
+        intervals={system: dict.fromkeys(names) for system in systems},
         comparisons=[],
         empty_photos=size(selection.empty),
         topics=_topics(sampled),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from scoring.budget.estimator import LEAST_PHOTOS, is_estimable
-from scoring.budget.forecast import DRAWN_SHARE
+from scoring.budget.forecast import catching_up
 from scoring.core.measures import parse_measure
 from scoring.errors import Alert, counted, quoted, some
 from scoring.report.details import StudyDetails
@@ -24,11 +24,12 @@ def budget_warnings(report: Report, estimates: Estimates, design: Design) -> Ite
     elif report.provisional:
         yield "Provisional: the budget is not spent yet, so the intervals will still narrow."
     if design.overdue_tags and not report.provisional:
-        more = round(design.overdue_tags * DRAWN_SHARE) + 1
+        votes = max(1, design.asked / max(1, design.drawn_tags))
+        enough = design.budget + catching_up(design.overdue_tags * votes)
         yield Alert(
             f"The budget does not reach {counted(design.overdue_tags, 'tag')} that came into the "
-            "pool after the draw. The intervals allow any grade for those, and the estimates that "
-            f"need them can be off. Raise the budget by about {more:,} for each assessor per photo."
+            "pool after the draw. The figures that need them are missing, or have intervals that "
+            f"allow any grade for them. Raise the budget to about {enough:,}."
         )
     if names := [name for name in report.measures if not is_estimable(parse_measure(name))]:
         yield Alert(
@@ -54,7 +55,9 @@ def budget_method(estimates: Estimates, design: Design, study: StudyDetails) -> 
         f"predict and mattered more. This drew {counted(design.drawn_tags, 'tag')}."
     ]
     if design.known_tags:
-        sentences.append(f"Another {design.known_tags:,} had been judged beforehand.")
+        sentences.append(
+            f"Another {design.known_tags:,} had been judged beforehand, and needed no prediction."
+        )
     helped = ""
     if models := list(study.predictions):
         helped = f", helped by model-labelled predictions ({listed(models)}) that gave no grade"

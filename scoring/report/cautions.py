@@ -51,16 +51,17 @@ def _estimates(report: Report) -> Iterator[str]:
         )
     if missing := estimates.unsampled:
         photos = counted(sum(topic.total_photos for topic in missing), "photo")
+        where = "on the sampled ones" if report.design else "there"
         yield Alert(
             f"Nothing is judged yet in {topic_names(missing, quoted)} ({photos}). The estimates "
-            "take those photos to be like the others, and the intervals allow any score there."
+            f"take those photos to be like the others, and the intervals allow any score {where}."
         )
     if estimates.assumes_random_imports:
         yield Alert(
             "The estimates assume that the photos with imported grades are a random sample. If "
             "they were picked in another way, the estimates can be wrong."
         )
-    if estimates.unfinished_photos:
+    if estimates.unfinished_photos and report.provisional:
         text = (
             f"Grades are still missing on {counted(estimates.unfinished_photos, 'photo')} of the "
             "sample. The intervals allow any outcome for those grades."

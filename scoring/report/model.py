@@ -51,10 +51,10 @@ class Results:
     bounds: Ranges = field(default_factory=dict)
 
     def highest(self, measure: str) -> list[str]:
-        """The systems with the highest score; nobody where there is no other system to beat."""
+        """The systems with the highest score; nobody where one is alone, or one has no score."""
         means = {system: row[measure] for system, row in self.systems.items()}
         known = {system: mean for system, mean in means.items() if mean is not None}
-        if len(known) < 2 or not parse_measure(measure).rates_systems:
+        if len(known) < max(2, len(means)) or not parse_measure(measure).rates_systems:
             return []
         top = max(known.values())
         return [system for system, mean in known.items() if top - mean <= TOLERANCE]

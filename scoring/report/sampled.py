@@ -12,6 +12,7 @@ from scoring.core.sample import Sample
 from scoring.core.selection import Selection
 from scoring.core.study import Labels
 from scoring.core.taglists import Flags
+from scoring.core.votes import HEAD
 from scoring.report.breakdown import Group, in_order
 from scoring.report.scores import Curves
 from scoring.stats.estimates import queue_places
@@ -37,12 +38,11 @@ class SampledScores:
         # The last place stands for the slots without a tag.
         p = Model(data, selection.photos).crossed()
         self._values = [np.append(each, 0) for each in (p, tag_values(p, data.tally.good, sample))]
-        waiting = np.append((sample.chances == 0) | (sample.drawn & ~data.tally.complete), False)
+        # A photo waits as a whole. Else the tags that were not drawn would be settled first.
+        pending = data.pairs.on_photos(selection.proposed & sample.drawn & ~data.tally.complete)
+        self._waiting = np.append((sample.chances == 0) | data.pairs.within(pending), False)
         self._slots = {
             run.system: run.rankings.slots(self._photos, data.depth) for run in selection.runs
-        }
-        self._settled: dict[str, Flags] = {
-            system: waiting[slots].sum(axis=1) == 0 for system, slots in self._slots.items()
         }
 
     def figure(self, system: str, measure: Measure) -> Figure:
@@ -50,21 +50,27 @@ class SampledScores:
         predicted, corrected = (score(measure, values[slots]) for values in self._values)
         low, high = measure.bounds(*(hits[system] for hits in self._ends))
         bounds = low[self._rows], high[self._rows]
-        return Figure(predicted, corrected, self._settled[system], bounds)
+        return Figure(predicted, corrected, self._waiting[slots].sum(axis=1) == 0, bounds)
+
+    def first_photos(self, count: int) -> Flags:
+        photos = np.zeros_like(self.selection.photos)
+        photos[self._photos[:count]] = True
+        return photos
 
     def estimate(self, system: str, measure: Measure) -> Estimate | None:
         return estimate(self.figure(system, measure), measure, self.selection.size)
 
     def curves(self) -> Curves:
-        """Nothing unless every system has estimates."""
+        """Down to the rank for which the tags were drawn; nothing if a system has no estimate."""
+        depth = min(HEAD, self.selection.data.depth)
 
         def curve(kind: str, system: str) -> list[float]:
-            ranks = range(1, self.selection.data.depth + 1)
+            ranks = range(1, depth + 1)
             found = [self.estimate(system, Measure(kind, k)) for k in ranks]
             return [clipped(each.value) for each in found if each]
 
         curves = {f"{kind}@k": {name: curve(kind, name) for name in self._slots} for kind in "SP"}
-        return curves if all(curves["S@k"].values()) else {}
+        return curves if all(len(each) == depth for each in curves["S@k"].values()) else {}
 
     def groups(self, labels: Labels, measures: Sequence[Measure]) -> list[Group]:
         """The estimates for each label, from the settled photos of the sample that have it."""

@@ -24,7 +24,8 @@ class Verdict(NamedTuple):
 def verdict(report: Report) -> Verdict:
     """By the first measure that rates systems."""
     rating = [name for name in report.measures if parse_measure(name).rates_systems]
-    scored = [name for name in rating if report.lead.highest(name)]
+    rows = report.lead.systems.values()
+    scored = [name for name in rating if any(row[name] is not None for row in rows)]
     measure = (scored or rating or report.measures)[0]
     best = report.lead.best(measure) if report.has_scores else []
     beaten = report.lead.beaten_by(best[0], measure) if len(best) == 1 else []
@@ -36,8 +37,8 @@ def _answer(report: Report, measure: str, best: list[str], beaten: list[str]) ->
     lead = report.lead
     if not report.has_scores:
         return "There are no scores yet, since too few photos are judged."
-    if all(row[measure] is None for row in lead.systems.values()):
-        return f"{measure} cannot be estimated from a sample of tags."
+    if lacking := [system for system, row in lead.systems.items() if row[measure] is None]:
+        return f"No system can be named best: {measure} has no estimate for {_names(lacking)}."
     score = f"estimated {measure}" if report.estimated else measure
     if len(lead.systems) == 1:
         [(system, row)] = lead.systems.items()
@@ -92,9 +93,11 @@ def _basis(report: Report) -> str:
         return f"Scored {'' if report.judged else 'by exact match '}on {photos} in the gold.{rule}"
     if estimates and report.estimated:
         state = "Judging is unfinished" if report.provisional else "The budget is spent"
+        known = report.design.known_tags if report.design else 0
+        earlier = f", and {counted(known, 'tag')} judged beforehand" if known else ""
         return (
             f"{state}. These are estimates for {photos}, from "
-            f"{counted(estimates.grades, 'grade')} on {estimates.photos:,} of them."
+            f"{counted(estimates.grades, 'grade')} on {estimates.photos:,} of them{earlier}."
         )
     if report.design:
         return f"Too few of {photos} have the grades that the budget asks for."

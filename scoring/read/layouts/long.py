@@ -39,18 +39,21 @@ def read(document: Document) -> list[Listing]:
             )
         del table.columns["grade"]
     document.tell_columns(table)
-    return read_table(table, gold=not document.is_run)
+    return read_table(table, gold=not document.is_run, gaps=document.keeps_scores)
 
 
-def read_table(table: Table, *, gold: bool) -> list[Listing]:
-    """Ordered by rank; else by score, with ties as they come; else as they come."""
+def read_table(table: Table, *, gold: bool, gaps: bool = False) -> list[Listing]:
+    """Ordered by rank; else by score, with ties as they come; else as they come.
+
+    With `gaps`, a tag may lack its number.
+    """
     numeric = [name for name in ("grade", "rank", "score") if name in table]
     numeric = numeric if numeric == ["rank", "score"] else numeric[:1]
     texts = [name for name in ("photo_id", "tag", "system", "split", "other_id") if name in table]
     if quick := fast.read_columns(table, texts, numeric):
         columns: _Columns = (*quick, range(2, len(quick[0][0].codes) + 2))
     else:
-        columns = _plain_columns(table, texts, numeric)
+        columns = _plain_columns(table, texts, numeric, gaps)
     coded, numbers, lines = dict(zip(texts, columns[0], strict=True)), columns[1], columns[2]
     if not lines:
         return []
@@ -76,7 +79,7 @@ def read_table(table: Table, *, gold: bool) -> list[Listing]:
     return listings
 
 
-def _plain_columns(table: Table, texts: list[str], numeric: list[str]) -> _Columns:
+def _plain_columns(table: Table, texts: list[str], numeric: list[str], gaps: bool) -> _Columns:
     coders, lines = [Coder() for _ in texts], array("q")
     codes: list[list[Ints]] = [[np.empty(0, np.int32)] for _ in texts]
     parts: list[list[Floats | None]] = [[] for _ in numeric]
@@ -92,7 +95,7 @@ def _plain_columns(table: Table, texts: list[str], numeric: list[str]) -> _Colum
         if len(plain) == len(found):
             numbers.append(np.concatenate([np.empty(0), *plain]))
         elif not numbers:
-            numbers.append(read_numbers(table, name))
+            numbers.append(read_numbers(table, name, gaps=gaps))
     joined = [Coded(c.texts, np.concatenate(each)) for c, each in zip(coders, codes, strict=True)]
     return joined, numbers, lines
 

@@ -50,7 +50,8 @@ def read_scores(
     # Growing one buffer needs no second copy, as joining the blocks would.
     codes, values, counts, done = bytearray(), bytearray(), [], 0
     only_flags, width = not document.keeps_scores, min(len(tags), document.depth or len(tags))
-    for block in blocks:
+    for given in blocks:
+        block = np.where(np.isnan(given), -np.inf, given) if document.keeps_scores else given
         with placed(document.source):
             require_numbers(block, photos, tags, done)
         done += len(block)

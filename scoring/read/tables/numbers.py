@@ -34,9 +34,9 @@ def _shows_decimal(cell: str, mark: str) -> bool:
     return mark in cell and not _GROUPED[mark].fullmatch(cell)
 
 
-def read_numbers(table: Table, column: str) -> Floats:
+def read_numbers(table: Table, column: str, *, gaps: bool = False) -> Floats:
     """Every row's value, with decimal commas, grouped thousands and percent signs; NaN where a row
-    has no tag.
+    has no tag or, with `gaps`, no number.
     """
     rows = [(row.line, row[column], bool(row["tag"])) for row in table.rows()]
     bare = [
@@ -53,7 +53,7 @@ def read_numbers(table: Table, column: str) -> Floats:
     alike = all(cell.count(",") == 1 and _GROUPED[","].fullmatch(cell) for cell in bare if cell)
     values = np.full(len(rows), np.nan)
     for place, ((line, cell, has_tag), text) in enumerate(zip(rows, bare, strict=True)):
-        if not has_tag and text in ("", "NA"):
+        if (gaps or not has_tag) and text.lower() in ("", "na", "nan"):
             continue
         if grouping and _GROUPED[grouping].fullmatch(text):
             text = text.replace(grouping, "")

@@ -37,7 +37,10 @@ def breakdowns(report: Report) -> Blocks:
         return
     study = report.study
     if report.design:
-        yield "These are estimates from the sampled tags. Those of a small group are rough."
+        yield (
+            "These are estimates without intervals, and those of a small group are rough. The "
+            "ranks end at 5, since few tags below were drawn."
+        )
     elif report.provisional:
         yield (
             f"These are plain means over {counted(report.photos, 'photo')}, not estimates. "

@@ -144,20 +144,24 @@ def _agreement(study: "StudyDetails") -> Blocks:
 def _predictions(report: Report, study: "StudyDetails") -> Blocks:
     for model, check in study.predictions.items():
         if check.auc is None:
-            yield f"Too few tags have both a grade and a prediction of {model} to compare the two."
+            yield (
+                f"The predictions of {model} cannot be compared with the grades yet. That takes "
+                "10 photos with graded tags that it scores, both good and not good."
+            )
             continue
         rows: list[Row] = [
             [
-                Cell(system, "overrated" if row.favoured else ""),
-                *map(share, [row.by_model, row.by_assessors]),
+                Cell(name, "favoured" if row.favoured else ""),
+                f"{row.by_model - row.by_assessors:+z.1%}",
             ]
-            for system in ranked(report)
-            if (row := check.systems.get(system))
+            for name in ranked(report)
+            if (row := check.systems.get(name))
         ]
         reading = (
             f"On {counted(check.tags, 'judged tag')}, the model scores a good tag above another "
             f"{check.auc:.0%} of the time (AUC); 50% is chance. The table gives the share of each "
-            "system’s tags that is good. Predictions are never counted as grades."
+            "system’s tags that is good by the model, less that by the assessors. Predictions are "
+            "never counted as grades."
         )
-        header = ["System", "By the model", "By assessors"]
+        header = ["System", "Overrated by"]
         yield Table(f"Model-labelled predictions: {model}", header, rows, reading)

@@ -168,7 +168,7 @@ def scope(report: Report, *, lead: bool = False) -> str:
     study = report.study
     total = study.total_photos if study else report.photos
     photos = counted(total, "photo")
-    if lead and report.estimated:
+    if (lead or report.design) and report.estimated:
         parts = [f"estimates from {report.lead.photos:,} of {photos}"]
     else:
         parts = [f"{report.photos:,} of {photos}" if report.photos < total else photos]

@@ -16,6 +16,7 @@ from judging.jobs.worker import tidy_up
 from judging.models import Judgment, Prediction, Study
 from judging.people.members import update_member
 from judging.people.options import MemberChange
+from judging.photos.removal import remove_photos
 from judging.quality.adjudication import adjudicate
 from judging.queue import sample
 from judging.runs.pool import build_pool
@@ -236,9 +237,12 @@ def test_what_comes_late_is_bounded_until_the_budget_reaches_it(photos, systems)
     study = make()
     replay(study)
     draws = asked(study)
-    assert "must be drawn too" in build_pool(study=add(study, photos, systems)).warnings[0]
+    assert "raise it to about" in build_pool(study=add(study, photos, systems)).warnings[0]
     replay(study)
-    assert any("Raise the budget by about" in each for each in report(study)["warnings"])
+    found = report(study)
+    assert any("Raise the budget to about" in each for each in found["warnings"])
+    if found["estimates"]["systems"][systems[-1]]["MRR"]["value"] is None:
+        assert found["verdict"]["best"] == []
     assert covers(study, "c", photos) and Judgment.objects.count() <= 600
 
     update_study(study=study, budget=900)
@@ -278,10 +282,20 @@ def test_what_would_spoil_the_sample_is_refused():
         ({"seed": study.seed + 1}, "seed cannot change"),
         ({"overlap": 2}, "assessors per photo cannot change"),
         ({"budget": 100}, "already asked for"),
+        ({"budget": None}, "cannot be removed"),
         ({"economy": True}, "both a budget and economy"),
     ]:
         with pytest.raises(InputError, match=words):
             update_study(study=study, **change)
+    with pytest.raises(InputError, match="Pooled photos cannot be removed"):
+        remove_photos(study=study, photos=study.photos.filter(key="p1"))
+
+
+def test_before_judging_begins_photos_and_the_budget_can_go():
+    study = make()
+    gone = {photo for photo, _ in asked(study)}
+    remove_photos(study=study, photos=study.photos.filter(key__in=gone))
+    assert len(asked(study)) == study.grades_drawn > 150
     update_study(study=study, budget=None)
     assert {row["asked"] for row in rows_of(study).values()} == {"true"}
     assert sum(study.pools.values_list("asked", flat=True)) == len(rows_of(study))
@@ -320,7 +334,8 @@ def test_a_publication_says_that_it_is_sampled_and_gives_the_same_estimates(flag
     assert "not complete qrels" in command("export", "thrift", "qrels", "-o", "qrels.txt")[1]
     command("export", "thrift", "publication", "-o", "all.zip", *flags)
     with zipfile.ZipFile("all.zip") as archive:
-        assert "SAMPLED" in archive.read("README.txt").decode()
+        readme = archive.read("README.txt").decode()
+        assert "SAMPLED" in readme and readme.startswith("thrift: estimates from")
         assert "chance" in next(csv.reader(io.StringIO(archive.read("pool.csv").decode())))
         published = json.loads(archive.read("report.json"))
     command("import_study", "all.zip", "--name", "copy")
@@ -346,4 +361,17 @@ def test_the_api_and_the_pages_set_and_show_it():
     for part in ("", "differences/", "breakdowns/", "tags/", "grades/", "photos/", "exact-match/"):
         assert client.get(f"/studies/thrift/report/{part}").status_code == 200
     assert "not complete qrels" in client.get("/studies/thrift/export/").text
-    assert script.send("patch", "", {"budget": None})["budget"] is None
+    assert "thrift-qrels-sampled-test-split.txt" in client.get("/studies/thrift/export/").text
+    assert "cannot be removed" in script.send("patch", "", {"budget": None}, 400)["detail"]
+
+
+def test_a_system_without_an_estimate_leaves_the_best_open_and_spares_the_others():
+    study = make()
+    replay(study)
+    add_runs(study, {"late": ["new", "t1"]})
+    build_pool(study=study)
+    found = report(study)
+    assert (
+        found["verdict"]["answer"] == "No system can be named best: MRR has no estimate for late."
+    )
+    assert covers(study)

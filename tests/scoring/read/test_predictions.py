@@ -25,6 +25,9 @@ def scores_in(path, **hints):
         ("photo_id,tag,grade\np1,sun,not good\np1,sea,very good\n", 2, 0),
         ("photo_id,tag,relevant\np1,sun,no\np1,sea,yes\n", 1, 0),
         ("photo_id,tag,rank\np1,sun,2\np1,sea,1\n", -1, -2),
+        ("photo_id,tag,rank,score\np1,sun,2,0.25\np1,sea,1,0.5\n", 0.5, 0.25),
+        ("photo_id,tag,score\np1,sun,nan\np1,sea,0.5\n", 0.5, np.nan),
+        ("photo_id,tag,score\np1,sun,\np1,sea,0.5\n", 0.5, np.nan),
         ("p1 0 sun 0\np1 0 sea 1\n", 1, 0),
         ("p1 Q0 sea 1 0.5 clip\np1 Q0 sun 2 0.25 clip\n", 0.5, 0.25),
         ("photo_id,sun,sea\np1,0.25,0.5\n", 0.5, 0.25),
@@ -34,7 +37,7 @@ def scores_in(path, **hints):
 )
 def test_a_better_tag_gets_the_higher_score(tmp_path, text, sea, sun):
     (path := tmp_path / "clip.txt").write_text(text)
-    assert scores_in(path) == {("p1", "sea"): sea, ("p1", "sun"): sun}
+    assert scores_in(path) == pytest.approx({("p1", "sea"): sea, ("p1", "sun"): sun}, nan_ok=True)
 
 
 def test_a_matrix_keeps_its_scores_and_infinity_becomes_a_number(tmp_path):

@@ -147,7 +147,7 @@ export class Trail {
         this.#askAgain = false;
         if (this.#shouldAsk()) await this.#ask();
       }
-      this.#timer = setTimeout(() => this.#poll(), POLL_MS);
+      this.#timer = setTimeout(() => this.#poll(), this.status === "preparing" ? RETRY_MS : POLL_MS);
     } catch (failure) {
       if (this.#wanting) this.status = ["signed-out", "shut-out"].includes(failure.kind) ? failure.kind : "offline";
       this.#timer = setTimeout(() => this.refill(), RETRY_MS);
