@@ -36,6 +36,7 @@ def fill(make_study, slug, rows):
             JudgmentRecord(photo.key, "sea", grade, assessor=members[n + offset].name)
             for offset, grade in enumerate([Grade.GOOD, Grade.NOT_GOOD])
         ]
+        study.predictors.create(name=f"model {n}", owner=members[n])
         Job.objects.create(study=study, member=members[n], kind="pool", finished=True)
         Assignment.objects.create(
             study=study,
@@ -51,7 +52,7 @@ def fill(make_study, slug, rows):
 
 def test_each_list_takes_as_many_queries_for_100_rows_as_for_1(make_study):
     account, queries = Account.objects.create_superuser("admin-1"), {}
-    assert len(LISTS) == 13
+    assert len(LISTS) == 14
     for slug, rows in (("small", 1), ("large", 100)):
         fill(make_study, slug, rows)
         ApiToken.objects.bulk_create(
