@@ -188,17 +188,21 @@ def _sample(study: Study, snapshot: Snapshot) -> Sample | None:
 
 
 def _predictions(study: Study, snapshot: Snapshot) -> dict[str, Floats]:
-    pairs, found = snapshot.data.pairs, {}
-    query = "SELECT photo_id, scores FROM judging_prediction WHERE predictor_id = %s"
-    for pk, name in sorted(study.predictors.values_list("pk", "name"), key=lambda row: row[1]):
-        # The last place takes the tags that no run has any more.
-        scores = np.full(len(pairs) + 1, np.nan)
-        for keys, stored in _batches(query, pk, first_json=1):
-            photos = snapshot.places_of(keys).repeat(list(map(len, stored)))
-            places = pairs.find(photos, pairs.codes(chain.from_iterable(stored)))
-            scores[places] = [score for each in stored for score in each.values()]
-        found[name] = scores[:-1]
-    return found
+    pairs, names = snapshot.data.pairs, dict(study.predictors.values_list("pk", "name"))
+    # The last place takes the tags that no run has any more.
+    found = {pk: np.full(len(pairs) + 1, np.nan) for pk in names}
+    query = (
+        "SELECT predictor_id, photo_id, scores FROM judging_prediction"
+        " WHERE predictor_id IN (SELECT id FROM judging_predictor WHERE study_id = %s)"
+    )
+    for models, keys, stored in _batches(query, study.pk, first_json=2):
+        sizes = list(map(len, stored))
+        photos, whose = snapshot.places_of(keys).repeat(sizes), np.repeat(models, sizes)
+        places = pairs.find(photos, pairs.codes(chain.from_iterable(stored)))
+        scores = np.array([score for each in stored for score in each.values()])
+        for pk in set(models):
+            found[pk][places[whose == pk]] = scores[whose == pk]
+    return {names[pk]: found[pk][:-1] for pk in sorted(names, key=names.__getitem__)}
 
 
 def judgment_rows(study: Study) -> Iterator[JudgmentRow]:
