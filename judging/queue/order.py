@@ -22,6 +22,9 @@ _FIRST_OF_THE_GROUPS = """
     SELECT photo_id FROM firsts JOIN judging_photopool USING (photo_id)
     WHERE spent NOT LIKE %s ORDER BY position LIMIT 1
 """
+_ANY_RESERVED = (
+    "SELECT 1 FROM judging_photopool WHERE study_id = %s AND wanted AND reserved = %s LIMIT 1"
+)
 
 
 def first_in_queue(member: Member) -> int | None:
@@ -35,7 +38,10 @@ def first_in_queue(member: Member) -> int | None:
 
     # A photo with new tags is reserved for those who judged it earlier. So the member's own come
     # first, then photos that are reserved for nobody, and last those reserved for others.
-    for reserved, earlier in [(True, this_member), (False, anyone), (True, anyone)]:
+    turns = [(True, this_member), (False, anyone), (True, anyone)]
+    if not select(_ANY_RESERVED, [member.study_id, True]):
+        turns = [(False, anyone)]
+    for reserved, earlier in turns:
         values = [member.study_id, reserved, earlier, *topics]
         for (photo_id,) in select(query, [*values, *values, this_member]):
             return int(photo_id)
