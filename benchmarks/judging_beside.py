@@ -120,7 +120,9 @@ def measure(server, folder):
         server.run("import_judgments", STUDY, folder / "first.csv")
     with saving("report on it", graders, longest):
         server.run("report", STUDY)
-    service("remove the budget", "update_study(study=study, budget=None)")
+    service("raise it to the whole pool", "update_study(study=study, budget=10**9)")
+    # That is an ordinary study in all but name, and the changes below need the name too.
+    server.python(SERVICES + "study.budget, study.drawing = None, ''; study.save()")
     command("import_judgments", STUDY, folder / "grades.csv")
     command("recommend", STUDY, "--strategy", "vote")
     for name, call in CHANGES.items():

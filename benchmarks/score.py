@@ -241,7 +241,7 @@ def main() -> None:
 
         write(options.photos)
         title = f"{options.photos:,} photos, six decimals"
-        best = duel(title, "sorted.run", options.repeats, 3, 1 / 2)
+        best = duel(title, "sorted.run", options.repeats, 4, 1 / 2)
         for other in others:
             show(
                 title,

@@ -24,6 +24,9 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "once: uses no database, or only one that it names itself")
+    config.addinivalue_line(
+        "markers", "either_database: is about what no database affects, so the first will do"
+    )
 
 
 def runs_once(item):
@@ -42,8 +45,9 @@ def runs_once(item):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--second-database"):
-        config.hook.pytest_deselected(items=[item for item in items if runs_once(item)])
-        items[:] = [item for item in items if not runs_once(item)]
+        left_out = {i for i in items if runs_once(i) or i.get_closest_marker("either_database")}
+        config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [item for item in items if item not in left_out]
 
 
 @pytest.hookimpl(wrapper=True)

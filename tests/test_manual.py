@@ -13,6 +13,8 @@ from judging.cli import COMMANDS
 from tests.cast import picture
 from tests.servers import Server, Visitor
 
+pytestmark = pytest.mark.either_database
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 

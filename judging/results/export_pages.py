@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 from judging.models import Member, Role
 from judging.people.access import member_for
 from judging.results.downloads import Download, send
-from judging.results.exports import EXPORTS, export_download, export_offers
+from judging.results.exports import EXPORTS, export_download, export_offer
 from judging.results.forms import SELECTION, ChoiceForm, ExportForm, is_on
 from judging.results.options import ExportOptions
 from judging.web.pages import refusal_shown, study_page
@@ -21,10 +21,9 @@ def _offers(member: Member, form: ChoiceForm) -> dict[str, Any]:
     """What each download would hold, or why there is none. No file is made."""
     chosen = ExportOptions.of(form.cleaned_data | {"unjudged": form.options().unjudged})
     so_far = replace(chosen, unjudged=None)
-    found = {each.unjudged: export_offers(member.study, each) for each in (chosen, so_far)}
 
     def offer(kind: str, options: ExportOptions) -> dict[str, Any]:
-        export = found[options.unjudged][kind]
+        export = export_offer(member.study, kind, options)
         if isinstance(export, InputError):
             return {"holds": str(export)}
         extra = {"graded": "1"} if options.graded else {}

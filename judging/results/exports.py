@@ -7,6 +7,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
+from typing import Any
 
 from judging.db.changes import reading_whole
 from judging.models import Role, Study
@@ -28,6 +29,7 @@ EXPORTS = {
     "pool": Role.RESEARCHER,
     "publication": Role.ADMIN,
 }
+Offer = Export | InputError
 
 
 def build_export(study: Study, kind: str, options: ExportOptions) -> Export:
@@ -62,30 +64,34 @@ def _set_aside(pieces: Iterable[str]) -> Iterator[str]:
     return blocks()
 
 
-def export_offers(study: Study, options: ExportOptions) -> dict[str, Export | InputError]:
-    """For each kind: what it would hold, without its files, or why there is none."""
+def export_offer(study: Study, kind: str, options: ExportOptions) -> Offer:
+    """What the export would hold, without its files, or why there is none."""
+    offers = reused(study, (Export, repr(options.scope)), partial(_offers, options.scope))
+    if kind == "publication":
+        # It is built around these qrels.
+        return offers("qrels", options.unjudged or "skip")
+    return offers(kind, options.unjudged)
 
-    def offers(data: StudyData) -> dict[str, Export | InputError]:
-        with_rule = cache(partial(Exporter, data, **options.scope))
-        exporter = with_rule(unjudged=options.unjudged)
+
+def _offers(scope: dict[str, Any], data: StudyData) -> Callable[[str, str | None], Offer]:
+    """From a kind and a rule for unjudged tags. Each is worked out when it is first asked for."""
+    with_rule = cache(Exporter(data, **scope).with_rule)
+
+    @cache
+    def offer(kind: str, unjudged: str | None) -> Offer:
+        exporter = with_rule(unjudged)
         makers: dict[str, Callable[[], Export]] = {
             "qrels": exporter.qrels,
             "runs": exporter.runs,
             "judgments": partial(exporter.judgments, ()),
             "pool": exporter.pool,
-            # A publication is built around these qrels.
-            "publication": with_rule(unjudged=options.unjudged or "skip").qrels,
         }
-        return {kind: _offer(make) for kind, make in makers.items()}
+        try:
+            return replace(makers[kind](), files={})
+        except InputError as error:
+            return error.with_traceback(None)
 
-    return reused(study, (Export, repr(options)), offers)
-
-
-def _offer(make: Callable[[], Export]) -> Export | InputError:
-    try:
-        return replace(make(), files={})
-    except InputError as error:
-        return error.with_traceback(None)
+    return offer
 
 
 def export_download(study: Study, kind: str, options: ExportOptions) -> Download:

@@ -5,6 +5,7 @@ judgments.
 import io
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import IO
@@ -82,16 +83,26 @@ class Exporter:
         systems: Sequence[str] = (),
         unjudged: str | None = None,
     ) -> None:
-        self.data, self.unjudged, self.named = data, unjudged or None, bool(systems)
+        self.data, self.named = data, bool(systems)
         self.selection = select(data, split=split, topic=topic, systems=systems, need_runs=False)
-        if unjudged == "skip" and self.selection.sampled:
-            # Hardly any photo is fully judged.
-            self.unjudged = unjudged = None
-        graded = self.selection.photos & data.pairs.on_photos(data.tally.judged)
+        self._graded = self.selection.photos & data.pairs.on_photos(data.tally.judged)
+        self.has_grades = bool(self._graded.any())
+        self._apply(unjudged)
+
+    def _apply(self, unjudged: str | None) -> None:
+        selection = self.selection
+        # With a budget, hardly any photo is fully judged.
+        self.unjudged = rule = (
+            None if unjudged == "skip" and selection.sampled else unjudged or None
+        )
         #: What the pool and the judgments cover, and what qrels and runs do.
-        self.covered = self.selection.averaged(unjudged) if unjudged else self.selection.photos
-        self.photos = self.covered if unjudged else graded | self.selection.empty
-        self.has_grades = bool(graded.any())
+        self.covered = selection.averaged(rule) if rule else selection.photos
+        self.photos = self.covered if rule else self._graded | selection.empty
+
+    def with_rule(self, unjudged: str | None) -> "Exporter":
+        other = copy(self)
+        other._apply(unjudged)
+        return other
 
     def qrels(self, *, graded: bool = False) -> Export:
         if not self.has_grades and self.unjudged != "not-good":

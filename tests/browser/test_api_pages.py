@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from judging.people.members import invite
 from judging.people.options import Invitation
 
+pytestmark = pytest.mark.either_database
+
 
 @pytest.mark.parametrize(
     "device", [{}, {"phone": True, "color_scheme": "dark"}], ids=["desktop", "phone"]

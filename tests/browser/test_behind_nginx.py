@@ -26,6 +26,7 @@ MANUAL = (Path(__file__).parents[2] / "docs" / "deployment.md").read_text("utf-8
 NGINX = shutil.which("nginx", path=f"{os.environ.get('PATH', '')}{os.pathsep}/usr/sbin")
 
 pytestmark = [
+    pytest.mark.either_database,
     pytest.mark.slow,
     pytest.mark.skipif(
         not (NGINX and shutil.which("openssl")), reason="no nginx: install nginx and openssl"

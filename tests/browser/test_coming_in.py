@@ -3,12 +3,15 @@
 from datetime import timedelta
 from urllib.parse import urlsplit
 
+import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
 from judging.models import Account, Judgment
 from tests.browser.desk import Desk
 from tests.cast import command
+
+pytestmark = pytest.mark.either_database
 
 PASSWORD, NEW_PASSWORD = "a long enough phrase", "another long phrase"
 

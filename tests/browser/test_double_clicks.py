@@ -1,5 +1,6 @@
 """Real double clicks on the forms, on a quick line and on a slow one."""
 
+import pytest
 from playwright.sync_api import expect
 
 from judging.models import Account, Adjudication, Judgment, Study
@@ -7,6 +8,8 @@ from judging.people.members import invite
 from judging.people.options import Invitation
 from tests.browser.desk import Desk
 from tests.cast import join, judge_all
+
+pytestmark = pytest.mark.either_database
 
 PASSWORD = "a long enough phrase"
 

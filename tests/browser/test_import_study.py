@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.servers import Server
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.either_database]
 
 ZIP = Path(__file__).parents[1] / "judging" / "publication" / "format-1.zip"
 

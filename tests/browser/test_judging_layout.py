@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from judging.studies.editing import update_study
 from tests.browser.desk import Desk
 
+pytestmark = pytest.mark.either_database
+
 AWKWARD = [
     "w" * 220,
     "غروب الشمس على البحر",

@@ -9,6 +9,8 @@ from judging.models import Assignment, GradeChange
 from tests.browser.desk import Desk, stored
 from tests.cast import join, judge_all
 
+pytestmark = pytest.mark.either_database
+
 API = "**/api/**"
 CURRENT = ".row[aria-current] [value=good]"
 

@@ -8,7 +8,7 @@ from judging.people.options import Invitation
 from tests.browser.desk import KEYS, stored
 from tests.browser.webdriver import firefox, webkit
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.either_database]
 #: A narrow window, which gets the phone's layout.
 WINDOW = {"width": 500, "height": 800}
 IN_VIEW = """arguments[0].filter(selector => {

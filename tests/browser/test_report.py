@@ -6,6 +6,8 @@ from judging.runs.pool import build_pool
 from scoring.report.formats.parts import PARTS
 from tests.cast import add_runs, command, join, judge_all, signed_in
 
+pytestmark = pytest.mark.either_database
+
 
 @pytest.fixture
 def visit(make_study, live_server, open_page, settings):

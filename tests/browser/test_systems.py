@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.servers import Server
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.either_database]
 
 
 def test_sample_recommend_and_tune_in_the_browser(

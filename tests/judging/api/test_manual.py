@@ -12,6 +12,8 @@ import pytest
 from tests.judging.api.script import OPERATIONS
 from tests.servers import Server, Visitor
 
+pytestmark = pytest.mark.either_database
+
 MANUAL = (Path(__file__).parents[3] / "docs" / "rest-api.md").read_text(encoding="utf-8")
 
 

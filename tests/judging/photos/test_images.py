@@ -14,6 +14,8 @@ from judging.photos.images import display_copy
 from scoring.errors import InputError
 from tests.capped import run_capped
 
+pytestmark = pytest.mark.either_database
+
 RED, BLUE, WHITE = (220, 30, 30), (30, 30, 220), (255, 255, 255)
 
 

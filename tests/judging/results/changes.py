@@ -21,7 +21,7 @@ from judging.quality import dashboard
 from judging.quality.adjudication import adjudicate
 from judging.quality.importing import import_judgments
 from judging.queue import reuse
-from judging.results.exports import build_export, export_offers
+from judging.results.exports import EXPORTS, build_export, export_offer
 from judging.results.options import ExportOptions, ReportOptions, Scope
 from judging.results.reports import build_report, study_selection
 from judging.runs.importing import remove_run
@@ -190,7 +190,7 @@ def shown():
         lambda: as_dict(build_report(study, ReportOptions())),
         lambda: build_report(study, ReportOptions(split="test", unjudged="not-good")).systems,
         lambda: list(map(asdict, browse(study_selection(study, Scope())))),
-        lambda: repr(export_offers(study, ExportOptions())),
+        lambda: repr([export_offer(study, kind, ExportOptions()) for kind in EXPORTS]),
         lambda: asdict(dashboard.agreement(study)),
         lambda: [exported(kind) for kind in ("pool", "runs", "judgments", "qrels")],
     ]

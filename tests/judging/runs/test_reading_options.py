@@ -13,6 +13,8 @@ from judging.studies.editing import create_study
 from scoring.errors import InputError
 from tests.cast import command, picture, signed_in
 
+pytestmark = pytest.mark.either_database
+
 
 def rankings(study, system="mine"):
     return dict(study.runs.get(system=system).rankings.values_list("photo__key", "tags"))

@@ -11,6 +11,7 @@ from tests.judging.server.visitors import upload, wait_for
 from tests.servers import MANAGE, Server, Visitor
 
 pytestmark = [
+    pytest.mark.either_database,
     pytest.mark.slow,
     pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGTERM"),
 ]

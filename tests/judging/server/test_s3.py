@@ -14,6 +14,8 @@ from judging.studies.deletion import delete_study
 from tests.cast import command, join, picture, start
 from tests.loopback import loopback_server
 
+pytestmark = pytest.mark.either_database
+
 
 @pytest.fixture
 def store_in(db, settings, monkeypatch):

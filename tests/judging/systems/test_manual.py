@@ -16,7 +16,7 @@ from tests.cast import command
 from tests.conftest import ROOT
 from tests.scoring.systems.plain import plain_ranking
 
-pytestmark = [pytest.mark.slow, pytest.mark.django_db]
+pytestmark = [pytest.mark.slow, pytest.mark.django_db, pytest.mark.either_database]
 
 
 @pytest.fixture
