@@ -10,6 +10,7 @@ A step's action is a function of the study and of JSON values, stored by its pat
 refuse, so all checks come before the decision. It must leave each photo in a state to be judged.
 """
 
+import gc
 import json
 import threading
 import time
@@ -91,6 +92,8 @@ def prepared(study: Study, planned: Iterable[Planned], progress: Progress) -> It
     try:
         for batch in batches(planned, _STORED_AT_ONCE):
             if last:
+                # Else a garbage collection, inside the lock, walks millions of records for seconds.
+                gc.freeze()
                 with atomic_write():
                     stored += _store(change, last)
             last = batch
@@ -106,6 +109,9 @@ def prepared(study: Study, planned: Iterable[Planned], progress: Progress) -> It
         with suppress(DatabaseError):
             _discard(Step.objects.filter(change=change))
         raise
+    finally:
+        if stored:
+            gc.unfreeze()
     study.refresh_from_db()
 
 

@@ -2,10 +2,8 @@
 
 import codecs
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +14,6 @@ from scoring.read.text.source import Source
 CHUNK = 1 << 19
 # Room to read a whole row of words at any field. It splits nothing.
 _PADDING = b"~" * WIDEST
-
-Item = TypeVar("Item")
 
 
 class UnusualError(Exception):
@@ -83,18 +79,6 @@ def read_cells(source: Source, columns: int, delimiter: str) -> Iterator[Lines]:
     header = source.start.partition(b"\n")[0]
     require(b"\r" not in header[:-1] and len(header) < min(CHUNK, len(source.start)))
     return (_split_at(delimiter, data, columns) for data in _chunks(source, len(header) + 1))
-
-
-def one_ahead(items: Iterator[Item]) -> Iterator[Item]:
-    """The items, each made by a second thread while the one before is in use.
-
-    NumPy lets both run at once.
-    """
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = thread.submit(next, items, None)
-            yield item
 
 
 def _chunks(source: Source, skip: int) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ import numpy as np
 from scoring.errors import InputError
 from scoring.read.entries.columns import Coded, Entries
 from scoring.read.fast.coding import Column, CrowdedError, GroupedColumn
-from scoring.read.fast.lines import UnusualError, one_ahead, read_fields, require
+from scoring.read.fast.lines import UnusualError, read_fields, require
 from scoring.read.fast.numbers import numbers, whole_numbers
 from scoring.read.text.source import Source
 from scoring.read.trec.plain import line_finder
@@ -22,10 +22,9 @@ def read_qrels(source: Source) -> Entries | None:
 def _read(source: Source, columns: int) -> Entries | None:
     photos, tags, systems, values, ranks = GroupedColumn(), Column(), set(), [], []
     try:
-        chunks = ((each, each.words(0), each.words(2)) for each in read_fields(source, columns))
-        for lines, ids, names in one_ahead(chunks):
-            photos.add(ids)
-            tags.add(names)
+        for lines in read_fields(source, columns):
+            photos.add(lines.words(0))
+            tags.add(lines.words(2))
             # A label; or a rank, which decides nothing, but is checked against the scores.
             fourth = whole_numbers(lines, 3)
             values.append(numbers(lines, 4) if columns == 6 else fourth)
