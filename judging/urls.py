@@ -13,6 +13,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("judging.systems.urls")),
     path("", include("judging.jobs.urls")),
     path("", include("judging.people.urls")),
+    path("", include("judging.crowd.urls")),
     path("", include("judging.quality.urls")),
     path("", include("judging.results.urls")),
     path("", include("judging.web.api.urls")),

@@ -43,6 +43,12 @@ class Assessor(Visitor):
         )
 
 
+class CrowdWorker(Assessor):
+    """Comes in through a call's link, with an id. `got_in` says whether there was a place."""
+
+    may_be_turned_away = True
+
+
 def served_study(server, slug, **options):
     """Make a `generated_study` in the server's installation, and return the assessors' links."""
     code = (

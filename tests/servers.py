@@ -179,17 +179,24 @@ class Visitor:
     browser does.
     """
 
+    may_be_turned_away = False
+
     def __init__(self, link):
         self.connection = http.client.HTTPConnection(urlsplit(link).netloc, timeout=120)
         self.cookies, self.csrf = {}, ""
-        path = urlsplit(link).path
-        self.csrf = re.search(
-            rb'name="csrfmiddlewaretoken" value="(\w+)"', self.request("GET", path)[1]
-        )[1].decode()
-        form = urlencode({"csrfmiddlewaretoken": self.csrf})
-        status, _ = self.request("POST", path, form, "application/x-www-form-urlencoded")
-        assert status == 302, f"The invitation answered {status}"
+        self.got_in = self._come_in(urlsplit(link))
+        assert self.got_in or self.may_be_turned_away, f"The link did not let in: {link}"
+
+    def _come_in(self, link):
+        page = self.request("GET", f"{link.path}?{link.query}".rstrip("?"))[1].decode()
+        fields = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', page))
+        if not fields:
+            return False
+        form = urlencode(fields)
+        status, _ = self.request("POST", link.path, form, "application/x-www-form-urlencoded")
+        assert status in (200, 302), f"The link answered {status}"
         self.csrf = next(value for name, value in self.cookies.items() if "csrf" in name)
+        return status == 302
 
     def request(self, method, path, body=None, content_type="application/json"):
         """The status and the body. Raises OSError or HTTPException while the server is away."""

@@ -20,7 +20,7 @@ from judging.assessing.assignments import (
 )
 from judging.assessing.grades import NOT_ASSIGNED, GivenGrade, record_judgments
 from judging.models import Assignment, Member, Role
-from judging.people.access import member_for
+from judging.people.access import member_for, trial_member
 
 Method = TypeVar("Method", bound=Callable[..., Response])
 
@@ -37,9 +37,12 @@ ASSESSOR = OpenApiParameter(
 
 def _assessor(request: Request, slug: str) -> Member:
     member = member_for(request.user, slug, Role.ASSESSOR)
-    if request.headers.get(ASSESSOR.name, member.handle) != member.handle:
-        raise PermissionDenied("This browser is now signed in as someone else.")
-    return member
+    handle = request.headers.get(ASSESSOR.name, member.handle)
+    if handle == member.handle:
+        return member
+    if stand_in := trial_member(member, handle):
+        return stand_in
+    raise PermissionDenied("This browser is now signed in as someone else.")
 
 
 def _own(member: Member, handle: str) -> Assignment:

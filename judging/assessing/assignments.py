@@ -11,19 +11,22 @@ from datetime import datetime, timedelta
 from django.db.models import Q
 from django.utils import timezone
 
+from judging.assessing.checks import Check, as_stored, has_open_checks, voting_tags
+from judging.assessing.mixing import mix_in_checks
 from judging.db.bulk import as_json, as_time, execute, insert, select
 from judging.db.rows import find
 from judging.db.transactions import grading
-from judging.models import Assignment, Member, Study
+from judging.models import Assignment, Member, Place, Study
+from judging.models.crowd import IDLE
 from judging.models.handles import new_handle
 from judging.people.topics import must_choose_topics
-from judging.queue import workload
+from judging.queue import places, workload
 from judging.queue.claims import in_topics, lapse
 from judging.queue.order import first_in_queue
 from judging.queue.sample import ask_for_more
 from judging.queue.workload import Workload
 
-CLAIM_LIFETIME = timedelta(minutes=30)
+CLAIM_LIFETIME = IDLE
 #: Someone who has just finished a photo is about to look at the next, so for this long it is not
 #: taken from them.
 TURNING_THE_PAGE = timedelta(seconds=15)
@@ -43,7 +46,11 @@ def claim_photo(
     """
     with grading(member.study_id) as study:
         member = present_member(study, member.pk)
+        if place := places.load_place(member.place_id):
+            places.keep_place(study, place)
         if study.state != Study.State.OPEN or not member.may_hold_claims:
+            return None
+        if place and not places.is_judging(place):
             return None
         now = timezone.now()
         if showing and (shown := find_assignment(member, showing)):
@@ -52,15 +59,14 @@ def claim_photo(
             held = None if handle in skip or handle == showing else find_assignment(member, handle)
             if held and _resume(study, held, now, ahead=ahead and held.ahead):
                 return held
-        if must_choose_topics(member):
+        if must_choose_topics(member) or (place and places.photos_left(place) <= 0):
             return None
         _lapse_overdue(study, now)
         work = _next_in_queue(study, member)
-        if work is None:
+        if work is None and not (place and place.is_trial):
             ask_for_more(study)
-        if work is None and not ahead:
-            work = _take_over(study, member, now)
-        return _assign(study, member, work, now, ahead=ahead) if work else None
+            work = None if ahead else _take_over(study, member, now)
+        return _assign(study, member, place, work, now, ahead=ahead) if work else None
 
 
 def present_member(study: Study, member_id: int) -> Member:
@@ -123,18 +129,24 @@ def _resume(study: Study, assignment: Assignment, now: datetime, *, ahead: bool)
     if assignment.state not in (State.HELD, State.LAPSED):
         return False
     work, before = workload.load_one(study, assignment.photo_id), assignment.state
-    ungraded = work.ungraded(assignment.tags, assignment.member_id)
-    if not ungraded:
+    ungraded = work.ungraded(voting_tags(assignment), assignment.member_id)
+    unfinished = bool(ungraded) or has_open_checks(assignment)
+    place = places.load_place(assignment.place_id)
+    if place and before == State.LAPSED and not places.may_take_up(place, assignment):
+        return False
+    if not unfinished:
         # The grades came by another way: an import, or an earlier assignment of the same photo.
         assignment.state = State.DONE
     elif before == State.HELD or set(ungraded) <= set(work.offer(assignment.member_id)):
         assignment.state = State.HELD
     else:
         return False
-    touch(assignment, now, ahead=ahead and bool(ungraded))
+    touch(assignment, now, ahead=ahead and unfinished)
     if assignment.state != before:
         workload.refresh(study, [assignment.photo_id])
-    return bool(ungraded)
+        if place:
+            places.recount(study, place, assignment)
+    return unfinished
 
 
 def _lapse_overdue(study: Study, now: datetime) -> None:
@@ -185,17 +197,23 @@ def _take_over(study: Study, member: Member, now: datetime) -> Workload | None:
 
 
 def _assign(
-    study: Study, member: Member, work: Workload, now: datetime, *, ahead: bool
+    study: Study, member: Member, place: Place | None, work: Workload, now: datetime, *, ahead: bool
 ) -> Assignment | None:
     tags = work.offer(member.pk)
     # Someone who comes back to a photo finds it as they left it.
     for earlier in _lapsed_claims(member, work.photo_id):
-        if set(work.ungraded(earlier.tags, member.pk)) == set(tags):
-            _resume(study, earlier, now, ahead=ahead and len(tags) == len(earlier.tags))
+        voting = voting_tags(earlier)
+        if earlier.place_id == member.place_id and set(work.ungraded(voting, member.pk)) == {*tags}:
+            _resume(study, earlier, now, ahead=ahead and len(tags) == len(voting))
             return earlier
-    random.SystemRandom().shuffle(tags)
+    checks: dict[str, Check] = {}
+    if place:
+        work, checks = mix_in_checks(study, member, place, work)
+        tags = [tag for tag in work.offer(member.pk) if tag not in checks]
     work.held[member.pk].update(tags)
     workload.store([work])
+    tags += checks
+    random.SystemRandom().shuffle(tags)
     handle = new_handle()
     row = {
         "study_id": study.pk,
@@ -207,6 +225,8 @@ def _assign(
         "ahead": ahead,
         "created_at": as_time(now),
         "expires_at": as_time(now + CLAIM_LIFETIME),
+        "place_id": member.place_id,
+        "checks": as_json(as_stored(checks)) if checks else None,
     }
     insert(Assignment, list(row), [list(row.values())])
     return find_assignment(member, handle)

@@ -13,12 +13,14 @@ from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from judging.assessing.assignments import held_handles
+from judging.assessing.checks import check_grades
 from judging.assessing.history import milliseconds, present_stamp, stamped_changes
 from judging.db.bulk import select
-from judging.models import Assignment, Judgment, Member, Photo, Study
+from judging.models import Assignment, Judgment, Member, Photo, Place, Study
 from judging.models.studies import HAS_NO_IMAGE
 from judging.people.topics import must_choose_topics
-from judging.queue.claims import in_topics
+from judging.queue.claims import in_topics, real_claims
+from judging.queue.places import is_judging, load_place, photos_left
 from judging.web.descriptions import safe_description
 
 State = Assignment.State
@@ -41,11 +43,13 @@ class Status(StrEnum):
     LEFT_FOR_OTHERS = "left_for_others"
     DONE = "done"
     CHOOSE_TOPICS = "choose_topics"
+    #: For a worker from a call, whose own page says what comes next.
+    NO_MORE = "no_more"
 
 
 def offer(member: Member, assignment: Assignment | None) -> dict[str, Any]:
     """The answer to a claim."""
-    status = Status.JUDGING if assignment else _why_nothing(member)
+    status = Status.JUDGING if assignment else why_nothing(member)
     if status == Status.DONE:
         cache.delete(_percent_key(member.study))
     return {
@@ -57,16 +61,21 @@ def offer(member: Member, assignment: Assignment | None) -> dict[str, Any]:
 
 def standing(member: Member) -> dict[str, Any]:
     """What every answer carries, so that the page keeps up without asking."""
-    [(finished,)] = select(
-        "SELECT COUNT(DISTINCT photo_id) FROM judging_assignment"
-        " WHERE member_id = %s AND state = 'done'",
-        [member.pk],
-    )
+    if place := load_place(member.place_id):
+        # A worker is not told the study's progress, which a check would not move.
+        finished, percent = place.photos_done, 100 * place.photos_done // place.call.quota
+    else:
+        [(finished,)] = select(
+            "SELECT COUNT(DISTINCT photo_id) FROM judging_assignment"
+            " WHERE member_id = %s AND state = 'done'",
+            [member.pk],
+        )
+        percent = _percent_judged(member.study)
     return {
         "judging": member.study.state,
         "held": held_handles(member),
         "finished": finished,
-        "study_percent": _percent_judged(member.study),
+        "study_percent": percent,
         "now": milliseconds(timezone.now()),
     }
 
@@ -76,10 +85,11 @@ def shown(study: Study, assignment: Assignment) -> dict[str, Any]:
     history = stamped_changes(assignment)
     query = "SELECT tag, grade FROM judging_judgment WHERE photo_id = %s AND member_id = %s"
     grades = dict(select(query, [assignment.photo_id, assignment.member_id]))
+    grades |= check_grades(assignment)
     return {
         "id": assignment.handle,
         "state": assignment.state,
-        "photo": _photo(study, assignment.photo_id),
+        "photo": shown_photo(study, assignment.photo_id),
         "seen_before": bool(grades) and grades.keys().isdisjoint(assignment.tags),
         "tags": [
             {"tag": tag, "grade": grades.get(tag), "stamp": present_stamp(history[tag])}
@@ -101,7 +111,7 @@ def past_photos(member: Member) -> QuerySet[Assignment]:
     return past.filter(pk__in=past.order_by().values("photo").annotate(Min("pk")).values("pk__min"))
 
 
-def _photo(study: Study, photo_id: int) -> dict[str, Any]:
+def shown_photo(study: Study, photo_id: int) -> dict[str, Any]:
     [row] = select(
         "SELECT handle, image, image_url, title, owner, licence, description, page_url,"
         " tags, shown_tags FROM judging_photo WHERE id = %s",
@@ -151,8 +161,26 @@ def _percent_judged(study: Study) -> int:
     return percent
 
 
-def _why_nothing(member: Member) -> Status:
+def why_nothing(member: Member) -> Status:
     study = Study.objects.get(pk=member.study_id)
+    place = load_place(member.place_id)
+    return _why_for_worker(study, member, place) if place else _why_for_assessor(study, member)
+
+
+def _why_for_worker(study: Study, member: Member, place: Place) -> Status:
+    """Someone who is paid waits for a pause or a change to end, but not for other assessors."""
+    if not is_judging(place) or not member.may_hold_claims or place.earned:
+        return Status.NO_MORE
+    if study.state == Study.State.OPEN and photos_left(place) <= 0:
+        return Status.NO_MORE
+    status = _why_for_assessor(study, member)
+    if status == Status.NOT_READY and study.steps_left:
+        return Status.PREPARING
+    waits = status in (Status.PAUSED, Status.PREPARING, Status.CHOOSE_TOPICS)
+    return status if waits else Status.NO_MORE
+
+
+def _why_for_assessor(study: Study, member: Member) -> Status:
     if study.state != Study.State.OPEN:
         return Status(study.state)
     if must_choose_topics(member):
@@ -161,7 +189,7 @@ def _why_nothing(member: Member) -> Status:
         return Status.PREPARING
     if study.steps_left or study.pools.filter(stale=True).exists():
         return Status.PREPARING if study.grades_drawn else Status.NOT_READY
-    others = study.assignments.filter(state=State.HELD).exclude(member=member)
+    others = real_claims(study).filter(state=State.HELD).exclude(member=member)
     seen = member.assignments.filter(photo=OuterRef("photo"), state__in=ENDED)
     if member.may_hold_claims and others.filter(~Exists(seen), in_topics(member.topics)).exists():
         return Status.HELD_BY_OTHERS

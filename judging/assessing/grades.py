@@ -1,5 +1,6 @@
 """Saving assessors' grades: idempotent, ordered, and with every change kept."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,11 +8,12 @@ from datetime import datetime
 from django.utils import timezone
 
 from judging.assessing.assignments import CLAIM_LIFETIME, present_member, touch
-from judging.assessing.history import Change, present_stamp, stamped_changes
-from judging.db.bulk import as_time, execute, insert, select
+from judging.assessing.checks import as_stored, has_open_checks, read_checks, voting_tags
+from judging.assessing.history import Change, milliseconds, present_stamp, stamped_changes
+from judging.db.bulk import as_json, as_time, execute, insert, select
 from judging.db.transactions import grading
-from judging.models import Assignment, GradeChange, Judgment, Study
-from judging.queue import workload
+from judging.models import Assignment, GradeChange, Judgment, Place, Study
+from judging.queue import places, workload
 from judging.queue.workload import Workload
 from scoring.core.grades import Grade
 
@@ -37,10 +39,13 @@ class GivenGrade:
 def record_judgments(*, assignment: Assignment, grades: Sequence[GivenGrade]) -> list[str | None]:
     """Store the grades, and return for each the reason why it was refused, or None."""
     with grading(assignment.study_id) as study:
-        found = select("SELECT state FROM judging_assignment WHERE id = %s", [assignment.pk])
-        if not found:
+        query = "SELECT state, checks FROM judging_assignment WHERE id = %s"
+        if not (found := select(query, [assignment.pk])):
             return [NOT_ASSIGNED for _ in grades]
-        [(assignment.state,)] = found
+        [(assignment.state, checks)] = found
+        assignment.checks = json.loads(checks) if checks else None
+        if place := places.load_place(assignment.place_id):
+            places.keep_place(study, place)
         history, now = stamped_changes(assignment), timezone.now()
         refusals: list[str | None] = [None for _ in grades]
         fresh = []
@@ -51,15 +56,16 @@ def record_judgments(*, assignment: Assignment, grades: Sequence[GivenGrade]) ->
             elif _changes_nothing(given, changes, now):
                 # No refusal: the answer to a repeat may have been lost just before judging closed.
                 continue
-            elif refusal := _refusal(study, assignment, given, changes):
+            elif refusal := _refusal(study, place, assignment, given, changes):
                 refusals[index] = refusal
             else:
                 changes.append(Change(given.stamp, given.grade or "", now))
                 fresh.append(given)
         if fresh:
-            _store(assignment, fresh, _extra_tags(study, assignment), now)
+            votes = _take_out_checks(assignment, fresh, now)
+            _store(assignment, votes, _extra_tags(study, assignment), now)
             work = workload.load_one(study, assignment.photo_id)
-            _update_claim(study, assignment, work, now)
+            _update_claim(study, place, assignment, work, now)
         return refusals
 
 
@@ -82,13 +88,19 @@ def _missed_a_grade(given: GivenGrade, changes: list[Change]) -> bool:
 
 
 def _refusal(
-    study: Study, assignment: Assignment, given: GivenGrade, changes: list[Change]
+    study: Study,
+    place: Place | None,
+    assignment: Assignment,
+    given: GivenGrade,
+    changes: list[Change],
 ) -> str | None:
     if study.state == Study.State.CLOSED:
         return "Judging has been closed."
     # Work that was under way when the pause began is kept.
     if study.state == Study.State.PAUSED and assignment.state == State.DONE:
         return "Judging is paused, so finished photos cannot be changed."
+    if place and places.is_beyond_quota(place, assignment):
+        return "You have finished all your photos, so this one is not needed."
     if _missed_a_grade(given, changes):
         return GRADED_ELSEWHERE
     return None
@@ -100,6 +112,22 @@ def _extra_tags(study: Study, assignment: Assignment) -> set[str]:
         return set()
     work = workload.load_one(study, assignment.photo_id)
     return {tag for tag in assignment.tags if not work.has_room(tag, assignment.member_id)}
+
+
+def _take_out_checks(
+    assignment: Assignment, fresh: Sequence[GivenGrade], now: datetime
+) -> list[GivenGrade]:
+    """Store the answers to checks, and return the other grades."""
+    checks = read_checks(assignment.checks)
+    if answers := [given for given in fresh if given.tag in checks]:
+        for given in answers:
+            check = checks[given.tag]
+            check.milliseconds = check.milliseconds or given.milliseconds
+            check.answers.append((given.stamp, str(given.grade or ""), milliseconds(now)))
+        assignment.checks = as_stored(checks)
+        query = "UPDATE judging_assignment SET checks = %s WHERE id = %s"
+        execute(query, [as_json(assignment.checks), assignment.pk])
+    return [given for given in fresh if given.tag not in checks]
 
 
 def _store(
@@ -127,11 +155,13 @@ def _store(
         Judgment.objects.filter(photo_id=photo_id, member_id=member_id, tag__in=withdrawn).delete()
 
 
-def _update_claim(study: Study, assignment: Assignment, work: Workload, now: datetime) -> None:
+def _update_claim(
+    study: Study, place: Place | None, assignment: Assignment, work: Workload, now: datetime
+) -> None:
     """Finish the claim. After an undo or a lapse, hold it again if nobody else has its tags."""
     member_id, before = assignment.member_id, assignment.state
-    ungraded = work.ungraded(assignment.tags, member_id)
-    if not ungraded:
+    ungraded = work.ungraded(voting_tags(assignment), member_id)
+    if not ungraded and not has_open_checks(assignment):
         assignment.state = State.DONE
     elif before in (State.DONE, State.LAPSED):
         # Another of their claims may have some of these tags, and must not be doubled.
@@ -139,6 +169,7 @@ def _update_claim(study: Study, assignment: Assignment, work: Workload, now: dat
             work.has_room(tag, member_id) and member_id not in work.takers(tag) for tag in ungraded
         )
         may_hold = present_member(study, member_id).may_hold_claims
+        may_hold &= place is None or places.is_judging(place)
         assignment.state = State.HELD if free and may_hold else State.LAPSED
     touch(assignment, now)
     if assignment.state != before:
@@ -150,3 +181,5 @@ def _update_claim(study: Study, assignment: Assignment, work: Workload, now: dat
             )
         workload.load_claims({work.photo_id: work})
     workload.store([work])
+    if place and assignment.state != before:
+        places.recount(study, place, assignment)

@@ -4,12 +4,13 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from judging.assessing.checks import read_checks
 from judging.db.bulk import select
 from judging.models import Assignment
 
 
 class Change(NamedTuple):
-    """A stored `GradeChange`."""
+    """A stored `GradeChange`, or an answer to a check."""
 
     stamp: int
     #: Empty for a withdrawal.
@@ -39,6 +40,11 @@ def stamped_changes(assignment: Assignment) -> defaultdict[str, list[Change]]:
         [assignment.photo_id, assignment.member_id],
     ):
         changes[tag].append(Change(*change))
+    for tag, check in read_checks(assignment.checks).items():
+        changes[tag] = [
+            Change(stamp, grade, datetime.fromtimestamp(arrived / 1000, UTC))
+            for stamp, grade, arrived in check.answers
+        ]
     return changes
 
 

@@ -14,9 +14,10 @@ from django.views.decorators.http import require_http_methods, require_safe
 from judging.assessing import desk
 from judging.assessing.assignments import claim_photo, find_assignment
 from judging.models import Assignment, Photo, Role
-from judging.people.access import member_for
+from judging.people.access import member_for, trial_member
 from judging.people.members import choose_topics
 from judging.people.topics import may_choose_topics, must_choose_topics, study_topics
+from judging.queue.places import load_place
 from judging.web.pages import paged, refusal_shown, study_page
 from scoring.core.grades import Grade
 
@@ -44,8 +45,11 @@ class TopicsForm(forms.Form):
 @never_cache
 def judge(request: HttpRequest, slug: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ASSESSOR)
+    member = trial_member(member, request.GET.get("trial", "")) or member
     if must_choose_topics(member):
         return redirect("judge_topics", slug)
+    if (place := load_place(member.place_id)) and place.practice:
+        return redirect(place)
     if handle := request.GET.get("photo"):
         assignment = find_assignment(member, handle) if handle.isalnum() else None
         if assignment is None:
@@ -69,7 +73,8 @@ def judge(request: HttpRequest, slug: str) -> HttpResponse:
         "start": start,
         "grades": [*Grade],
         "modules": MODULES,
-        "may_choose": may_choose_topics(member),
+        "may_choose": may_choose_topics(member) and not (place and place.is_trial),
+        "place": place,
     }
     return study_page(request, member, "assessing/judge", **context)
 

@@ -141,7 +141,9 @@ class JudgingStanding(s.Serializer[Any]):
     judging = s.ChoiceField(Study.State.values)
     held = s.ListField(child=s.CharField(), help_text="The assignments that you have a claim on.")
     finished = s.IntegerField(help_text="The number of photos that you have finished.")
-    study_percent = s.IntegerField(help_text="How much of the whole study is judged.")
+    study_percent = s.IntegerField(
+        help_text="How much of the whole study is judged, or of a worker’s quota."
+    )
     now = s.IntegerField(help_text="The server’s clock, in milliseconds since 1970.")
 
 

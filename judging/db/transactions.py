@@ -60,7 +60,12 @@ def writing(study: Study | int) -> Iterator[Study]:
         # What is read halfway through belongs to no edition.
         _set_edition(current, "")
         yield current
-        _set_edition(current, new_handle())
+        renew_edition(current)
+
+
+def renew_edition(study: Study) -> None:
+    """Have readers drop what they have kept of the study."""
+    _set_edition(study, new_handle())
 
 
 def _set_edition(study: Study, edition: str) -> None:
@@ -70,10 +75,10 @@ def _set_edition(study: Study, edition: str) -> None:
 
 @contextmanager
 def grading(study: Study | int) -> Iterator[Study]:
-    """`writing`, for the frequent writes: claims, the queue's columns, and grades.
+    """`writing`, for the frequent writes: claims, the queue's columns, grades and arrivals.
 
-    Nothing else may change inside, and each change of a grade needs its `GradeChange`. Readers then
-    read again only the photos that those name.
+    Nothing else that a report reads may change inside, and each change of a grade needs its
+    `GradeChange`. Readers then read again only the photos that those name, and the new members.
     """
     with atomic_write():
         lock = "" if connection.vendor == "sqlite" else " FOR NO KEY UPDATE"

@@ -1,3 +1,4 @@
+from judging.models.crowd import Call, Place, Practice, Worker
 from judging.models.jobs import Job
 from judging.models.judgments import Adjudication, Assignment, GradeChange, Judgment
 from judging.models.people import Account, ApiToken, Member, Role, SignInAttempt
@@ -11,6 +12,7 @@ __all__ = [
     "Adjudication",
     "ApiToken",
     "Assignment",
+    "Call",
     "GradeChange",
     "Heartbeat",
     "Job",
@@ -18,6 +20,8 @@ __all__ = [
     "Member",
     "Photo",
     "PhotoPool",
+    "Place",
+    "Practice",
     "Prediction",
     "Predictor",
     "Ranking",
@@ -27,4 +31,5 @@ __all__ = [
     "Step",
     "Study",
     "Submission",
+    "Worker",
 ]

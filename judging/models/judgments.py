@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from judging.models.crowd import Place
 from judging.models.handles import new_handle
 from judging.models.people import Member
 from judging.models.studies import Photo, Study
@@ -37,6 +38,12 @@ class Assignment(models.Model):
     ahead = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
+    #: For a worker: the place whose quota it counts towards.
+    place = models.ForeignKey(
+        Place, models.CASCADE, null=True, blank=True, related_name="assignments", db_index=False
+    )
+    #: Those of `tags` that give no vote. See `judging.assessing.checks`.
+    checks = models.JSONField(null=True, blank=True)
 
     class Meta:
         indexes = [
@@ -46,6 +53,9 @@ class Assignment(models.Model):
                 name="assignment_done",
                 fields=["member", "state", "photo"],
                 condition=Q(state="done"),
+            ),
+            models.Index(
+                name="assignment_place", fields=["place", "state"], condition=Q(place__isnull=False)
             ),
         ]
         constraints = [
@@ -101,7 +111,10 @@ class Adjudication(Graded):
 
 
 class GradeChange(Graded):
-    """Every grade ever given, changed or withdrawn (an empty grade). Rows are only added."""
+    """Every grade ever given, changed or withdrawn (an empty grade).
+
+    Rows are only added, unless an admin deletes a worker's grades.
+    """
 
     adjudication = models.BooleanField(default=False)
     #: The sender's clock in milliseconds, as sent. It names the change, and orders one person's

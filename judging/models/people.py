@@ -49,6 +49,12 @@ class Member(models.Model):
     link_expires_at = models.DateTimeField(null=True, blank=True)
     link_revoked = models.BooleanField(default=False)
     joined_at = models.DateTimeField(null=True, blank=True)
+    #: Came through an open call, here or in the study that this one was published from.
+    is_worker = models.BooleanField(default=False, db_default=False)
+    #: The place that they work in, or did last.
+    place = models.ForeignKey("Place", models.SET_NULL, null=True, blank=True, related_name="+")
+    #: The `Doubt`s that a worker had when they were left out.
+    left_out_for = models.JSONField(null=True, blank=True)
 
     class Meta:
         constraints = [
@@ -116,7 +122,7 @@ class ApiToken(models.Model):
 
 
 class SignInAttempt(models.Model):
-    """A failed sign-in, kept for as long as it counts towards throttling."""
+    """A failed sign-in or a joining of a call, kept for as long as it counts towards throttling."""
 
     #: A hash, since people type passwords into the name field.
     name_hash = models.CharField(max_length=64, db_index=True)

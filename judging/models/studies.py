@@ -84,6 +84,10 @@ class Study(models.Model):
     shown_fields = models.JSONField(default=all_context_fields, blank=True)
     assessors_choose_topics = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    #: For reports: the `CheckKind`s that workers were given, and how many workers' grades were
+    #: deleted.
+    check_kinds = models.JSONField(default=list, blank=True, editable=False)
+    workers_deleted = models.PositiveIntegerField(default=0, db_default=0, editable=False)
     #: The photos were drawn by a program.
     simulated = models.BooleanField(default=False)
     #: Counts changes of photos, runs, pool and rules, so that long work can tell that its input is

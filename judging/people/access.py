@@ -51,6 +51,13 @@ def member_for(user: Visitor, slug: str, role: Role | None) -> Member:
     return member
 
 
+def trial_member(admin: Member, handle: str) -> Member | None:
+    """The worker as whom this admin tries out a call, without signing out."""
+    if not admin.is_admin or not handle.isalnum():
+        return None
+    return admin.study.members.filter(handle=handle, place__tried_by=admin).first()
+
+
 def gate(role: Role) -> Gate:
     """`member_for`, for an API route."""
     who = "admins" if role == Role.ADMIN else f"{role}s and admins"
@@ -90,8 +97,10 @@ def creator_of_studies(user: Visitor) -> Account:
 
 
 def may_see_image(member: Member, photo: Photo) -> bool:
-    """An assessor sees only the photos that they have been given."""
-    return member.may(Role.RESEARCHER) or photo.assignments.filter(member=member).exists()
+    """An assessor sees only the photos that they have been given, to judge or to practise on."""
+    if member.may(Role.RESEARCHER) or photo.assignments.filter(member=member).exists():
+        return True
+    return any(photo.pk in place.practice for place in member.places.all())
 
 
 def may_reset_password(user: Visitor, person: Member) -> bool:

@@ -63,12 +63,16 @@ def accept_invitation(*, token: str, account: Account | None = None) -> Member:
                 )
             member.account, member.link_hash, member.link_expires_at = account, "", None
         elif previous is None or previous.has_usable_password():
-            member.account = Account.objects.create_user(f"link-{secrets.token_hex(12)}")
+            member.account = passwordless_account()
         member.joined_at = member.joined_at or timezone.now()
         member.save()
         if previous and previous != member.account and not previous.has_usable_password():
             previous.delete()
         return member
+
+
+def passwordless_account() -> Account:
+    return Account.objects.create_user(f"link-{secrets.token_hex(12)}")
 
 
 def may_set_password(account: Account) -> bool:

@@ -70,7 +70,8 @@ class Members(APIView):
     @route("list_members", "People", ADMINS, query=MemberFilter, answer=page_of(Member))
     def get(self, call: StudyCall) -> Any:
         """List the members, with those who were removed or came with imported grades."""
-        return paged(call, narrowed(call, call.study.members.order_by("pk"), name="name"))
+        people = call.study.members.filter(place__tried_by=None).order_by("pk")
+        return paged(call, narrowed(call, people, name="name"))
 
     @route("invite", "People", ADMINS, body=Invitation, answer=Invitations, status=201)
     def post(self, call: StudyCall) -> Any:

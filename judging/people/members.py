@@ -44,6 +44,7 @@ def invite(
         _refuse_lookalikes(study, names)
         for name in names:
             member = study.members.get_or_create(name=name)[0]
+            _spare_worker(member, "comes in through its link, with their return key")
             if only_new and member.has_access:
                 raise InputError(
                     f"{quoted(name)} is in the study already, so nobody was invited. "
@@ -123,14 +124,23 @@ def admit_admin(*, study: Study, account: Account) -> Member:
 
 
 def update_member(
-    *, member: Member, change: MemberChange, seen: Mapping[str, Any] | None = None
+    *,
+    member: Member,
+    change: MemberChange,
+    seen: Mapping[str, Any] | None = None,
+    doubts: Sequence[str] = (),
 ) -> Member:
-    """Leaving someone out keeps their judgments, and asks others for those tags."""
+    """Leaving someone out keeps their judgments, and asks others for those tags.
+
+    `doubts` are a worker's flags, which reports then give as the reasons.
+    """
     with changing(member.study_id) as study:
         member = study.members.get(pk=member.pk)
         was_excluded = member.excluded
         if change.excluded is not None:
             member.excluded = change.excluded
+        if member.excluded != was_excluded:
+            member.left_out_for = list(doubts) if member.excluded else None
         topics = None if change.topics is None else known_topics(study, change.topics)
         wanted = {"role": change.role, "topics": topics}
         given = {name: value for name, value in wanted.items() if value is not None}
@@ -156,7 +166,7 @@ def revoke_link(*, member: Member, seen: str | None = None) -> None:
     with writing(member.study_id) as study:
         member = _with_access_as_seen(study, member, seen)
         member.link_revoked |= bool(member.link_hash)
-        _end_access(study, member, even_with_password=False)
+        end_access(study, member, even_with_password=False)
 
 
 def remove_member(*, member: Member, seen: str | None = None) -> None:
@@ -165,7 +175,7 @@ def remove_member(*, member: Member, seen: str | None = None) -> None:
         member = _with_access_as_seen(study, member, seen)
         _spare_site_admin(member, "cannot be removed")
         member.removed = True
-        _end_access(study, member, even_with_password=True)
+        end_access(study, member, even_with_password=True)
 
 
 def let_admins_replace(study: Study) -> None:
@@ -182,7 +192,16 @@ def _spare_site_admin(member: Member, consequence: str) -> None:
         )
 
 
-def _end_access(study: Study, member: Member, *, even_with_password: bool) -> None:
+def _spare_worker(member: Member, consequence: str) -> None:
+    if member.place_id:
+        raise InputError(
+            f"{quoted(member.name)} is a worker from a call, who {consequence}. "
+            "Nothing was changed."
+        )
+
+
+def end_access(study: Study, member: Member, *, even_with_password: bool) -> None:
+    """Needs `writing`."""
     account = member.account
     link_only = account is not None and not account.has_usable_password()
     if link_only or even_with_password or account is None:
@@ -198,6 +217,7 @@ def _end_access(study: Study, member: Member, *, even_with_password: bool) -> No
 def _save(member: Member, *, role: str | None = None, topics: list[str] | None = None) -> None:
     """Store the member, with the role and topics that are given."""
     if role is not None and role != member.role:
+        _spare_worker(member, "can have no other role")
         if role != Role.ADMIN:
             _spare_site_admin(member, "can have no other role")
         _keep_an_admin(member)

@@ -1,7 +1,6 @@
 """A study's people, and their links."""
 
 from functools import partial
-from urllib.parse import urlsplit
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -19,7 +18,7 @@ from judging.people.forms import InviteForm, LinkForm, MemberForm
 from judging.people.fresh_tokens import FreshTokens
 from judging.people.options import MemberChange
 from judging.people.topics import study_topics, topic_gaps
-from judging.web.links import absolute_url
+from judging.web.links import absolute_url, is_local
 from judging.web.pages import paged, refusal_shown, study_page
 from scoring.errors import InputError
 
@@ -36,7 +35,8 @@ def member_list(request: HttpRequest, slug: str) -> HttpResponse:
                 study=study, invitation=form.options(), only_new=True, token_for=fresh.token_for
             )
             return redirect("new_links", slug, fresh.moment)
-    page = paged(request, study.members.select_related("account").order_by("removed", "name"))
+    people = study.members.filter(place=None).select_related("account")
+    page = paged(request, people.order_by("removed", "name"))
     context = {"form": form, "page": page, "gaps": topic_gaps(study), "topics": set(topics)}
     return study_page(request, member, "people/list", **context)
 
@@ -64,6 +64,8 @@ def new_links(request: HttpRequest, slug: str, moment: int) -> HttpResponse:
 def person(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
     member = member_for(request.user, slug, Role.ADMIN)
     person = get_object_or_404(member.study.members.select_related("account"), handle=handle)
+    if person.place_id:
+        return redirect("worker", slug, handle)
     action, seen = request.POST.get("action"), request.POST.get("seen")
     present = {"role": person.role, "topics": person.topics}
     member_form = partial(MemberForm, topics=study_topics(member.study), present=present)
@@ -119,5 +121,5 @@ def _links(
     request: HttpRequest, member: Member, paths: list[tuple[Member, str]], reset: bool = False
 ) -> HttpResponse:
     links = [(person, absolute_url(path, request)) for person, path in paths]
-    local = urlsplit(links[0][1]).hostname in ("127.0.0.1", "localhost", "::1")
+    local = is_local(links[0][1])
     return study_page(request, member, "people/links", links=links, reset=reset, local=local)

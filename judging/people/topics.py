@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from judging.models import Member, Role, Study
+from judging.queue.places import is_recruiting
 from scoring.core.tags import clean
 from scoring.errors import InputError, some
 
@@ -48,17 +49,20 @@ def must_choose_topics(member: Member) -> bool:
 
 
 def available_assessors(study: Study) -> list[Member]:
-    """The assessors who can sign in and be given photos."""
-    assessors = study.members.filter(role=Role.ASSESSOR)
+    """The invited assessors who can sign in and be given photos."""
+    assessors = study.members.filter(role=Role.ASSESSOR, place=None)
     return [member for member in assessors if member.may_hold_claims and member.has_access]
 
 
 def lacks_assessors(study: Study) -> bool:
-    return len(available_assessors(study)) < study.overlap or bool(topic_gaps(study))
+    too_few = len(available_assessors(study)) < study.overlap and not is_recruiting(study)
+    return too_few or bool(topic_gaps(study))
 
 
 def topic_gaps(study: Study) -> dict[str, int]:
     """The topics with work left that too few assessors know, each with the number who do."""
+    if is_recruiting(study):
+        return {}
     known = [member.topics for member in available_assessors(study)]
     know_all, named = known.count([]), Counter(topic for topics in known for topic in topics)
     photos = study.photos.exclude(topic="")

@@ -50,6 +50,11 @@ def published_study(study: Study) -> PublishedStudy:
         systems=[System(run.system, run.pooled, run.provenance) for run in runs.values()],
         simulated_photos=study.simulated,
         pool_outdated=study.pool_outdated,
+        workers={
+            each.name: each.left_out_for or [] for each in study.members.filter(is_worker=True)
+        },
+        check_kinds=study.check_kinds,
+        workers_deleted=study.workers_deleted,
         photos={photo.record.id: photo for photo in photos.values()},
     )
     for grade in map(as_record, judgment_rows(study)):

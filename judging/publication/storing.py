@@ -49,6 +49,9 @@ def fill_draft(draft: Study, published: PublishedStudy, progress: Progress) -> N
         done += len(batch)
         progress("Storing the study", done, len(published.photos))
     with writing(draft) as current:
+        current.check_kinds = published.check_kinds
+        current.workers_deleted = published.workers_deleted
+        current.save(update_fields=["check_kinds", "workers_deleted"])
         if current.budget and current.pools.exists():
             drawing = Study.Drawing.CLOSED if published.sample_closed else Study.Drawing.WAITING
             set_drawing(current, drawing, published.grades_drawn())
@@ -110,7 +113,11 @@ def _add_assessors(draft: Study, published: PublishedStudy) -> dict[str, int]:
         draft.members.update(name=new_handle())
         members = {
             name: draft.members.create(
-                name=name, excluded=grade.excluded, unblinded=grade.unblinded
+                name=name,
+                excluded=grade.excluded,
+                unblinded=grade.unblinded,
+                is_worker=name in published.workers,
+                left_out_for=published.workers.get(name),
             ).pk
             for name, grade in people.items()
         }

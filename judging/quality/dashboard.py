@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from judging.models import Assignment, Judgment, Member, Role, Study
 from judging.people.topics import lacks_assessors
+from judging.queue.claims import real_claims
 from judging.queue.progress import StudyProgress, waiting_progress
 from judging.queue.reuse import reused
 from scoring.core.grades import Grade
@@ -75,7 +76,7 @@ def _obstacle(study: Study, flowing_grades: int) -> Obstacle | None:
         return Obstacle.OPENING
     if not flowing_grades:
         return Obstacle.PHOTOS
-    in_hand = study.assignments.filter(state=Assignment.State.HELD, expires_at__gt=timezone.now())
+    in_hand = real_claims(study).filter(state=Assignment.State.HELD, expires_at__gt=timezone.now())
     if not in_hand.exists() and lacks_assessors(study):
         return Obstacle.ASSESSORS
     return None
@@ -103,11 +104,10 @@ def current_pace(study: Study, grades_left: int) -> Pace | None:
 
 
 def judging_members(study: Study) -> QuerySet[Member]:
-    """Assessors, and whoever else has given a grade."""
+    """Invited assessors, and whoever else has given a grade."""
     voted = Judgment.objects.filter(member__study=study).values("member")
-    return study.members.filter(Q(role=Role.ASSESSOR, removed=False) | Q(pk__in=voted)).order_by(
-        "name"
-    )
+    invited = Q(role=Role.ASSESSOR, removed=False, place=None)
+    return study.members.filter(invited | Q(pk__in=voted)).order_by("name")
 
 
 def assessor_work(members: Sequence[Member]) -> list[AssessorWork]:

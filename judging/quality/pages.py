@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_safe
 
+from judging.assessing.desk import shown_photo
 from judging.jobs.access import recent_jobs
 from judging.models import Role
 from judging.models.judgments import GRADES
@@ -116,6 +117,7 @@ def queue(request: HttpRequest, slug: str) -> HttpResponse:
         member,
         "quality/adjudication",
         page=page,
+        shown=shown_photo(study, page[0].pk) if page else None,
         settled=settled,
         disputes=[(dispute, dispute.tag.encode().hex()) for dispute in disputes],
         grades=GRADES,

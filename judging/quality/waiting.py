@@ -10,6 +10,7 @@ from judging.db.changes import changing, later, steps
 from judging.models import Assignment, GradeChange, Member, Photo, PhotoPool, Study
 from judging.people.topics import available_assessors
 from judging.queue import workload
+from judging.queue.claims import real_claims
 from judging.queue.progress import waiting_pools
 from judging.queue.sample import is_fixed
 
@@ -42,7 +43,7 @@ def explained(study: Study, pools: Sequence[PhotoPool]) -> list[WaitingPhoto]:
         loads = workload.load(study, ids)
         graded = set(GradeChange.objects.filter(photo__in=ids).values_list("photo", flat=True))
         declined: dict[tuple[int, str], list[str]] = {}
-        claims = study.assignments.filter(photo__in=ids).order_by("member__name")
+        claims = real_claims(study).filter(photo__in=ids).order_by("member__name")
         for photo_id, state, name in claims.values_list("photo", "state", "member__name"):
             declined.setdefault((photo_id, state), []).append(name)
         for pool in batch:

@@ -19,6 +19,11 @@ def lapse(study: Study, assignments: QuerySet[Assignment]) -> None:
         workload.refresh(study, photo_ids)
 
 
+def real_claims(study: Study) -> QuerySet[Assignment]:
+    """Its assignments, without those of an admin who is trying out a call."""
+    return study.assignments.filter(place__tried_by=None)
+
+
 def drop_lost_claims(member: Member) -> None:
     """After a change to a member, end the claims that they may no longer hold. Needs `writing`."""
     if not member.may_hold_claims:

@@ -9,6 +9,7 @@ from django.db.models.functions import Coalesce
 
 from judging.models import Assignment, PhotoPool, Study
 from judging.models.studies import HAS_NO_IMAGE
+from judging.queue.claims import real_claims
 
 
 @dataclass
@@ -59,7 +60,7 @@ def waiting_pools(study: Study) -> QuerySet[PhotoPool]:
     Time alone may never finish them.
     """
     states = [Assignment.State.PASSED, Assignment.State.BROKEN]
-    declined = study.assignments.filter(state__in=states).values("photo")
+    declined = real_claims(study).filter(state__in=states).values("photo")
     imageless = study.photos.filter(HAS_NO_IMAGE).values("pk")
     waiting = Q(pk__in=imageless) | Q(pk__in=declined, wanted=True)
     return study.pools.filter(waiting, votes_missing__gt=0)

@@ -6,7 +6,7 @@ every use it asks the database whether they still hold:
 - `Study.edition` is new after every `writing`. Then the whole study is read again.
 - Every change of a grade adds a `GradeChange`, under the study's lock, so a study's changes are
   numbered in the order in which they took effect. The photos of those after the last known one are
-  read again.
+  read again, with the workers who have joined.
 - A restored backup brings back an old edition, with fewer changes. Then the last known change is
   gone, or is another under the same number, and the whole study is read again.
 """
@@ -68,7 +68,7 @@ def _present_version(study: Study, known: _Version | None) -> _Version:
         return known
     if known:
         photos = [pk for (pk,) in select(f"SELECT DISTINCT photo_id FROM {_CHANGES}", since)]
-        snapshot, work = known.snapshot.regraded(photos), len(photos)
+        snapshot, work = known.snapshot.with_newcomers(study).regraded(photos), len(photos)
     else:
         snapshot = read_study(study)
         work = len(snapshot.data.photos)

@@ -14,7 +14,7 @@ from judging.db.transactions import StudyDeleted, grading
 from judging.models import Assignment, Judgment, Study
 from judging.models.studies import IS_DRAFT
 from judging.queue import workload
-from judging.queue.claims import lapse
+from judging.queue.claims import lapse, real_claims
 from judging.queue.overlap import spread_overlap
 from judging.queue.progress import study_progress
 from judging.queue.reuse import study_data
@@ -36,7 +36,7 @@ def is_fixed(study: Study) -> bool:
     """Whether assessors have begun on the sample. Until then, any change may start it anew."""
     if not study.budget or not study.grades_drawn:
         return False
-    if study.assignments.filter(state=Assignment.State.HELD).exists():
+    if real_claims(study).filter(state=Assignment.State.HELD).exists():
         return True
     begun = study.pools.filter(judged__gt=0, draw__isnull=False)
     return any(judged > len(known) for judged, known in begun.values_list("judged", "draw__known"))

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from judging.db.bulk import MAX_PARAMETERS, batches, marks, select_columns, stream
-from judging.models import Adjudication, Judgment, Study
+from judging.models import Adjudication, Judgment, Member, Study
 from scoring.core.assembly import Assembly, PhotoColumns
 from scoring.core.judgment_rows import JudgmentRow, Verdict
 from scoring.core.patterns import narrowed
@@ -60,6 +60,13 @@ class Snapshot:
         for batch in batches(photo_keys, MAX_PARAMETERS):
             parts += [self._grades(model, batch) for model in (Judgment, Adjudication)]
         return replace(self, data=replace(self.data, grades=joined(parts)))
+
+    def with_newcomers(self, study: Study) -> "Snapshot":
+        """With the members who have joined since, whose primary keys are the highest."""
+        new = list(study.members.filter(pk__gt=self.member_keys.max(initial=0)).order_by("pk"))
+        data = replace(self.data, assessors=[*self.data.assessors, *map(_assessor, new)])
+        keys = np.array([*self.member_keys, *(each.pk for each in new)], np.int64)
+        return replace(self, data=data, member_keys=keys)
 
     def places_of(self, photo_keys: Sequence[int]) -> Ints:
         return self.places[self.photo_keys.searchsorted(photo_keys)]
@@ -114,7 +121,7 @@ def _without_grades(study: Study) -> Snapshot:
     members = list(study.members.order_by("pk"))
     data, places = assembly.finish(
         name=study.slug,
-        assessors=[Assessor(each.name, each.excluded, each.unblinded) for each in members],
+        assessors=list(map(_assessor, members)),
         depth=study.depth,
         overlap=study.overlap,
         overlap_share=study.overlap_share,
@@ -123,9 +130,16 @@ def _without_grades(study: Study) -> Snapshot:
         economy=study.economy,
         shown_fields=study.shown_fields,
         simulated_photos=study.simulated,
+        check_kinds=study.check_kinds,
+        workers_deleted=study.workers_deleted,
     )
     member_keys = np.array([each.pk for each in members], np.int64)
     return Snapshot(data, photo_keys, member_keys, places)
+
+
+def _assessor(member: Member) -> Assessor:
+    doubts = tuple(member.left_out_for or ())
+    return Assessor(member.name, member.excluded, member.unblinded, member.is_worker, doubts)
 
 
 def _batches(sql: str, parameter: int, *, first_json: int) -> Iterator[list[Any]]:

@@ -44,7 +44,8 @@ class Workload(PhotoVotes):
     topic: str
     #: By member: the tags of their live claims.
     held: defaultdict[int, set[str]] = field(default_factory=lambda: defaultdict(set))
-    #: Members who passed the photo on or could not load it.
+    #: Members who passed the photo on or could not load it, and workers who have finished it: they
+    #: get a photo only once, since each counts towards their quota.
     declined: set[int] = field(default_factory=set)
 
     def takers(self, tag: str) -> set[int]:
@@ -151,13 +152,15 @@ def load_claims(loads: dict[int, Workload]) -> None:
     for work in loads.values():
         work.held.clear()
         work.declined.clear()
-    for photo_id, member_id, state, tags in select(
-        "SELECT photo_id, member_id, state, tags FROM judging_assignment WHERE photo_id IN "
-        f"{marks(list(loads))} AND state IN ('held', 'passed', 'broken')",
+    for photo_id, member_id, state, tags, checks in select(
+        "SELECT photo_id, member_id, state, tags, checks FROM judging_assignment"
+        f" WHERE photo_id IN {marks(list(loads))} AND state != 'lapsed'"
+        " AND (state != 'done' OR place_id IS NOT NULL)",
         list(loads),
     ):
         if state == Assignment.State.HELD:
-            loads[photo_id].held[member_id].update(json.loads(tags))
+            voting = set(json.loads(tags)).difference(json.loads(checks) if checks else ())
+            loads[photo_id].held[member_id].update(voting)
         else:
             loads[photo_id].declined.add(member_id)
 

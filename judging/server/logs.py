@@ -11,7 +11,7 @@ from judging.db.outages import outage
 # The secret part of a link, also as the `next` of another address, and anything else that looks
 # like a token.
 SECRETS = re.compile(
-    r"((?:/|%2F)(?:invite|setup|reset)(?:/|%2F))[^\s\"']+|[0-9a-f]{48,}", re.IGNORECASE
+    r"((?:/|%2F)(?:invite|join|setup|reset)(?:/|%2F))[^\s\"']+|[0-9a-f]{48,}", re.IGNORECASE
 )
 
 

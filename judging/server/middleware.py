@@ -22,7 +22,7 @@ CONTENT_SECURITY_POLICY = (
     "http:; font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'"
 )
-SECRET_PATHS = ("/invite/", "/setup/", "/reset/")
+SECRET_PATHS = ("/invite/", "/join/", "/setup/", "/reset/")
 SLOW_SECONDS = 5
 
 

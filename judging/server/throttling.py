@@ -1,4 +1,7 @@
-"""Slowing down the guessing of passwords. Every form that checks one goes through this backend."""
+"""Slowing down the guessing of passwords, and the joining of calls.
+
+Every form that checks a password goes through this backend.
+"""
 
 import ipaddress
 import logging
@@ -29,6 +32,8 @@ WINDOW = timedelta(minutes=15)
 PER_NAME_AND_ADDRESS = 5
 PER_NAME = 30
 PER_ADDRESS = 100
+#: A full lecture hall shares one address.
+JOINS_PER_ADDRESS = 300
 THROTTLED = "throttled"
 
 
@@ -44,10 +49,11 @@ class ThrottledBackend(ModelBackend):
         **kwargs: Any,
     ) -> Any:
         name = (username or "").casefold()
-        name_hash = salted_hmac(__name__, name, algorithm="sha256").hexdigest()
+        name_hash = _hashed(name)
         address = client_address(request) if request else ""
         # Counted before the slow check of the password, or parallel guesses would all get through.
-        _count_attempt(name_hash, address)
+        if wait := _count_attempt(name_hash, address, _guessing_limits(name_hash, address)):
+            raise ValidationError(f"Too many failed attempts. Try again in {wait}.", THROTTLED)
         account = super().authenticate(request, username, password, **kwargs)
         if account:
             SignInAttempt.objects.filter(name_hash=name_hash, address=address).delete()
@@ -55,6 +61,16 @@ class ThrottledBackend(ModelBackend):
         else:
             logger.warning("Failed sign-in from %s", address)
         return account
+
+
+def count_joining(request: HttpRequest) -> str | None:
+    """Count a new worker. Gives the time to wait instead, if their address has had too many."""
+    address = _hashed(f"join {client_address(request)}")
+    return _count_attempt("", address, [(Q(address=address), JOINS_PER_ADDRESS)])
+
+
+def _hashed(text: str) -> str:
+    return salted_hmac(__name__, text, algorithm="sha256").hexdigest()
 
 
 def client_address(request: HttpRequest) -> str:
@@ -80,20 +96,22 @@ def _parsed(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     return getattr(address, "ipv4_mapped", None) or address
 
 
-def _count_attempt(name_hash: str, address: str) -> None:
+def _guessing_limits(name_hash: str, address: str) -> list[tuple[Q, int]]:
     name, place = Q(name_hash=name_hash), Q(address=address)
+    return [(name & place, PER_NAME_AND_ADDRESS), (name, PER_NAME), (place, PER_ADDRESS)]
+
+
+def _count_attempt(name_hash: str, address: str, limits: list[tuple[Q, int]]) -> str | None:
     with atomic_write():
         if connection.vendor == "postgresql":
             execute(f"LOCK TABLE {SignInAttempt._meta.db_table} IN EXCLUSIVE MODE")
         now = timezone.now()
         SignInAttempt.objects.filter(at__lte=now - WINDOW).delete()
         times = SignInAttempt.objects.order_by("-at").values_list("at", flat=True)
-        limits = [(name & place, PER_NAME_AND_ADDRESS), (name, PER_NAME), (place, PER_ADDRESS)]
         # Where a limit is reached, the attempt that has to leave the window first.
         blocking = [at for which, limit in limits for at in times.filter(which)[limit - 1 : limit]]
         if blocking:
             minutes = math.ceil((max(blocking) + WINDOW - now).total_seconds() / 60)
-            raise ValidationError(
-                f"Too many failed attempts. Try again in {counted(minutes, 'minute')}.", THROTTLED
-            )
+            return counted(minutes, "minute")
         SignInAttempt.objects.create(name_hash=name_hash, address=address, at=now)
+        return None

@@ -15,6 +15,7 @@ from judging.models import (
     GradeChange,
     Judgment,
     PhotoPool,
+    Practice,
     Prediction,
     Ranking,
     Study,
@@ -73,7 +74,8 @@ def delete_photos_later(study: Study) -> None:
 
 def delete_photos(study: Study, photo_ids: Sequence[int]) -> None:
     """With all that belongs to them, in plain statements, since Django would load every row."""
-    for model in (Judgment, Adjudication, GradeChange, Ranking, Prediction, Assignment, PhotoPool):
+    graded = (Judgment, Adjudication, GradeChange, Practice)
+    for model in (*graded, Ranking, Prediction, Assignment, PhotoPool):
         table = model._meta.db_table
         execute(f"DELETE FROM {table} WHERE photo_id IN {marks(photo_ids)}", photo_ids)
     execute(f"DELETE FROM judging_photo WHERE id IN {marks(photo_ids)}", photo_ids)

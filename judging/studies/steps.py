@@ -6,6 +6,7 @@ from enum import StrEnum
 from judging.models import Role, Study
 from judging.models.studies import HAS_NO_IMAGE
 from judging.people.topics import available_assessors, topic_gaps
+from judging.queue.places import is_recruiting
 from judging.queue.progress import StudyProgress, waiting_progress
 from scoring.errors import counted, some
 
@@ -117,6 +118,8 @@ def _people_step(study: Study, judged: bool) -> Step:
             "Each gets a link, and needs no password."
         )
     done, status = judged or (enough and not gaps), _if_any(assessors, "assessor")
+    if is_recruiting(study):
+        done, status = True, " and ".join(filter(None, [status, "an open call"]))
     return Step(StepName.PEOPLE, done, status, advice, "Invite assessors", "people")
 
 

@@ -18,13 +18,14 @@ register.filter("counted", lambda number, noun: counted(number or 0, noun))
 register.filter("spreadsheet_text", guard)
 register.filter("safe_description", lambda description: mark_safe(safe_description(description)))
 
+_CROWD = ("crowd", "new_call", "call", "workers", "worker", "known_answers", "known_photo")
 #: Label, URL name, the role needed, and the other URL names that belong under the tab.
 TABS = [
     ("Overview", "study", Role.RESEARCHER, ()),
     ("Photos", "photos", Role.ADMIN, ("sample",)),
     ("Runs", "runs", Role.RESEARCHER, ("recommend", "tune", "predictions")),
     ("Pool", "pool", Role.ADMIN, ()),
-    ("People", "people", Role.ADMIN, ("person", "new_links")),
+    ("People", "people", Role.ADMIN, ("person", "new_links", *_CROWD)),
     (
         "Judging",
         "dashboard",

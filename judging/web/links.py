@@ -22,6 +22,11 @@ def absolute_url(path: str, request: HttpRequest | None = None) -> str:
     return request.build_absolute_uri(path)
 
 
+def is_local(url: str) -> bool:
+    """Whether it opens only on the machine where Tagpool runs."""
+    return url.partition("://")[2].startswith(LOOPBACK)
+
+
 def serve_at(origin: str) -> None:
     """Note where this process serves."""
     global _serving_at

@@ -28,7 +28,7 @@ LIFETIME = timedelta(minutes=1)
 POLL_SECONDS = 0.05
 TOKEN = "csrfmiddlewaretoken"
 #: The URL names of the ways in and out. They do the same whoever is signed in.
-DOORS = {"invitation", "sign_in", "sign_out"}
+DOORS = {"invitation", "join", "sign_in", "sign_out"}
 
 
 class OnceMiddleware:

@@ -108,6 +108,9 @@ class StudyData:
     #: page_url.
     shown_fields: Sequence[str] = ()
     simulated_photos: bool = False
+    #: The `CheckKind`s that workers were given, and how many workers' grades were deleted.
+    check_kinds: Sequence[str] = ()
+    workers_deleted: int = 0
 
     @cached_property
     def tally(self) -> Tally:
@@ -123,18 +126,18 @@ class StudyData:
         return sorted(self.assessors[place] for place in places.tolist())
 
     @cached_property
-    def _voters(self) -> list[Assessor]:
+    def voters(self) -> list[Assessor]:
         return self.assessors_of(~self.grades.adjudication)
 
     @property
     def unblinded(self) -> list[str]:
         """Those whose votes count, and whose role let them see the systems."""
-        return [voter.name for voter in self._voters if voter.unblinded and not voter.excluded]
+        return [voter.name for voter in self.voters if voter.unblinded and not voter.excluded]
 
     @property
     def excluded(self) -> list[str]:
         """Those who have voted, and are left out of the results."""
-        return [voter.name for voter in self._voters if voter.excluded]
+        return [voter.name for voter in self.voters if voter.excluded]
 
     def renamed(self, names: Mapping[str, str]) -> "StudyData":
         """With other names for the assessors. One who is not in `names` gets none."""

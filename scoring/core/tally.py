@@ -26,6 +26,9 @@ class Assessor(NamedTuple):
     excluded: bool = False
     #: Their role let them see the systems.
     unblinded: bool = False
+    #: From a crowd, and the `Doubt`s about them when they were left out.
+    is_worker: bool = False
+    left_out_for: tuple[str, ...] = ()
 
 
 class Grades(NamedTuple):

@@ -31,6 +31,7 @@ def use_pseudonyms(study: PublishedStudy) -> dict[str, str]:
         grade.assessor, grade.judged_at = names[grade.assessor or ""], None
     for photo in study.photos.values():
         photo.grades.sort(key=attrgetter("tag", "adjudication", "assessor"))
+    study.workers = {names[name]: study.workers[name] for name in ordered if name in study.workers}
     return names
 
 

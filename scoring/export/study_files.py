@@ -42,6 +42,12 @@ def study_files(study: PublishedStudy) -> dict[str, Iterable[str]]:
     more = {}
     if study.settings.get("budget"):
         head |= {"sampled": study.sampled, "sample_closed": study.sample_closed}
+    if study.workers or study.workers_deleted:
+        head["crowd"] = {
+            "workers": study.workers,
+            "check_kinds": study.check_kinds,
+            "workers_deleted": study.workers_deleted,
+        }
     if count := sum(len(photo.predictions) for photo in photos):
         head["predictions"], more[model.PREDICTIONS_FILE] = count, _lines(_predictions(study))
     return {

@@ -9,6 +9,7 @@ from scoring.core.measures import Measure
 from scoring.core.selection import Selection, size
 from scoring.core.study import Labels
 from scoring.report import breakdown, trust
+from scoring.report.crowd import Crowd, crowd_of
 from scoring.report.exact_match import ExactMatch, exact_match
 from scoring.report.predictions import ModelCheck, check_model
 from scoring.report.sampled import SampledScores
@@ -49,6 +50,8 @@ class StudyDetails:
         parts: dict[str, Any] = asdict(_Parts(*(getattr(self, name) for name in _IN_JSON)))
         if self.predictions:
             parts["predictions"] = {name: asdict(each) for name, each in self.predictions.items()}
+        if self.crowd:
+            parts["crowd"] = asdict(self.crowd)
         return parts
 
     @cached_property
@@ -72,6 +75,10 @@ class StudyDetails:
     @cached_property
     def sources(self) -> trust.Sources:
         return trust.sources(self._selection)
+
+    @cached_property
+    def crowd(self) -> Crowd | None:
+        return crowd_of(self._data)
 
     @cached_property
     def agreement(self) -> Agreement:

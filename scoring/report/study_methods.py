@@ -112,7 +112,7 @@ def _judging(study: StudyDetails, selection: Selection) -> list[str]:
     data, sources, votes = selection.data, study.sources, study.votes
     total = sum(votes.values())
     if not total and not sources.adjudicated:
-        return ["No tag has been judged yet."]
+        return ["No tag has been judged yet.", *(study.crowd.sentences() if study.crowd else ())]
     sentences = []
     if data.economy:
         sentences.append(
@@ -151,6 +151,8 @@ def _judging(study: StudyDetails, selection: Selection) -> list[str]:
         sentences.append(
             f"The grades of {counted(len(sources.excluded), 'other assessor')} were left out."
         )
+    if study.crowd:
+        sentences += study.crowd.sentences()
     sentences.append("Very good and good counted as good; not good and don’t know did not.")
     if total > sum(study.grades.values()) - study.grades["unjudged"]:
         sentences.append(

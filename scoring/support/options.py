@@ -158,6 +158,8 @@ def _flag_details(each: Option) -> dict[str, Any]:
     if each.type is not str and not each.split:
         details["type"] = number if each.type is int else float
         details["metavar"] = "SHARE" if each.share else each.metavar or "N"
+    if each.default is MISSING and not each.many:
+        return details | {"required": True}
     return details | ({"action": "append"} if each.many else {"default": each.default})
 
 

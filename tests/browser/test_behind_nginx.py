@@ -165,6 +165,10 @@ def test_judging_and_exporting(tmp_path, open_page, assert_accessible):
             expect(assessor.locator("#saving")).to_contain_text("Saved")
             assessor.locator("#forward").click()
 
+        call = server.run("open_crowd", "shore", "--quota", 1, "--places", 1).stdout.strip()
+        assessor.goto(f"{call}?PROLIFIC_PID=worker-id")
+        expect(assessor.get_by_text("No photo is left")).to_be_visible()
+
         admin.goto(f"{url}/studies/shore/")
         for tab in admin.locator(".tabs a").all_inner_texts():
             admin.locator(".tabs").get_by_role("link", name=tab).click()
@@ -198,5 +202,5 @@ def test_judging_and_exporting(tmp_path, open_page, assert_accessible):
     ]
     access_log = (proxy / "tagpool.log").read_text()
     assert "POST /tagpool/invite/ 302" in access_log
-    for token in (setup.split("/")[-2], link.split("/")[-2]):
+    for token in (setup.split("/")[-2], link.split("/")[-2], call.split("/")[-2], "worker-id"):
         assert token not in access_log + "".join(referrer for _, referrer in requests)

@@ -14,6 +14,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
+from judging.crowd import joining
+from judging.crowd.trial import start_trial
 from judging.models import Account
 from judging.people.accounts import reset_path, setup_path
 from judging.people.api_tokens import create_token
@@ -21,14 +23,15 @@ from judging.people.members import choose_topics, invite
 from judging.people.options import Invitation
 from judging.publication.operations import start_import
 from tests.cast import join, judge_all, signed_in, start
+from tests.workers import call_of
 
 METHODS = ["GET", "HEAD", "OPTIONS", "TRACE", "POST", "PUT", "PATCH", "DELETE"]
 SAFE = METHODS[:4]
 
 ADMIN = {"admin"}
 RESEARCH = {"admin", "researcher"}
-JUDGE = {"admin", "assessor"}
-MEMBERS = {"admin", "researcher", "assessor"}
+JUDGE = {"admin", "assessor", "worker"}
+MEMBERS = JUDGE | {"researcher"}
 #: The outsider is the admin of another study.
 SIGNED_IN = MEMBERS | {"outsider"}
 ANYONE = SIGNED_IN | {"anonymous"}
@@ -101,9 +104,18 @@ ROUTES = [
     *each("api_remove_predictions", ADMIN),
     *each("remove_predictor", ADMIN, ("@predictor",)),
     *each("person api_member api_link", ADMIN, ("@member",)),
+    *each("join", ANYONE, ("@call_token",)),
+    *each("crowd new_call workers pay_sheet known_answers", ADMIN),
+    *each("api_calls api_workers api_pay_sheet", ADMIN),
+    *each("call try_call api_call", ADMIN, ("@call",)),
+    *each("worker api_erase_worker", ADMIN, ("@worker",)),
+    *each("api_worker", ADMIN, ("@worker",), {}, '{"excluded": true}'),
+    *each("known_photo", ADMIN, ("@photo",)),
+    *each("work", {"admin", "worker"}, ("@call",)),
 ]
-#: Showing the judging page claims a photo, and a password link moves its token into the session.
-WRITES_WHEN_READ = {"judge", "reset_password"}
+#: The judging page and a worker's own claim a photo, and a password link moves its token into the
+#: session.
+WRITES_WHEN_READ = {"judge", "work", "reset_password"}
 
 
 def patterns(resolver=None, namespace="", prefix=""):
@@ -121,8 +133,11 @@ def test_every_route_is_known():
 
 @pytest.fixture
 def site(make_study, outsider):
-    study = make_study(overlap=2, assessors_choose_topics=True)
-    members = {role: join(study, f"{role}-1", role) for role in MEMBERS} | {"outsider": outsider}
+    study = make_study(overlap=3, assessors_choose_topics=True)
+    members = {role: join(study, f"{role}-1", role) for role in MEMBERS - {"worker"}}
+    call = call_of(study, quota=9)
+    members |= {"worker": joining.join(call=call, platform_id="id-1").member, "outsider": outsider}
+    start_trial(admin=members["admin"], call=call)
     visitors = {"anonymous": SimpleNamespace(client=Client(), token="0" * 48)}
     for role, member in members.items():
         if role in ("admin", "outsider"):
@@ -132,7 +147,7 @@ def site(make_study, outsider):
         if role in ("admin", "outsider"):
             upload = SimpleUploadedFile("study.zip", b"PK")
             visitor.import_job = start_import(account=member.account, file=upload, name=None).handle
-        if role != "assessor":
+        if role not in ("assessor", "worker"):
             visitor.token = create_token(account=member.account, label="test")
             visitor.token_number = member.account.tokens.get().pk
         if role in JUDGE:
@@ -154,6 +169,9 @@ def site(make_study, outsider):
         run=study.runs.first().pk,
         predictor=study.predictors.create(name="clip").pk,
         member=members["assessor"].handle,
+        call=call.number,
+        call_token=call.token,
+        worker=members["worker"].handle,
         runs_job=start(members["researcher"], "import_runs").handle,
         photos_job=start(members["admin"], "import_photos").handle,
         assignment=visitors["assessor"].assignment,
@@ -200,6 +218,8 @@ def outcome(response):
 def refusal_for(role, path):
     if role == "anonymous":
         return "sign in"
+    if role == "assessor" and "/work/" in path:
+        return "hidden"
     return (
         "hidden"
         if role == "outsider" and re.search("/studies/shore/|^/images/", path)
@@ -229,7 +249,9 @@ def test_every_route_with_every_method(site, role):
                     "writes": not response.writes
                     or (allowed and (method not in SAFE or name in WRITES_WHEN_READ)),
                     "tells": allowed
-                    or not re.search(rb"alpha|new york|Photo 1|assessor-1", response.body),
+                    or not re.search(
+                        rb"alpha|new york|Photo 1|assessor-1|id-1|SECRET", response.body
+                    ),
                     "has no policy": "default-src 'none'"
                     in response.get("Content-Security-Policy", ""),
                     "may be cached for others": "private" in response["Cache-Control"],
@@ -259,7 +281,9 @@ def test_ones_own_study_is_no_way_to_the_things_of_another(site):
     for name, route in ROUTES:
         path = address(name, route, site, outsider, slug="elsewhere")
         if "/elsewhere/" in path and any(argument.startswith("@") for argument in route.arguments):
-            found = {outcome(attempt(outsider.client, method, path)) for method in METHODS}
+            found = {
+                outcome(attempt(outsider.client, method, path, route.body)) for method in METHODS
+            }
             assert found - {"no such method"} == {"hidden"}, name
     assert (
         outcome(attempt(outsider.client, "POST", reverse("revoke_token", args=[site.token_number])))

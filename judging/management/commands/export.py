@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from judging.crowd.pay import pay_sheet
 from judging.management.base import TagpoolCommand
 from judging.results.exports import EXPORTS, build_export
 from judging.results.options import ExportOptions
@@ -14,11 +15,14 @@ from scoring.support.output import write_files
 
 
 class Command(TagpoolCommand):
-    help = "Write a study's qrels, runs, judgments or pool, or a zip of everything for publishing."
+    help = (
+        "Write a study's qrels, runs, judgments or pool, a zip of everything for publishing, or "
+        "the pay sheet of its workers."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study", metavar="STUDY")
-        parser.add_argument("kind", choices=list(EXPORTS))
+        parser.add_argument("kind", choices=[*EXPORTS, "workers"])
         parser.add_argument(
             "-o",
             "--output",
@@ -30,7 +34,10 @@ class Command(TagpoolCommand):
 
     def handle(self, **options: Any) -> None:
         kind, path, piped = options["kind"], Path(options["output"]), options["output"] == "-"
-        export = build_export(find_study(options["study"]), kind, ExportOptions.of_flags(options))
+        study, chosen = find_study(options["study"]), ExportOptions.of_flags(options)
+        if kind == "workers" and chosen != ExportOptions():
+            raise InputError("The pay sheet lists all workers. Give no option but -o.")
+        export = pay_sheet(study) if kind == "workers" else build_export(study, kind, chosen)
         first, *others = export.files.values()
         if piped and others:
             raise InputError(

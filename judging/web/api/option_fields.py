@@ -24,7 +24,10 @@ class OptionsInput(Input):
         return super().get_fields() | {option.key: self._field(option) for option in taken}
 
     def _field(self, option: Option) -> Any:
-        common = {"help_text": option.help, "required": option.default is MISSING}
+        common = {
+            "help_text": option.help,
+            "required": self.has_defaults and option.default is MISSING,
+        }
         if self.has_defaults and option.default not in (MISSING, None, "", ()):
             common["default"] = list(option.default) if option.many else option.default
         if option.key in self.may_be_null:

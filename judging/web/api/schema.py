@@ -15,6 +15,7 @@ REFUSALS = {
     "401": "No valid token or session.",
     "403": "Your role does not allow this.",
     "404": "There is no such thing, or it is in a study that you are not in.",
+    "415": "The body is neither JSON nor a well-formed multipart form.",
     "503": "The database or the disk failed. Try again later.",
 }
 

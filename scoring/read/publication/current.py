@@ -1,7 +1,9 @@
 """Reading the present format."""
 
+from enum import StrEnum
 from typing import Any
 
+from scoring.core.crowd import CheckKind, Doubt
 from scoring.core.records import PhotoRecord, Reading
 from scoring.core.sample import FLOOR, Draw
 from scoring.core.tags import NORMALIZATIONS
@@ -53,6 +55,8 @@ class CurrentFormat:
                 head.inner("settings").get(key, int)
             self.study.sampled = head.get("sampled", bool)
             self.study.sample_closed = head.get("sample_closed", bool)
+        if "crowd" in head.values:
+            _read_crowd(head.inner("crowd"), self.study)
         self.predictions = 0
         if "predictions" in head.values:
             self.predictions = head.number("predictions", 1, self.photos * MAX_MODELS)
@@ -149,6 +153,18 @@ def _draw(fields: Fields, pooled: set[str]) -> Draw:
     if not set(draw.known) <= certain <= set(draw.drawn) <= draw.chances.keys() <= pooled:
         raise fields.fault("the drawn tags, their chances and the pool do not agree")
     return Draw(draw.chances, sorted(set(draw.drawn)), sorted(set(draw.known)))
+
+
+def _read_crowd(crowd: Fields, study: PublishedStudy) -> None:
+    def words(fields: Fields, key: str, known: type[StrEnum]) -> list[str]:
+        if unknown := set(fields.texts(key)).difference(known):
+            raise fields.fault(f"{quoted(min(unknown))} is not one of {', '.join(known)}")
+        return fields.texts(key)
+
+    workers = crowd.inner("workers")
+    study.workers = {name: words(workers, name, Doubt) for name in workers.values}
+    study.check_kinds = words(crowd, "check_kinds", CheckKind)
+    study.workers_deleted = crowd.number("workers_deleted", 0, MAX_GRADES)
 
 
 def _check_version(head: Fields) -> None:

@@ -89,6 +89,11 @@ class PublishedStudy:
     sampled: bool = False
     #: The budget has no more tags to draw.
     sample_closed: bool = False
+    #: The assessors from a crowd, each with the `Doubt`s that they were left out with. The next two
+    #: are as in `StudyData`.
+    workers: dict[str, list[str]] = field(default_factory=dict)
+    check_kinds: list[str] = field(default_factory=list)
+    workers_deleted: int = 0
     version: int = VERSION
     #: By id, in the order of their import.
     photos: dict[str, PublishedPhoto] = field(default_factory=dict)

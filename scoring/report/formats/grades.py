@@ -33,6 +33,8 @@ _RULES = {
 def grades(report: Report) -> Blocks:
     if study := report.study:
         yield _sources(study)
+        if study.crowd:
+            yield " ".join(study.crowd.sentences())
         yield from _judged(report, study)
         yield from _agreement(study)
         yield from _predictions(report, study)

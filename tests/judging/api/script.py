@@ -8,6 +8,7 @@ from django.db import transaction
 from django.test import Client
 
 from judging.assessing.assignments import claim_photo, release_photo
+from judging.crowd import joining
 from judging.jobs.running import run_job
 from judging.models import Member
 from judging.people.api_tokens import create_token
@@ -17,6 +18,7 @@ from judging.runs.pool import build_pool
 from judging.web.api.reference import openapi
 from scoring.core.grades import Grade
 from tests.cast import RUNS, add_runs, join, judge_all, start
+from tests.workers import call_of
 
 #: Method, path and definition, by operation id.
 OPERATIONS = {
@@ -150,6 +152,8 @@ def busy_study(make_study):
     study_import = start_import(account=admin.account, file=upload("a.zip", "PK"), name=None)
     run_job.call(study_import.handle)
 
+    worker = joining.join(call=call_of(study), platform_id="id-1").member
+
     grade = {"assignment": held.handle, "tag": "sea", "grade": "good", "stamp": 10**12}
     details = {
         "create_study": {"body": {"slug": "another"}},
@@ -173,6 +177,9 @@ def busy_study(make_study):
         },
         "adjudicate": {"body": {"photo_id": "p2", "tag": "dog", "grade": "good"}},
         "export": {"path": {"kind": "qrels"}},
+        "open_call": {"body": {"quota": 2, "places": 3}},
+        "update_worker": {"path": {"id": worker.handle}, "body": {"excluded": True}},
+        "erase_worker": {"path": {"id": worker.handle}},
         "save_grades": {"body": {"grades": [grade]}},
     }
     requests = {}
@@ -181,6 +188,7 @@ def busy_study(make_study):
             "slug": study.slug,
             "id": job.handle if "/jobs/" in path else second.handle,
             "handle": held.handle,
+            "number": 1,
         }
         given = details.get(name, {})
         parts = {

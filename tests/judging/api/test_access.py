@@ -30,7 +30,9 @@ ROLES = {
         "dismiss_broken_images remove_run pool sample list_members invite get_member update_member "
         "list_waiting_photos offer_photos_again remove_predictions "
         "remove_member reissue_link revoke_link list_topics list_assessors get_agreement "
-        "import_judgments list_grade_changes list_disputes adjudicate export_publication"
+        "import_judgments list_grade_changes list_disputes adjudicate export_publication "
+        "list_calls open_call get_call update_call list_workers update_worker erase_worker "
+        "export_workers"
     ),
 }
 NEEDS = {name: role for role, names in ROLES.items() for name in names.split()}

@@ -3,6 +3,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from judging.crowd import joining
 from judging.models import Account, ApiToken, Assignment, Job, Study
 from judging.people.members import invite
 from judging.people.options import Invitation
@@ -11,6 +12,7 @@ from scoring.core.grades import Grade
 from scoring.core.records import JudgmentRecord, Reading
 from tests.cast import signed_in
 from tests.judging.api.script import OPERATIONS, Script
+from tests.workers import call_of
 
 LISTS = [
     path
@@ -36,6 +38,7 @@ def fill(make_study, slug, rows):
             JudgmentRecord(photo.key, "sea", grade, assessor=members[n + offset].name)
             for offset, grade in enumerate([Grade.GOOD, Grade.NOT_GOOD])
         ]
+        joining.join(call=call_of(study), platform_id=f"id-{n}")
         study.predictors.create(name=f"model {n}", owner=members[n])
         Job.objects.create(study=study, member=members[n], kind="pool", finished=True)
         Assignment.objects.create(
@@ -52,7 +55,7 @@ def fill(make_study, slug, rows):
 
 def test_each_list_takes_as_many_queries_for_100_rows_as_for_1(make_study):
     account, queries = Account.objects.create_superuser("admin-1"), {}
-    assert len(LISTS) == 14
+    assert len(LISTS) == 16
     for slug, rows in (("small", 1), ("large", 100)):
         fill(make_study, slug, rows)
         ApiToken.objects.bulk_create(

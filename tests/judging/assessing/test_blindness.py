@@ -13,14 +13,18 @@ from django.urls import URLResolver, get_resolver, reverse
 from PIL import Image
 
 from judging.assessing.assignments import claim_photo
+from judging.crowd import joining
+from judging.crowd.practice import Known, set_known_answers
 from judging.models.studies import CONTEXT_FIELDS
 from judging.people.members import invite
 from judging.people.options import Invitation
 from judging.photos.importing import import_photos
 from judging.runs.pool import build_pool
 from judging.studies.editing import create_study, update_study
+from scoring.core.grades import Grade
 from scoring.core.records import PhotoRecord, Reading
 from tests.cast import add_runs, grade, join, judge_all, signed_in
+from tests.workers import Person, call_of, link_of
 
 RANKED = [f"tag-{letter}" for letter in "abcdefghij"]
 SHOWN = {
@@ -72,15 +76,19 @@ def routes(patterns=None, prefix="/"):
             yield prefix + str(entry.pattern)
 
 
-def everything_sent(study):
+def come_in(study, kind):
+    """The link, and the fields that its page sends."""
+    if kind == "worker":
+        call = call_of(study, quota=5, completion_code="LOUD-code")
+        return link_of(call, "w1"), {"id": "w1"}
+    return invite(study=study, invitation=Invitation(names=["assessor-1"]))[0][1], {}
+
+
+def everything_sent(study, kind="assessor"):
     """The text, headers included, of every answer to an assessor who judges a photo and then tries
     every route.
     """
-    [(_, link)], client, sent = (
-        invite(study=study, invitation=Invitation(names=["assessor-1"])),
-        Client(),
-        [],
-    )
+    (link, fields), client, sent = come_in(study, kind), Client(), []
 
     def ask(method, url, body=None):
         response = client.generic(method, url, json.dumps(body or {}), "application/json")
@@ -90,7 +98,7 @@ def everything_sent(study):
         )
         return response
 
-    ask("GET", link), ask("POST", link)
+    ask("GET", link), sent.append(str(client.post(link, fields).headers))
     assignment = ask("POST", reverse("judge_next", args=["blind"])).json()["assignment"]
     tags = [*RANKED, "not-pooled"]
     grades = [
@@ -102,6 +110,7 @@ def everything_sent(study):
         assignment["id"],
         urlsplit(assignment["photo"]["image"]).path.split("/")[-1],
         "qrels",
+        "1",
     ]
     guesses.append(str(study.photos.first().pk))
     for route in routes():
@@ -115,10 +124,13 @@ def everything_sent(study):
     return "\n".join(sent)
 
 
-def test_nothing_secret_is_in_anything_that_an_assessor_is_sent(loud_study):
+@pytest.mark.parametrize("kind", ["assessor", "worker"])
+def test_nothing_secret_is_in_anything_that_an_assessor_is_sent(loud_study, kind):
     study = loud_study()
-    judge_all(join(study, "LOUD-colleague"), lambda photo, tag: "dont_know")
-    sent = everything_sent(study)
+    colleague = joining.join(call=call_of(study), platform_id="LOUD-worker").member
+    judge_all(colleague, lambda photo, tag: "dont_know")
+    join(study, "LOUD-colleague")
+    sent = everything_sent(study, kind)
     assert not re.findall(r".{0,80}loud-.{0,40}", sent, re.IGNORECASE)
     assert not re.findall(r'"grade": ?"dont_know"', sent)
     assert study.photos.first().image_digest[:16] not in sent
@@ -131,6 +143,19 @@ def test_nothing_secret_is_in_anything_that_an_assessor_is_sent(loud_study):
 def test_context_that_the_study_does_not_show_never_leaves_the_server(loud_study, shown):
     sent = everything_sent(loud_study(shown_fields=shown))
     assert [name for name in CONTEXT_FIELDS if str(SHOWN[name]).strip("[']") in sent] == shown
+
+
+def test_practice_shows_only_what_judging_shows(loud_study):
+    study = loud_study(shown_fields=["owner"])
+    admin, photo = join(study, "LOUD-admin", "admin"), study.photos.first()
+    set_known_answers(
+        admin=admin, photo=photo, answers={"tag-a": Known(Grade.GOOD)}, for_practice=True
+    )
+    person = Person(call_of(study)).join()
+    assert "The answer is" in person.own_page(f"?photo={photo.handle}&0=good").text
+    sent = "".join(person.sent)
+    assert "loud-" not in sent.lower() and "tag-b" not in sent
+    assert [name for name in CONTEXT_FIELDS if str(SHOWN[name]).strip("[']") in sent] == ["owner"]
 
 
 def test_a_tag_looks_the_same_whatever_its_rank_its_systems_and_other_peoples_grades(loud_study):

@@ -20,6 +20,9 @@ TAGS = ["sea", "Sea", "new york", "Zoo", "éclair", "東京", "100%", "#tag", "_
 def build(folder):
     from django.core.files.uploadedfile import SimpleUploadedFile
 
+    from judging.crowd import joining
+    from judging.crowd.practice import Known, end_practice, set_known_answers
+    from judging.crowd.trial import start_trial
     from judging.jobs.running import run_job
     from judging.models import Account
     from judging.photos.importing import import_photos
@@ -29,6 +32,7 @@ def build(folder):
     from scoring.core.grades import Grade
     from scoring.core.records import PhotoRecord, Reading
     from tests.cast import add_runs, command, join, judge_all, picture, start
+    from tests.workers import call_of
 
     owner = Account.objects.create_superuser("owner1", password=PASSWORD)
     command("create_token", "owner1")
@@ -63,6 +67,16 @@ def build(folder):
             lambda key, tag, n=n: grades[(len(key) + len(tag) + n * (tag < "a")) % 4],
         )
     adjudicate(member=admin, photo=study.photos.get(key="p2"), tag="Sea", grade=Grade.VERY_GOOD)
+    settled = {"sea": Known(Grade.GOOD, "A reason")}
+    photo = study.photos.get(key="_4")
+    set_known_answers(admin=admin, photo=photo, answers=settled, for_practice=True)
+    add_runs(study, {"late": ["kite"]})
+    build_pool(study=study)
+    call = call_of(study, checks=2)
+    place = joining.join(call=call, platform_id="東 1")
+    end_practice(place=place, photo=None)
+    judge_all(place.member)
+    start_trial(admin=admin, call=call)
     return study
 
 

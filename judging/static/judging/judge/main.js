@@ -36,6 +36,7 @@ let notice;
 let gradable = false;
 /** A move is waiting for the server, and a grade given now might land on another photo. */
 let moving = false;
+let leaving = false;
 
 const isOpen = () => trail.standing.judging === "open";
 
@@ -69,6 +70,15 @@ function render() {
   showSaving(outbox, { restStatus, gradable });
   showRefused(outbox.refused, (grade) => copies.insteadOf(grade));
   if (changed) restoreFocus();
+  if (restStatus === "no_more") finish();
+}
+
+/** A worker from a call goes on to their code, once every grade is saved. Refused ones they must see first. */
+function finish() {
+  byId("finish").hidden = outbox.waiting.length > 0;
+  if (leaving || outbox.waiting.length || outbox.refused.length) return;
+  leaving = true;
+  location.replace(byId("finish").href);
 }
 
 function noticeFor(assignment) {

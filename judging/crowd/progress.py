@@ -1,0 +1,71 @@
+"""What comes next for a worker, and when they are owed the completion code."""
+
+from enum import StrEnum
+
+from judging.assessing.assignments import claim_photo, present_member
+from judging.assessing.desk import Status, why_nothing
+from judging.crowd.joining import move_to, unfinished_place
+from judging.crowd.trial import forget_trial
+from judging.db.transactions import grading
+from judging.models import Member, Place, Study
+from judging.queue.claims import lapse
+from judging.queue.places import keep_place
+
+
+class Stage(StrEnum):
+    PRACTICE = "practice"
+    JUDGING = "judging"
+    #: The study's judging is paused. The worker may wait, or stop.
+    PAUSED = "paused"
+    #: The place was abandoned, and the call cannot give it back.
+    LOST = "lost"
+    #: They must first finish their work in another call.
+    ELSEWHERE = "elsewhere"
+    #: Only now may the code and the URL be sent.
+    CODE = "code"
+
+
+def advance(*, place: Place, stop: bool = False) -> Stage:
+    """Bring `place` up to date, and end it if nothing is left to do.
+
+    `stop` ends it during a pause, and a trial at any time.
+    """
+    with grading(place.call.study_id) as study:
+        place.refresh_from_db()
+        member = present_member(study, place.member_id)
+        if place.ending:
+            return _end(study, place, place.ending)
+        if place.earned or (stop and place.is_trial):
+            return _end(study, place, Place.Ending.QUOTA)
+        if member.place_id != place.pk and unfinished_place(member):
+            return Stage.ELSEWHERE
+        keep_place(study, place)
+        if place.is_abandoned:
+            return Stage.LOST
+        if member.place_id != place.pk:
+            move_to(member, place)
+        if place.practice:
+            return Stage.PRACTICE
+        if claim_photo(member=member):
+            return Stage.JUDGING
+        status = why_nothing(member)
+        if status == Status.NO_MORE or (stop and status == Status.PAUSED):
+            place.refresh_from_db()
+            return _end(study, place, place.earned or _why_ended(study, member))
+        return Stage.PAUSED if status == Status.PAUSED else Stage.JUDGING
+
+
+def _why_ended(study: Study, member: Member) -> str:
+    if not member.may_hold_claims:
+        return Place.Ending.LEFT_OUT
+    return Place.Ending.NO_WORK if study.state == Study.State.OPEN else Place.Ending.CLOSED
+
+
+def _end(study: Study, place: Place, ending: str) -> Stage:
+    if not place.ending:
+        place.ending = ending
+        place.save(update_fields=["ending"])
+    if place.is_trial:
+        forget_trial(place)
+    lapse(study, place.assignments.all())
+    return Stage.CODE
