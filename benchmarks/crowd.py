@@ -78,9 +78,11 @@ def replay(pool: Pool, quota: int, checks: int, overlap: int, seed: int) -> Coun
         answer = careful(random) if kind == "careful" else careless(random, kind)
         own = list(dict.fromkeys(turns[worker * quota : (worker + 1) * quota]))
         work[worker], due = Work(photos=len(own)), Counter(random.choices(own, k=checks))
+        used = set()
         for n in own:
             photo = Donor("", frozenset(tags[n]))
-            made_up = made_up_tags(due[n], photo, (), donors, random) if due[n] else []
+            made_up = made_up_tags(due[n], photo, (), donors, random, used) if due[n] else []
+            used.update(made_up)
             counts.update(checks=len(made_up), wrong=len(pool.good[n].intersection(made_up)))
             for tag in random.sample([*tags[n], *made_up], len(tags[n]) + len(made_up)):
                 grade = answer(tag in pool.good[n], (n, tag) in hard)

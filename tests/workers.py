@@ -70,7 +70,7 @@ def settle(admin, key, *, for_practice=False):
 
 
 def let_time_pass(minutes=31):
-    Place.objects.update(active_at=F("active_at") - timedelta(minutes=minutes))
+    Place.objects.update(kept_until=F("kept_until") - timedelta(minutes=minutes))
     Assignment.objects.update(expires_at=F("expires_at") - timedelta(minutes=minutes))
 
 

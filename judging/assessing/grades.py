@@ -45,7 +45,7 @@ def record_judgments(*, assignment: Assignment, grades: Sequence[GivenGrade]) ->
         [(assignment.state, checks)] = found
         assignment.checks = json.loads(checks) if checks else None
         if place := places.load_place(assignment.place_id):
-            places.keep_place(study, place)
+            places.keep_place(study, place, with_grades=True)
         history, now = stamped_changes(assignment), timezone.now()
         refusals: list[str | None] = [None for _ in grades]
         fresh = []
@@ -101,6 +101,8 @@ def _refusal(
         return "Judging is paused, so finished photos cannot be changed."
     if place and places.is_beyond_quota(place, assignment):
         return "You have finished all your photos, so this one is not needed."
+    if place and place.ending == Place.Ending.QUOTA and not given.grade:
+        return "You have your completion code, so a grade can be changed but not taken back."
     if _missed_a_grade(given, changes):
         return GRADED_ELSEWHERE
     return None

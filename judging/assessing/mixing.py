@@ -75,7 +75,7 @@ def mix_in_checks(
         else:
             left = range(due - sum(known.values()))
             count = sum(_random.randrange(turns - len(known)) == 0 for _ in left)
-            checks = _made_up(study, work, count) if count else {}
+            checks = _made_up(study, member, work, count) if count else {}
     if place.is_trial:
         return work, {tag: Check() for tag in work.offer(member.pk)} | checks
     _note_kinds(study, {check.kind for check in checks.values() if check.kind})
@@ -117,12 +117,14 @@ def _settled(study: Study, member: Member, work: Workload, due: int, size: int) 
     return checks | {tag: Check() for tag in fill}
 
 
-def _made_up(study: Study, work: Workload, count: int) -> dict[str, Check]:
+def _made_up(study: Study, member: Member, work: Workload, count: int) -> dict[str, Check]:
     fields = ("title", "description", "tags", "shown_tags", "gold_tags")
     title, description, *tag_lists = Photo.objects.values_list(*fields).get(pk=work.photo_id)
     photo = Donor(work.topic, frozenset([*work.pool, *work.retired]))
     texts = [title, description, *chain.from_iterable(tag_lists)]
-    tags = made_up_tags(count, photo, texts, _donors(study), _random)
+    earlier = member.assignments.exclude(checks=None).values_list("checks", flat=True)
+    used = {tag for stored in earlier for tag in read_checks(stored)}
+    tags = made_up_tags(count, photo, texts, _donors(study), _random, used)
     return {tag: Check(CheckKind.MADE_UP.value, good=False) for tag in tags}
 
 

@@ -67,6 +67,7 @@ def judge(request: HttpRequest, slug: str) -> HttpResponse:
             for name in ("next", "grades", "assignments")
         },
         "revisiting": bool(handle),
+        "quota": place.call.quota if place else None,
         "offer": desk.offer(member, assignment),
     }
     context = {

@@ -12,7 +12,7 @@ from django.utils.crypto import get_random_string
 from judging.crowd.options import CallOptions, CallSettings
 from judging.db.seen import own_edits
 from judging.db.transactions import grading
-from judging.models import Call, Study
+from judging.models import Call, Place, Study
 from judging.queue.places import end_places, taken_places
 from judging.web.links import absolute_url
 from scoring.errors import InputError, counted
@@ -47,7 +47,7 @@ def update_call(*, call: Call, seen: Mapping[str, Any] | None = None, **changes:
             )
         call.save()
         if call.state == Study.State.CLOSED:
-            end_places(study, study.calls.filter(pk=call.pk))
+            end_places(study, call.given_places.all(), Place.Ending.CLOSED)
         return call
 
 

@@ -1,5 +1,6 @@
 """The page behind a call's link, and an admin's trial of it."""
 
+import secrets
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +25,8 @@ from scoring.errors import InputError
 
 #: No parameter for an id can start so.
 DECLINED, SOMEONE_ELSE = "_declined", "_other"
+#: A random secret that lasts until the browser closes. The server keeps no copy.
+BROWSER_COOKIE = "tagpool_joining"
 
 
 @dataclass
@@ -89,8 +92,15 @@ def _greet(visit: Visit, error: str = "", status: int = 200) -> HttpResponse:
         return redirect(place)
     if shut := joining.why_shut(call.study, call, worker):
         return visit.page("shut", shut=shut)
-    key = worker.return_key if worker else joining.as_new_key(visit.request.POST.get("key", ""))
-    return visit.page("consent", status, error=error, **_terms(call), return_key=key)
+    request = visit.request
+    browser = request.COOKIES.get(BROWSER_COOKIE) or secrets.token_hex()
+    key = worker.return_key if worker else joining.new_key(browser, visit.platform_id)
+    response = visit.page("consent", status, error=error, **_terms(call), return_key=key)
+    is_secure = request.is_secure()
+    response.set_cookie(
+        BROWSER_COOKIE, browser, path=request.path, secure=is_secure, httponly=True, samesite="Lax"
+    )
+    return response
 
 
 def _terms(call: Call) -> dict[str, Any]:
@@ -150,4 +160,6 @@ def trial(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     if request.method == "POST":
         return redirect(start_trial(admin=admin, call=call))
     visit = Visit(request, call, None, "", None)
-    return visit.page("consent", trial=True, **_terms(call), return_key=joining.as_new_key(""))
+    return visit.page(
+        "consent", trial=True, **_terms(call), return_key=joining.new_key(admin.handle, "")
+    )

@@ -2,10 +2,11 @@
 
 import re
 import secrets
+import unicodedata
 from collections.abc import Iterable
 
 from django.utils import timezone
-from django.utils.crypto import constant_time_compare, get_random_string
+from django.utils.crypto import constant_time_compare, salted_hmac
 
 from judging.crowd.calls import PLAIN_CHARACTERS
 from judging.crowd.practice import practice_photos
@@ -54,19 +55,23 @@ def given_id(call: Call, values: Iterable[str]) -> str:
 
 
 def find_worker(study: Study, platform_id: str) -> Worker | None:
-    """People type their id in either case."""
     workers = study.workers.select_related("member__account")
-    return workers.filter(folded_id=platform_id.casefold()).first() if platform_id else None
+    return workers.filter(folded_id=_folded(platform_id)).first() if platform_id else None
 
 
-def as_new_key(shown: str) -> str:
-    """The return key that the consent page showed, or else a fresh one.
+def _folded(platform_id: str) -> str:
+    """People type their id in either case, and on some keyboards at full width."""
+    return unicodedata.normalize("NFKC", platform_id).casefold()
+
+
+def new_key(browser: str, platform_id: str) -> str:
+    """The same each time that a browser, known by a random secret, is shown the consent page.
 
     With 59 bits it cannot be guessed, however often one tries.
     """
-    if re.fullmatch(RETURN_KEY, shown):
-        return shown
-    return "-".join(get_random_string(4, PLAIN_CHARACTERS) for _ in range(3))
+    digest = salted_hmac(__name__, f"{browser} {_folded(platform_id)}", algorithm="sha256").digest()
+    key = "".join(PLAIN_CHARACTERS[byte % len(PLAIN_CHARACTERS)] for byte in digest)
+    return f"{key[:4]}-{key[4:8]}-{key[8:12]}"
 
 
 def terms(call: Call) -> str:
@@ -144,6 +149,8 @@ def _bare(key: str) -> str:
 
 def _add_worker(study: Study, platform_id: str, return_key: str) -> Member:
     """Everyone but admins knows a worker only by this name."""
+    if not re.fullmatch(RETURN_KEY, return_key):
+        return_key = new_key(secrets.token_hex(), platform_id)
     name = f"worker-{study.workers.count() + 1}"
     if study.members.filter(name__iexact=name).exists():
         name += f"-{secrets.token_hex(3)}"
@@ -153,8 +160,8 @@ def _add_worker(study: Study, platform_id: str, return_key: str) -> Member:
     study.workers.create(
         member=member,
         platform_id=platform_id,
-        folded_id=platform_id.casefold(),
-        return_key=as_new_key(return_key),
+        folded_id=_folded(platform_id),
+        return_key=return_key,
     )
     return member
 

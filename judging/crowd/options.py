@@ -18,7 +18,7 @@ USUAL_CHECKS, USUAL_CHECKS_A_PHOTO, MOST_CHECKS_A_PHOTO = 10, 2, 5
 STATES = {
     Study.State.OPEN.value: "Open",
     Study.State.PAUSED.value: "Paused: nobody new gets in, and those at work go on",
-    Study.State.CLOSED.value: "Closed: those at work get their code now",
+    Study.State.CLOSED.value: "Closed: those at work get no further photo, and get their code",
 }
 
 

@@ -70,7 +70,8 @@ def about_checks(study: Study, quota: int, checks: int) -> list[str]:
     if settled:
         said.append(
             f"Each worker gets {counted(settled, 'check')} from the tags that you have settled. "
-            f"Those take {len(photos):,} of their {counted(quota, 'photo')}."
+            f"Those take {len(photos):,} of their {counted(quota, 'photo')}, where other tags give "
+            "a vote only if they still need one."
         )
     if settled < checks and (can_make_up_checks(study) or not study.pools.exists()):
         said.append(

@@ -2,12 +2,14 @@
 
 from enum import StrEnum
 
+from django.db.models import QuerySet
+
 from judging.assessing.assignments import claim_photo, present_member
 from judging.assessing.desk import Status, why_nothing
 from judging.crowd.joining import move_to, unfinished_place
 from judging.crowd.trial import forget_trial
 from judging.db.transactions import grading
-from judging.models import Member, Place, Study
+from judging.models import Assignment, Member, Place, Study
 from judging.queue.claims import lapse
 from judging.queue.places import keep_place
 
@@ -21,6 +23,8 @@ class Stage(StrEnum):
     LOST = "lost"
     #: They must first finish their work in another call.
     ELSEWHERE = "elsewhere"
+    #: Only photos that they passed on are left, and those are more than they have judged.
+    PASSED = "passed"
     #: Only now may the code and the URL be sent.
     CODE = "code"
 
@@ -46,13 +50,33 @@ def advance(*, place: Place, stop: bool = False) -> Stage:
             move_to(member, place)
         if place.practice:
             return Stage.PRACTICE
-        if claim_photo(member=member):
-            return Stage.JUDGING
-        status = why_nothing(member)
-        if status == Status.NO_MORE or (stop and status == Status.PAUSED):
-            place.refresh_from_db()
-            return _end(study, place, place.earned or _why_ended(study, member))
-        return Stage.PAUSED if status == Status.PAUSED else Stage.JUDGING
+        return _judge_or_end(study, member, place, stop=stop)
+
+
+def _judge_or_end(study: Study, member: Member, place: Place, *, stop: bool) -> Stage:
+    """The work has not run out while they could have other topics, or have mostly passed on it."""
+    if claim_photo(member=member):
+        return Stage.JUDGING
+    status = why_nothing(member)
+    if status == Status.PAUSED and not stop:
+        return Stage.PAUSED
+    if status not in (Status.NO_MORE, Status.PAUSED):
+        return Stage.JUDGING
+    place.refresh_from_db()
+    ending = place.earned or _why_ended(study, member)
+    if ending == Place.Ending.NO_WORK and member.topics and member.chose_topics:
+        member.topics = []
+        member.save(update_fields=["topics"])
+        return _judge_or_end(study, member, place, stop=stop)
+    if ending == Place.Ending.NO_WORK and passed_photos(place).count() > place.photos_done:
+        return Stage.PASSED
+    return _end(study, place, ending)
+
+
+def passed_photos(place: Place) -> QuerySet[Assignment]:
+    """Those that they passed on, and that still need someone."""
+    passed = place.assignments.filter(state=Assignment.State.PASSED, photo__pool__wanted=True)
+    return passed.order_by("pk")
 
 
 def _why_ended(study: Study, member: Member) -> str:

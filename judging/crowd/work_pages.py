@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods
 
 from judging.assessing.desk import shown_photo
 from judging.crowd.practice import end_practice, known_answers, next_practice, practice_photos
-from judging.crowd.progress import Stage, advance
+from judging.crowd.progress import Stage, advance, passed_photos
 from judging.models import Member, Photo, Place, Role
 from judging.people.access import member_for
 from judging.queue.places import no_entry
@@ -42,8 +42,15 @@ def work(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         return redirect(member.place)
     if stage == Stage.CODE and _goes_straight_on(request, place):
         return HttpResponseRedirect(place.call.completion_url)
-    shut = no_entry(member.study, place.call) if stage == Stage.LOST else None
-    return study_page(request, member, f"crowd/{stage}", place=place, call=place.call, shut=shut)
+    return study_page(
+        request,
+        member,
+        f"crowd/{stage}",
+        place=place,
+        call=place.call,
+        shut=no_entry(member.study, place.call) if stage == Stage.LOST else None,
+        passed=passed_photos(place),
+    )
 
 
 def _goes_straight_on(request: HttpRequest, place: Place) -> bool:

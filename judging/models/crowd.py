@@ -1,6 +1,6 @@
 """Open calls, and the workers who answer them."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import models
 from django.db.models import Q
@@ -14,6 +14,10 @@ from judging.models.studies import Photo, Study
 MAX_WORKER_ID = 200
 #: A worker who does nothing for this long has abandoned their place.
 IDLE = timedelta(minutes=30)
+
+
+def after_idling() -> datetime:
+    return timezone.now() + IDLE
 
 
 class Call(models.Model):
@@ -80,7 +84,7 @@ class Place(models.Model):
 
         QUOTA = "finished", "Finished"
         NO_WORK = "work_ran_out", "Work ran out"
-        CLOSED = "closed", "Cut short by a pause or closing"
+        CLOSED = "closed", "Cut short"
         LEFT_OUT = "left_out", "Left out before the end"
 
     #: The values of `state`, with their labels.
@@ -99,6 +103,8 @@ class Place(models.Model):
     #: The number of its assignments that are done.
     photos_done = models.PositiveIntegerField(default=0)
     active_at = models.DateTimeField(default=timezone.now)
+    #: Then it is abandoned. None while the study is paused, since waiting is not idling.
+    kept_until = models.DateTimeField(null=True, blank=True, default=after_idling)
     ending = models.CharField(max_length=15, choices=Ending, blank=True)
 
     class Meta:
@@ -138,12 +144,13 @@ class Place(models.Model):
     @property
     def is_abandoned(self) -> bool:
         """`abandoned()` asks the database."""
-        return not (self.earned or self.is_trial) and self.active_at <= timezone.now() - IDLE
+        has_lapsed = self.kept_until is not None and self.kept_until <= timezone.now()
+        return has_lapsed and not (self.earned or self.is_trial)
 
 
 def abandoned() -> Q:
     unearned = Q(ending="", photos_done__lt=models.F("call__quota"), tried_by=None)
-    return unearned & Q(active_at__lte=timezone.now() - IDLE)
+    return unearned & Q(kept_until__isnull=False, kept_until__lte=timezone.now())
 
 
 class Practice(models.Model):

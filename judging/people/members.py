@@ -11,13 +11,14 @@ from django.utils import timezone
 from judging.db.changes import changing
 from judging.db.seen import fingerprint, own_edits, require_seen
 from judging.db.transactions import writing
-from judging.models import Account, Member, Role, Study
+from judging.models import Account, Member, Place, Role, Study
 from judging.models.tokens import hash_token, new_token
 from judging.people.names import MAX_NAME, valid_name
 from judging.people.options import Invitation, MemberChange
 from judging.people.topics import known_topics, may_choose_topics
 from judging.queue import workload
 from judging.queue.claims import drop_lost_claims, lapse
+from judging.queue.places import end_places
 from scoring.errors import InputError, quoted
 
 #: Makes the token of a member's link, given their handle.
@@ -141,6 +142,8 @@ def update_member(
             member.excluded = change.excluded
         if member.excluded != was_excluded:
             member.left_out_for = list(doubts) if member.excluded else None
+        if member.excluded:
+            end_places(study, member.places.all(), Place.Ending.LEFT_OUT)
         topics = None if change.topics is None else known_topics(study, change.topics)
         wanted = {"role": change.role, "topics": topics}
         given = {name: value for name, value in wanted.items() if value is not None}

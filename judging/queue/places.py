@@ -4,6 +4,7 @@ Functions that write need the study's `grading` transaction.
 """
 
 from collections import Counter
+from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from django.utils import timezone
 from judging.db.bulk import as_time, execute, select
 from judging.db.rows import find
 from judging.models import Assignment, Call, Place, Study
-from judging.models.crowd import abandoned
+from judging.models.crowd import abandoned, after_idling
 from judging.queue.claims import lapse, real_claims
 
 State = Assignment.State
@@ -82,22 +83,39 @@ def _has_work(study: Study) -> bool:
     )
 
 
-def keep_place(study: Study, place: Place) -> None:
+def keep_place(study: Study, place: Place, *, with_grades: bool = False) -> None:
     """Note that its worker is here. An abandoned place comes back only if the call has room."""
-    if place.earned:
+    if place.earned and not (with_grades and place.earned == Place.Ending.CLOSED):
         return
     if place.is_abandoned and no_entry(study, place.call) not in (None, NoEntry.PAUSED):
         return
-    place.active_at = timezone.now()
-    query = "UPDATE judging_place SET active_at = %s WHERE id = %s"
-    execute(query, [as_time(place.active_at), place.pk])
+    place.active_at, place.kept_until = timezone.now(), _kept_until(study)
+    query = "UPDATE judging_place SET active_at = %s, kept_until = %s WHERE id = %s"
+    until = as_time(place.kept_until) if place.kept_until else None
+    execute(query, [as_time(place.active_at), until, place.pk])
 
 
-def end_places(study: Study, calls: QuerySet[Call]) -> None:
-    """Those who are at work have earned the code. They may still finish the photo before them."""
-    live = Place.objects.filter(call__in=calls, ending="", tried_by=None).exclude(abandoned())
-    lapse(study, study.assignments.filter(place__in=live, ahead=True))
-    live.update(ending=Place.Ending.CLOSED)
+def _kept_until(study: Study) -> datetime | None:
+    return None if study.state == Study.State.PAUSED else after_idling()
+
+
+def _at_work(places: QuerySet[Place]) -> QuerySet[Place]:
+    return places.filter(ending="", tried_by=None).exclude(abandoned())
+
+
+def follow_state(study: Study) -> None:
+    """After judging was paused, closed or opened."""
+    places = Place.objects.filter(call__study=study)
+    if study.state == Study.State.CLOSED:
+        end_places(study, places, Place.Ending.CLOSED)
+    else:
+        _at_work(places).update(kept_until=_kept_until(study))
+
+
+def end_places(study: Study, places: QuerySet[Place], ending: str) -> None:
+    """Those who are at work have earned the code, and get no further photo."""
+    lapse(study, study.assignments.filter(place__in=_at_work(places), ahead=True))
+    _at_work(places).update(ending=ending)
 
 
 def is_judging(place: Place) -> bool:

@@ -15,7 +15,7 @@ from judging.people.members import admit_admin
 from judging.queue import workload
 from judging.queue.claims import lapse
 from judging.queue.overlap import spread_overlap
-from judging.queue.places import end_places
+from judging.queue.places import follow_state
 from judging.queue.sample import advance
 from judging.studies.budget import check_budget, follow_budget, protect_sample
 from judging.studies.options import StudySettings
@@ -107,8 +107,8 @@ def update_study(*, study: Study, seen: Mapping[str, Any] | None = None, **setti
             workload.refresh_later(current, current.pools.all())
         if changed & {"overlap", "overlap_share", "economy"}:
             lapse(current, current.assignments.filter(ahead=True))
-        if current.state == Study.State.CLOSED:
-            end_places(current, current.calls.all())
+        if "state" in changed:
+            follow_state(current)
         follow_budget(current, changed, starts_anew=starts_anew)
     study.refresh_from_db()
     advance(study)

@@ -18,11 +18,17 @@ class Donor(NamedTuple):
 
 
 def made_up_tags(
-    count: int, photo: Donor, texts: Iterable[str], others: Collection[Donor], random: Random
+    count: int,
+    photo: Donor,
+    texts: Iterable[str],
+    others: Collection[Donor],
+    random: Random,
+    used: Collection[str] = (),
 ) -> list[str]:
     """Up to `count` tags for the photo. None resembles a word of its pool or of `texts`.
 
     A tag is the more related, the more pools it is in and the more those resemble the photo's.
+    Those that the worker has had, `used`, come last, so that one wrong check is not missed twice.
     """
     related: defaultdict[str, float] = defaultdict(float)
     for other in others:
@@ -33,8 +39,10 @@ def made_up_tags(
     known = _stems(" ".join([*photo.pool, *texts]))
     candidates = sorted(related, key=lambda tag: (related[tag], tag))
     wanted = max(count, round(LEAST_RELATED * len(candidates)))
-    fit = [tag for tag in candidates[: 3 * wanted] if known.isdisjoint(_stems(tag))][:wanted]
-    return random.sample(fit, min(count, len(fit)))
+    fit = [tag for tag in candidates[: 3 * wanted] if known.isdisjoint(_stems(tag))]
+    fresh = [tag for tag in fit if tag not in used][:wanted]
+    chosen = random.sample(fresh, min(count, len(fresh)))
+    return [*chosen, *(tag for tag in fit if tag in used)][:count]
 
 
 def _stems(text: str) -> set[str]:

@@ -41,9 +41,13 @@ class Crowd:
         ]
         if self.left_out_unflagged:
             reasons.append(f"{self.left_out_unflagged:,} had no flag")
+        flags = sum(self.left_out_for.values())
+        several = " (one worker can have several flags)" * (
+            flags + self.left_out_unflagged > self.left_out
+        )
         return (
             f"An admin, not an automatic rule, left out {counted(self.left_out, 'worker')}: "
-            f"{'; '.join(reasons)}."
+            f"{'; '.join(reasons)}{several}."
         )
 
 

@@ -10,7 +10,18 @@ from judging.models import Judgment, Place
 from tests.browser.desk import Desk
 from tests.cast import signed_in
 from tests.servers import Server
-from tests.workers import CODE, URL, call_of, careful, link_of, one_key, settle, themed_runs
+from tests.workers import (
+    CODE,
+    URL,
+    Person,
+    call_of,
+    careful,
+    let_time_pass,
+    link_of,
+    one_key,
+    settle,
+    themed_runs,
+)
 
 KEY_OF = {"good": "2", "not_good": "3"}
 
@@ -174,3 +185,49 @@ def test_a_worker_whose_call_closes_finishes_the_photo_and_gets_the_code(
     desk.press("Enter")
     expect(page.get_by_label("Your completion code")).to_have_value(CODE)
     assert Judgment.objects.count() == 4
+
+
+@pytest.mark.either_database
+@pytest.mark.parametrize("meanwhile", ["closed", "place taken"])
+def test_the_link_sends_the_grades_that_a_closed_tab_left_behind(
+    live_server, study, open_page, expected_errors, meanwhile
+):
+    expected_errors.append("ERR_INTERNET_DISCONNECTED")
+    call, page = call_of(study, quota=1, places=1), open_page(phone=True)
+    page.goto(link := live_server.url + link_of(call, "w1"))
+    press(page, "I agree")
+    desk = Desk(page).ready()
+    page.context.set_offline(True)
+    judge(desk, careful)
+    page.close()
+    if meanwhile == "closed":
+        update_call(call=call, state="closed")
+    else:
+        let_time_pass()
+        Person(call, "w2").join()
+    assert not Judgment.objects.exists()
+    page.context.set_offline(False)
+    page = page.context.new_page()
+    page.goto(link, wait_until="commit")
+    Desk(page).until(lambda: Judgment.objects.count() == 4)
+    expect(page.get_by_label("Your completion code")).to_have_value(CODE)
+
+
+@pytest.mark.either_database
+def test_a_photo_beyond_the_quota_is_not_left_on_screen(live_server, study, open_page):
+    page = open_page()
+    page.goto(live_server.url + link_of(call_of(study, quota=1), "w1"))
+    press(page, "I agree")
+    desk = Desk(page).ready()
+    for _ in range(2):
+        title = desk.title.text_content()
+        # Any sooner, it would be taken for half of a double click.
+        page.wait_for_timeout(700)
+        press(page, "Pass on")
+        expect(desk.title).not_to_have_text(title)
+    judge(desk.ready().turn("ArrowLeft").turn("ArrowLeft"), careful)
+    expect(desk.saving).to_have_text("Saved")
+    expect(desk.turn().page.get_by_text("this one is not needed")).to_be_visible()
+    expect(desk.button("Good").first).to_be_disabled()
+    desk.press("End")
+    expect(page.get_by_label("Your completion code")).to_have_value(CODE, timeout=8000)

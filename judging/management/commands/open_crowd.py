@@ -15,6 +15,17 @@ from scoring.support.options import add_flags, declared
 MOST_CONSENT_BYTES = 1 << 20
 
 
+def _plain_text(source: Source) -> str:
+    remedy = "Save the text as a plain text file."
+    if source.binary:
+        raise source.error(f"this is {source.binary}. {remedy}")
+    source.require_content()
+    text = source.read_text(MOST_CONSENT_BYTES)
+    if text.startswith("{\\rtf"):
+        raise source.error(f"this is rich text (RTF). {remedy}")
+    return "\n".join(line.rstrip() for line in text.splitlines())
+
+
 class Command(TagpoolCommand):
     help = "Open a call for paid workers or a class, and print its link."
 
@@ -33,10 +44,7 @@ class Command(TagpoolCommand):
         study = find_study(flags["study"])
         if flags["consent"]:
             source = Source(flags["consent"], encoding=flags["encoding"])
-            if source.binary:
-                raise source.error(f"this is {source.binary}. Save the text as a plain text file.")
-            source.require_content()
-            flags["consent"] = "\n".join(source.read_text(MOST_CONSENT_BYTES).splitlines())
+            flags["consent"] = _plain_text(source)
         call = open_call(study=study, options=CallOptions.of_flags(flags))
         self.stdout.write(call_link(call))
         notes = [f"For Prolific: {prolific_link(call)}"]

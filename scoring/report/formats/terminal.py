@@ -51,6 +51,8 @@ def _one_screen(report: Report) -> Blocks:
     elif report.study and (match := report.study.exact_match):
         caption = f"Exact match, which needs no grades, on {counted(match.photos, 'photo')}"
         yield score_table(report, caption, match.systems)
+    if report.study and report.study.crowd:
+        yield " ".join(report.study.crowd.sentences())
     yield "For every interval, test and table, add --full or --format html."
 
 

@@ -42,9 +42,12 @@ def test_the_command_prints_the_link_and_says_what_to_expect(study, tmp_path, se
         (["--completion-code", "a\nb"], "one line"),
         (["--id-parameter", "a&b"], "parameter’s name"),
         (["--consent", "missing.txt"], "missing.txt"),
+        (["--consent", "rich.txt"], "rich text"),
     ],
 )
-def test_a_bad_option_is_named_and_opens_nothing(study, flags, words):
+def test_a_bad_option_is_named_and_opens_nothing(study, flags, words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "rich.txt").write_text(r"{\rtf1\ansi You may stop.}")
     with pytest.raises(Exception, match=words):
         command("open_crowd", "shore", "--quota", 3, "--places", 2, *flags)
     assert not Call.objects.exists()

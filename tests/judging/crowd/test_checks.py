@@ -41,7 +41,9 @@ def test_made_up_checks_come_from_other_photos_and_never_become_votes(study):
     pool = pairs(exported("pool"))
     person = finished(call_of(study, quota=12, checks=7), "w1", one_key)
     checks = checks_of(person)
-    assert len(checks) == 7 and {check.kind for *_, check in checks} == {"made_up"}
+    assert len({tag for _, tag, _ in checks}) == 7 and {check.kind for *_, check in checks} == {
+        "made_up"
+    }
     assert all((key, tag) not in pool and any(tag in t for t in THEMES) for key, tag, _ in checks)
     assert pairs(exported("pool")) == pairs(exported("judgments")) == pool
     assert len(exported("qrels").splitlines()) == GradeChange.objects.count() == len(pool) == 48
@@ -140,7 +142,7 @@ def test_leaving_out_is_one_reversible_click_and_the_report_says_so(crowd):
     page = admin.form("/studies/shore/crowd/workers/", "Leave out").send_twice(cookies_arrive=True)
     assert people[3].worker.member.excluded and study_progress(study).grades_left == 48
     assert "left out 1 worker: 1 had been flagged for missing at least 2 checks" in methods()
-    assert "left out 1 worker" in " ".join(command("report", "shore", "--full")[0].split())
+    assert "left out 1 worker" in " ".join(command("report", "shore")[0].split())
     assert Person(people[0].call, "fifth").join().claim()
     form_in(page, "Take back").send()
     assert study_progress(study).grades_left == 0 and "No worker was left out" in methods()

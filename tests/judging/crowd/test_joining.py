@@ -75,8 +75,11 @@ def test_a_double_click_takes_one_place(call, cookies_arrive):
 def test_two_tabs_a_reload_and_other_capitals_are_one_worker(call):
     person = Person(call, "Ab12")
     tabs = [form_in(person.open(), AGREE) for _ in range(2)]
+    assert tabs[0].fields["key"] == tabs[1].fields["key"]
+    assert tabs[0].fields["key"] != form_in(Person(call, "Ab12").open(), AGREE).fields["key"]
+    assert tabs[0].fields["key"] != form_in(person.get(link_of(call, "c")), AGREE).fields["key"]
     assert all("of 3 photos" in tab.send().text for tab in tabs)
-    assert "of 3 photos" in person.get(link_of(call, " aB12 ")).text
+    assert "of 3 photos" in person.get(link_of(call, " \uff41B12 ")).text
     assert "Welcome back" in person.get(link_of(call)).text
     assert Place.objects.get().member.worker.platform_id == "Ab12"
 

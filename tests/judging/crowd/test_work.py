@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.utils import timezone
 
 from judging.crowd.calls import update_call
 from judging.crowd.workers import leave_out
@@ -11,7 +12,7 @@ from judging.queue.places import place_counts
 from judging.studies.editing import update_study
 from tests.cast import command, join, judge_all
 from tests.forms import form_in
-from tests.workers import CODE, URL, Person, call_of, careful, finished, settle
+from tests.workers import CODE, URL, Person, call_of, careful, finished, let_time_pass, settle
 
 
 def test_neither_code_nor_url_is_sent_before_the_last_grade_is_stored(study):
@@ -76,6 +77,7 @@ def test_a_worker_who_is_cut_short_gets_the_code(call, stop, state):
     person = Person(call).join()
     person.judge(photos=1)
     stop(person)
+    assert person.place.earned_code
     assert person.api("judge_next", {})["status"] == "no_more"
     assert CODE in person.own_page().text and person.place.state == state
     assert not Assignment.objects.filter(state="held").exists()
@@ -85,7 +87,9 @@ def test_closing_a_call_loses_no_grade_that_is_on_its_way(call):
     person = Person(call).join()
     assignment = person.claim()
     update_call(call=call, state="closed")
+    closed_at = timezone.now()
     assert not any(person.grade(assignment)["refusals"]) and Judgment.objects.count() == 4
+    assert person.place.active_at > closed_at
 
 
 def test_a_paused_call_lets_those_at_work_finish(call):
@@ -102,6 +106,54 @@ def test_in_a_paused_study_a_worker_may_wait_or_stop(call):
     assert CODE in stops.press("Stop here").text
     update_study(study=call.study, state="open")
     assert CODE not in late.send().text and len(waits.judge()) == 3
+
+
+@pytest.mark.parametrize("then", ["open", "closed"])
+def test_waiting_out_a_pause_is_not_idling(study, then):
+    call = call_of(study, places=2)
+    gone = Person(call, "gone").join()
+    let_time_pass()
+    waits = Person(call, "waits").join()
+    update_study(study=study, state="paused")
+    let_time_pass(600)
+    update_study(study=study, state=then)
+    assert (gone.place.state, waits.place.state) == (
+        "abandoned",
+        {"open": "working"}.get(then, then),
+    )
+    let_time_pass()
+    assert waits.place.state == {"open": "abandoned"}.get(then, then)
+
+
+def test_choosing_a_topic_with_few_photos_is_no_short_cut(themed):
+    person = Person(call_of(themed(photos=4, assessors_choose_topics=True))).join()
+    person.press("Start judging", topics=["city"])
+    assert len(person.judge()) == 2
+    assert "of 3 photos" in person.own_page("?finished").text
+    assert len(person.judge()) == 1 and CODE in person.own_page().text
+
+
+def test_passing_on_everything_is_no_short_cut(themed):
+    person, passed = Person(call_of(themed(photos=4))).join(), []
+    while assignment := person.claim():
+        person.api("judge_release", {}, assignment["id"])
+        passed.append(assignment)
+    for assignment in passed[:2]:
+        assert f"?photo={assignment['id']}" in person.own_page("?finished").text
+        assert CODE not in person.page.text and not person.place.earned_code
+        person.grade(assignment)
+    assert CODE in person.own_page().text
+
+
+def test_with_the_code_in_hand_a_grade_can_be_changed_but_not_taken_back(call):
+    person = Person(call).join()
+    last = person.judge()[-1]
+    assert not any(person.grade(last, lambda *_: None)["refusals"])
+    assert CODE not in person.own_page().text
+    person.grade(last)
+    assert CODE in person.own_page().text
+    assert all(person.grade(last, lambda *_: None)["refusals"])
+    assert not any(person.grade(last, lambda *_: "very_good")["refusals"])
 
 
 def practise(person, choose):

@@ -39,6 +39,7 @@ let moving = false;
 let leaving = false;
 
 const isOpen = () => trail.standing.judging === "open";
+const hasDoneQuota = () => start.quota !== null && trail.standing.finished >= start.quota;
 
 function render() {
   const { current, standing } = trail;
@@ -51,8 +52,8 @@ function render() {
   contextView.show(current?.photo ?? null);
   if (changed || !gradable) decidingSince = performance.now();
   const before = { gradable, notice };
-  gradable = Boolean(current) && photoView.visible && isOpen();
   notice = current && noticeFor(current);
+  gradable = Boolean(current) && photoView.visible && isOpen() && notice !== "beyond-quota";
   if (changed || gradable !== before.gradable || notice !== before.notice) pauseTaps();
 
   const unfinished = Boolean(current) && !isFinished(current);
@@ -83,7 +84,7 @@ function finish() {
 
 function noticeFor(assignment) {
   if (!isOpen()) return trail.standing.judging;
-  if (isOptional(assignment) && !isFinished(assignment)) return assignment.state;
+  if (isOptional(assignment) && !isFinished(assignment)) return hasDoneQuota() ? "beyond-quota" : assignment.state;
   if (assignment.gradedElsewhere) return isFinished(assignment) ? "finished-elsewhere" : "graded-elsewhere";
   return assignment.seenBefore && !trail.lookingBack ? "seen-before" : null;
 }
@@ -308,7 +309,11 @@ outbox.onDoubt = async (change) => {
 ignoreSecondTaps(byId("tags"));
 
 // A reload carries on with the work, rather than going back to the photo that was looked up.
-if (start.revisiting) history.replaceState(null, "", location.pathname);
+if (start.revisiting) {
+  const address = new URL(location);
+  address.searchParams.delete("photo");
+  history.replaceState(null, "", address);
+}
 run({ name: "recover" }).then(() => trail.refill());
 outbox.send();
 for (const { grade } of outbox.refused) copies.refresh(grade.assignment);

@@ -41,10 +41,12 @@ export class Outbox {
   #timer;
   #retryMs = FIRST_RETRY_MS;
 
+  /** Without an `api`, it only tells what is stored. */
   constructor(api, assessor) {
     this.#api = api;
     this.#prefix = `tagpool:grade:${assessor}:`;
     this.#store((storage) => Object.keys(storage).forEach((key) => this.#read(key, storage.getItem(key))));
+    if (!api) return;
     addEventListener("storage", (event) => this.#follow(event));
     addEventListener("online", () => this.send());
     addEventListener("pagehide", () => this.#sendOnLeaving());

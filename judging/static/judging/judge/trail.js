@@ -104,7 +104,12 @@ export class Trail {
       this.#seen = [];
       this.#pages = { before: {}, after: null };
     }
-    if (this.#front) return this.goTo(this.#front);
+    if (this.#front) {
+      this.goTo(this.#front);
+      // Its claim may have ended meanwhile.
+      this.refill();
+      return;
+    }
     this.#index = this.#seen.length;
     await this.forward();
   }
