@@ -18,13 +18,13 @@ from judging.jobs.summary import PREVIEW_PHOTOS, PREVIEW_TAGS, Summary, tracked
 from judging.models import GradeChange, Photo, Study
 from judging.models.handles import new_handle
 from judging.models.studies import has_image
-from judging.photos.images import display_copy
 from judging.photos.pairing import Row, has_own_file, pair_images
 from judging.photos.stored_images import delete_unused_images, images_changed, store_image
 from judging.photos.topics import follow_topics, topic_changes
 from judging.queue import workload
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, counted, quoted, some
+from scoring.read.images import display_copy
 from scoring.support.progress import Progress, silent
 
 TEXTS = ("title", "description", "owner", "page_url", "licence", "topic", "split", "image_name")

@@ -11,12 +11,12 @@ from pathlib import Path
 from judging.db.changes import changing
 from judging.jobs.summary import Summary, tracked
 from judging.models import Study
-from judging.photos.images import DisplayImage, display_copy
 from judging.photos.options import FetchOptions
 from judging.photos.stored_images import delete_unused_images, images_changed, store_image
 from scoring.errors import counted, quoted
 from scoring.fetch.client import FetchError
 from scoring.fetch.images import fetch_images
+from scoring.read.images import DisplayImage, display_copy
 from scoring.support.progress import Progress, silent
 
 _NONE_REMOTE = "No photo of this study has its image at a web address."

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from judging.db.bulk import batches
 from judging.db.changes import changing, later, steps
 from judging.models import Assignment, Photo, Study
-from judging.photos.images import DisplayImage
 from judging.queue import workload
+from scoring.read.images import DisplayImage
 
 
 def images_changed(study: Study, photo_ids: Sequence[int]) -> None:

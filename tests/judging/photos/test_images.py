@@ -10,8 +10,8 @@ import pytest
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from judging.photos import images
-from judging.photos.images import display_copy
 from scoring.errors import InputError
+from scoring.read.images import display_copy
 from tests.capped import run_capped
 
 pytestmark = pytest.mark.either_database
@@ -175,7 +175,7 @@ def test_too_many_pixels_are_refused_before_decoding(tmp_path, side):
     png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
     (tmp_path / "a.png").write_bytes(png)
     assert "more than 120 megapixels" in run_capped(
-        "judging.photos.images:display_copy", tmp_path / "a.png"
+        "scoring.read.images:display_copy", tmp_path / "a.png"
     )
 
 

@@ -1,4 +1,4 @@
-"""Checks an image file, and makes the copy that assessors see: upright, sRGB, with no metadata."""
+"""Decodes an image file as assessors and models see it: upright, sRGB, with no metadata."""
 
 import io
 import threading
@@ -6,7 +6,7 @@ import warnings
 from contextlib import nullcontext, suppress
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import IO, NamedTuple
 
 from PIL import ExifTags, Image, ImageCms, ImageMath, PngImagePlugin, UnidentifiedImageError
 
@@ -20,7 +20,7 @@ DISPLAY_SIDE = 2048
 
 # JPEG decodes several times faster at 1/2, 1/4 or 1/8 scale. Settling for a little less than
 # DISPLAY_SIDE lets a phone's 4,032 pixels take that route.
-_DRAFT_SIDE = 1800
+_DRAFT_SHARE = 1800 / DISPLAY_SIDE
 # Larger images take turns, so that a pool of threads needs the memory of one of them.
 _LARGE_PIXELS = 30_000_000
 _large_image = threading.Lock()
@@ -69,7 +69,7 @@ def display_copy(path: Path, *, name: str | None = None) -> DisplayImage:
                 f"the image is larger than {MAX_BYTES // 1_000_000:,} MB. Save a smaller copy."
             )
         with path.open("rb") as file:
-            picture = _decode(file)
+            picture = decode(file, DISPLAY_SIDE)
     except InputError as error:
         raise InputError(error.problem, file=name or path.name) from None
     except OSError as error:
@@ -101,7 +101,8 @@ def _formats() -> tuple[str, ...]:
     )
 
 
-def _decode(file: BinaryIO) -> Image.Image:
+def decode(file: IO[bytes], side: int) -> Image.Image:
+    """The file's first picture in RGB, at most `side` pixels long. Any thread may call this."""
     start = file.read(12)
     try:
         image = Image.open(file, formats=_formats())
@@ -109,7 +110,7 @@ def _decode(file: BinaryIO) -> Image.Image:
         if pixels > MAX_PIXELS:
             raise InputError(_TOO_MANY_PIXELS)
         with _large_image if pixels > _LARGE_PIXELS else nullcontext():
-            return _prepare(image)
+            return _prepare(image, side)
     except InputError:
         raise
     except Image.DecompressionBombError:
@@ -136,15 +137,15 @@ def _decode(file: BinaryIO) -> Image.Image:
         raise InputError("the image is damaged or cut off. Copy or download it again.") from error
 
 
-def _prepare(image: Image.Image) -> Image.Image:
-    scale = _DRAFT_SIDE / max(image.size)
+def _prepare(image: Image.Image, side: int) -> Image.Image:
+    scale = _DRAFT_SHARE * side / max(image.size)
     if scale < 1:
         image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
     image.load()
     # Read after loading, since the TIFF decoder turns the picture itself and then removes the tag.
     turn, profile = _turn(image), image.info.get("icc_profile")
     picture = _eight_bit(image)
-    picture.thumbnail((DISPLAY_SIDE, DISPLAY_SIDE))
+    picture.thumbnail((side, side))
     if picture.mode in ("RGBA", "LA"):
         colours = _srgb(picture.convert(picture.mode[:-1]), profile)
         picture = Image.composite(
