@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 from rest_framework import serializers as s
 from rest_framework.parsers import FormParser, MultiPartParser
@@ -11,9 +12,9 @@ from rest_framework.views import APIView
 from judging import models
 from judging.jobs.access import job_for, jobs_for, own_job_for
 from judging.jobs.lifecycle import confirm_job, discard_job, start_job
-from judging.jobs.operations import HINT_FILES, Operation, operations
+from judging.jobs.operations import Operation, operations
 from judging.models.jobs import JobState
-from judging.people.access import RESEARCHERS, gate
+from judging.people.access import RESEARCHERS, NotAllowed, gate
 from judging.web.api.option_fields import OptionsInput
 from judging.web.api.paging import Paging, page_of, paged
 from judging.web.api.parsing import Input, JSONParser, flag, texts
@@ -83,7 +84,7 @@ class JobOptions(OptionsInput):
         self.declaration = self.operation.options
         fields = super().get_fields()
         for name in self.operation.hint_files:
-            fields[name] = s.FileField(required=False, help_text=HINT_FILES[name])
+            fields[name] = s.FileField(required=False, help_text=self.operation.help_for(name))
         return fields
 
 
@@ -106,14 +107,18 @@ def job_route(subject: str, body: type[JobOptions]) -> Callable[[Handler], Handl
 
 def start(call: StudyCall, operation: Operation[Any]) -> models.Job:
     """Start a job with the body's options and files."""
-    return start_job(
-        member=call.member,
-        operation=operation,
-        options=operation.options.of(call.body),
-        files=call.body.get("files", ()),
-        hint_files={name: call.body[name] for name in operation.hint_files if name in call.body},
-        review=call.body["review"],
-    )
+    hint_files = {name: call.body[name] for name in operation.hint_files if name in call.body}
+    try:
+        return start_job(
+            member=call.member,
+            operation=operation,
+            options=operation.options.of(call.body),
+            files=call.body.get("files", ()),
+            hint_files=hint_files,
+            review=call.body["review"],
+        )
+    except NotAllowed as error:
+        raise PermissionDenied(str(error)) from None
 
 
 class Jobs(APIView):

@@ -38,6 +38,8 @@ def start_job(
     review: bool = True,
 ) -> Job:
     """Queue a job. With `review` it runs dry, and waits to be confirmed."""
+    if operation.admit:
+        operation.admit(member, options)
     job = Job(study=member.study, member=member, kind=operation.name, dry_run=review)
     job.options = asdict(options)
     try:
@@ -129,7 +131,8 @@ def discard_open_jobs() -> None:
 def _enqueue(job: Job) -> None:
     job.finished, job.summary, job.error = False, {}, ""
     job.stage, job.done, job.total = "", 0, None
-    job.task_id, job.updated_at = run_job.enqueue(job.handle).id, timezone.now()
+    task = run_job.using(queue_name=operations()[job.kind].queue).enqueue(job.handle)
+    job.task_id, job.updated_at = task.id, timezone.now()
     job.save()
 
 

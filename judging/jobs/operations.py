@@ -21,6 +21,8 @@ from scoring.support.progress import Progress, silent
 
 Declared = TypeVar("Declared", bound=Options)
 
+#: The queues of jobs. Those of `MODELS` may take hours, and wait only for each other.
+ORDINARY, MODELS = "default", "models"
 
 #: Files that help to read the others, each with its help.
 HINT_FILES = {
@@ -74,6 +76,14 @@ class Operation(Generic[Declared]):
     #: The `HINT_FILES` that it takes, and what the columns of its tables can be.
     hint_files: tuple[str, ...] = ()
     column_roles: tuple[str, ...] = ()
+    #: Its own help for any of those files.
+    hint_help: Mapping[str, str] = field(default_factory=dict)
+    queue: str = ORDINARY
+    #: Raises `NotAllowed` if a member with the role may still not start it with these options.
+    admit: Callable[[Member, Declared], None] | None = None
+
+    def help_for(self, hint_file: str) -> str:
+        return self.hint_help.get(hint_file, HINT_FILES[hint_file])
 
 
 @cache

@@ -24,13 +24,14 @@ from judging.jobs.uploads import delete_uploads, lay_out_uploads
 from judging.models import Job
 from judging.models.jobs import UNFINISHED
 from judging.people.access import NotAllowed
-from scoring.errors import InputError, printable
+from scoring.errors import InputError, counted, printable
 from scoring.read.given.hints import Understood
 from scoring.support.progress import Progress
 
 logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 3
+PACE_SECONDS = 5
 SHOWN_READINGS, SHOWN_COLUMNS = 10, 100
 
 
@@ -116,15 +117,31 @@ def _explained(job: Job, error: Exception) -> str:
     return f"Tagpool met a fault of its own. The server’s log has the details, under {job.handle}."
 
 
+def time_left(done: int, total: int | None, seconds: float) -> str:
+    """What is added to the name of a stage that has lasted so long, once its pace can be told."""
+    if seconds < PACE_SECONDS or not done or not total:
+        return ""
+    minutes = seconds * (total - done) / done / 60
+    if minutes < 1:
+        return ", less than a minute left"
+    if minutes < 120:
+        return f", about {counted(round(minutes), 'minute')} left"
+    return f", about {round(minutes / 60)} hours left"
+
+
 def _reporter(running: QuerySet[Job]) -> Progress:
-    last_stage, next_time = "", 0.0
+    last_stage, next_time, began = "", 0.0, 0.0
 
     def report(stage: str, done: int, total: int | None) -> None:
-        nonlocal last_stage, next_time
+        nonlocal last_stage, next_time, began
         is_due = stage != last_stage or time.monotonic() >= next_time
         if not is_due or connection.in_atomic_block:
             return
-        if not running.update(stage=stage[:100], done=done, total=total, updated_at=timezone.now()):
+        if stage != last_stage:
+            began = time.monotonic()
+        left = time_left(done, total, time.monotonic() - began)
+        shown = stage[: 100 - len(left)] + left
+        if not running.update(stage=shown, done=done, total=total, updated_at=timezone.now()):
             raise Abandoned
         last_stage, next_time = stage, time.monotonic() + 0.5
 

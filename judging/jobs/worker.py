@@ -10,8 +10,9 @@ from django_tasks_db.management.commands.db_worker import Worker
 from django_tasks_db.models import DBTaskResult
 
 from judging.db.changes import changing, tidy_up_changes
+from judging.jobs.apart import Apart
 from judging.jobs.lifecycle import end_abandoned_jobs
-from judging.jobs.operations import operations
+from judging.jobs.operations import MODELS, ORDINARY, operations
 from judging.models import PhotoPool, Study
 from judging.queue.sample import advance_studies
 from judging.queue.workload import refresh_stale_later
@@ -19,10 +20,14 @@ from judging.queue.workload import refresh_stale_later
 logger = logging.getLogger(__name__)
 
 
-def run_ready_jobs() -> None:
-    if DBTaskResult.objects.ready().exists():
+def has_ready_jobs(queue: str) -> bool:
+    return bool(DBTaskResult.objects.ready().filter(queue_name=queue).exists())
+
+
+def run_ready_jobs(queue: str = ORDINARY) -> None:
+    if has_ready_jobs(queue):
         Worker(
-            queue_names=["*"],
+            queue_names=[queue],
             excluded_queue_names=[],
             interval=0,
             batch=True,
@@ -31,6 +36,11 @@ def run_ready_jobs() -> None:
             max_tasks=None,
             worker_id=secrets.token_hex(8),
         ).run()
+
+
+def run_model_jobs() -> None:
+    """They run apart, so that other jobs and a budget's draws go on beside them."""
+    run_ready_jobs(MODELS)
 
 
 def tidy_up() -> None:
@@ -52,12 +62,15 @@ def tidy_up() -> None:
 
 def work_until(stop: threading.Event) -> None:
     next_tidying = 0.0
+    models = Apart(f"{__name__}.run_model_jobs")
     while not stop.is_set():
         try:
             if time.monotonic() >= next_tidying:
                 next_tidying = time.monotonic() + 5
                 tidy_up()
             advance_studies(Study.Drawing.DUE)
+            if not models.is_running() and has_ready_jobs(MODELS):
+                models.start()
             run_ready_jobs()
         except Exception as error:
             logger.warning(
@@ -68,6 +81,7 @@ def work_until(stop: threading.Event) -> None:
             connection.close()
             stop.wait(3)
         stop.wait(0.25)
+    models.stop()
     connection.close()
 
 

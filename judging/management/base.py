@@ -11,7 +11,7 @@ from django.core.management.base import BaseCommand, CommandParser
 from tqdm import tqdm
 
 from judging.db.migrate import prepare_database
-from judging.jobs.operations import HINT_FILES, Operation, Work
+from judging.jobs.operations import Operation, Work
 from judging.jobs.summary import Summary
 from judging.studies.editing import find_study
 from scoring.errors import printable
@@ -108,7 +108,8 @@ class OperationCommand(TagpoolCommand):
     def add_options(self, parser: CommandParser) -> None:
         add_flags(parser, self.operation.options)
         for kind in self.operation.hint_files:
-            parser.add_argument(f"--{kind}", metavar="FILE", type=Path, help=HINT_FILES[kind])
+            text = self.operation.help_for(kind)
+            parser.add_argument(f"--{kind}", metavar="FILE", type=Path, help=text)
         if self.takes_dry_run:
             text = "Show what would be done, and store nothing."
             parser.add_argument("--dry-run", action="store_true", help=text)

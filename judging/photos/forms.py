@@ -24,7 +24,7 @@ class PhotosForm(JobForm[ImportOptions]):
 class SampleForm(JobForm[SampleOptions]):
     operation = SAMPLE
     main = ("uploads", "size", "train", "hold_out")
-    more = ("topics", "seed", "remove_others", "tag_separator")
+    more = ("uniform", "topics", "seed", "remove_others", "tag_separator")
 
     uploads = SeveralFilesField(
         label="Photos to draw from",

@@ -48,6 +48,10 @@ class SampleOptions(ImportOptions):
         least=0,
         most=1,
     )
+    uniform: bool = option(
+        False,
+        "Draw and split at random, with no regard to topic or tag class, as HARRISON’s paper does.",
+    )
     seed: int = option(0, "The same photos and seed give the same sample.")
     remove_others: bool = option(
         False,

@@ -24,6 +24,7 @@ def draw(photos: Reading[PhotoRecord], options: SampleOptions, normalize: str = 
         hold_out=options.hold_out,
         seed=options.seed,
         normalize=normalize,
+        uniform=options.uniform,
     )
 
 

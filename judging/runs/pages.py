@@ -29,7 +29,7 @@ def run_list(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         page=paged(request, member.study.runs.select_related("owner").order_by("system")),
         photos=member.study.photos.count(),
-        jobs=recent_jobs(member, "runs", "recommend", "tune"),
+        jobs=recent_jobs(member, "runs", "recommend", "recommend_from_images", "tune"),
     )
 
 
@@ -57,7 +57,7 @@ def predictions(request: HttpRequest, slug: str) -> HttpResponse:
         "runs/predictions",
         form=form,
         predictors=member.study.predictors.select_related("owner").order_by("name"),
-        jobs=recent_jobs(member, "predictions"),
+        jobs=recent_jobs(member, "predictions", "predict"),
     )
 
 

@@ -44,7 +44,7 @@ def import_predictions(
         valid_name(each.model, "model’s name"): _matched(each, data, photos, source, summary)
         for each in predictions
     }
-    _check_names(study, list(models), member)
+    check_names(study, list(models), member)
     counts = {name: sum(map(len, scores.values())) for name, scores in models.items()}
     for name, count in counts.items():
         summary.table.append([name, f"{count:,}", f"{count / len(data.pairs):.0%}"])
@@ -104,7 +104,7 @@ def _matched(
     }
 
 
-def _check_names(study: Study, names: list[str], member: Member | None) -> None:
+def check_names(study: Study, names: list[str], member: Member | None) -> None:
     stored = study.predictors.select_related("owner")
     if len({*names, *(each.name for each in stored)}) > MAX_MODELS:
         raise InputError(

@@ -8,7 +8,16 @@ from typing import Any
 from judging.people.names import MAX_NAME, valid_name
 from scoring.core.measures import measure_names, parse_measures
 from scoring.read.given.options import ReadOptions
-from scoring.support.options import option
+from scoring.support.options import Options, option
+from scoring.systems.images.choices import (
+    AUTO,
+    CLASSIFIER,
+    DEFAULT_MODEL,
+    IMAGE_STRATEGIES,
+    MOST_MODELS,
+    ZERO_SHOT,
+    check_models,
+)
 from scoring.systems.sampling import check_share
 from scoring.systems.strategies import (
     DEFAULTS,
@@ -26,12 +35,15 @@ CORPUS_HELP = (
     "The study’s photos are left out of it. Without a corpus, each photo is served by the study’s "
     "other photos."
 )
+VOCABULARY_HELP = "The tags to rank, one on each line. By default, the training photos’ tags."
 PURPOSES = {
     "vote": "each of the photo’s tags votes for the tags it most often occurs with",
     "sum": "the same, weighted by how often",
     "vote+": "vote, favouring stable and descriptive tags",
     "sum+": "sum, favouring stable and descriptive tags",
     "most-frequent": "the corpus’s commonest tags, whatever the photo",
+    CLASSIFIER: "learns the training photos’ tags from their images, as in HARRISON’s paper",
+    ZERO_SHOT: "ranks tags by how well they describe the image, with no training",
 }
 
 
@@ -52,6 +64,11 @@ def _prefix(default: str) -> Any:
         label="Start of the systems’ names",
         longest=MAX_NAME,
     )
+
+
+def _device() -> Any:
+    text = "Where the model runs, such as cpu, cuda or cuda:1. auto takes a GPU if torch has one."
+    return option(AUTO, text, metavar="NAME", filled=True, longest=20)
 
 
 def _parameter(key: str) -> Any:
@@ -101,10 +118,39 @@ class RecommendOptions(BaselineOptions):
     kd: float | None = _parameter("kd")
     kr: float | None = _parameter("kr")
     log_base: float | None = _parameter("log_base")
+    models: Sequence[str] = option(
+        (),
+        f"For {CLASSIFIER} and {ZERO_SHOT}: a model’s name on the Hugging Face hub, or its folder. "
+        f"By default {DEFAULT_MODEL}. {CLASSIFIER} joins the features of several.",
+        flags=("--model",),
+        metavar="NAME_OR_FOLDER",
+        longest=MOST_MODELS,
+    )
+    device: str = _device()
 
     def __post_init__(self) -> None:
         super().__post_init__()
         with_parameters(self.strategies, self.parameters)
+        check_models(self.strategies, self.models)
+
+    @property
+    def uses_images(self) -> bool:
+        return any(name in IMAGE_STRATEGIES for name in self.strategies)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictOptions(Options):
+    model: str = option(
+        DEFAULT_MODEL,
+        "A SigLIP or CLIP model’s name on the Hugging Face hub, or its folder.",
+        metavar="NAME_OR_FOLDER",
+        filled=True,
+    )
+    device: str = _device()
+
+    @property
+    def models(self) -> Sequence[str]:
+        return [self.model]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,6 @@
-"""The pages for baseline runs and their tuning."""
+"""The pages for baseline runs, their tuning, and predicting."""
+
+from functools import partial
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -6,10 +8,11 @@ from django.views.decorators.http import require_http_methods
 
 from judging.jobs.access import recent_jobs
 from judging.people.access import member_for
-from judging.systems.forms import RecommendForm, TuneForm
-from judging.systems.operations import RECOMMEND, TUNE
+from judging.systems.forms import ImagesForm, PredictForm, RecommendForm, TuneForm
+from judging.systems.operations import PREDICT, RECOMMEND, RECOMMEND_FROM_IMAGES, TUNE
 from judging.systems.tuning import training_grades
 from judging.web.pages import posted_form, study_page
+from scoring.systems.images.choices import DEFAULT_MODEL, SHORT_LIST, has_extra
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -25,6 +28,40 @@ def recommend(request: HttpRequest, slug: str) -> HttpResponse:
         form=form,
         jobs=recent_jobs(member, "recommend"),
         has_photos=member.study.photos.exists(),
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def recommend_from_images(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, RECOMMEND_FROM_IMAGES.role)
+    form = posted_form(partial(ImagesForm, is_site_admin=member.is_site_admin), request)
+    if job := form.start(member):
+        return redirect(job)
+    return study_page(
+        request,
+        member,
+        "systems/images",
+        form=form,
+        jobs=recent_jobs(member, "recommend_from_images"),
+        has_extra=has_extra(),
+        has_images=member.study.photos.exclude(image="").exists(),
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def predict(request: HttpRequest, slug: str) -> HttpResponse:
+    member = member_for(request.user, slug, PREDICT.role)
+    form = posted_form(partial(PredictForm, is_site_admin=member.is_site_admin), request)
+    if job := form.start(member):
+        return redirect(job)
+    return study_page(
+        request,
+        member,
+        "systems/predict",
+        form=form,
+        jobs=recent_jobs(member, "predict"),
+        has_extra=has_extra(),
+        megabytes=SHORT_LIST[DEFAULT_MODEL].megabytes,
     )
 
 

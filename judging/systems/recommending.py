@@ -8,12 +8,16 @@ from judging.jobs.operations import Work
 from judging.jobs.summary import Summary
 from judging.models import Study
 from judging.runs.importing import NewRun, import_runs
+from judging.systems.images import extractor_for, unchanged_photos
 from judging.systems.options import RecommendOptions
 from scoring.baselines import recommend
+from scoring.core.recommendations import Recommendations, joined
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import counted
 from scoring.read.photos import iter_photos
-from scoring.systems.recommending import Recommendations
+from scoring.systems.images.choices import IMAGE_STRATEGIES
+from scoring.systems.inputs import check_photos
+from scoring.systems.recommending import check_corpus
 from scoring.systems.strategies import Strategy, with_parameters
 
 
@@ -21,9 +25,13 @@ def recommend_runs(work: Work[RecommendOptions]) -> Summary:
     """Store one run for each strategy. Each parameter goes to the strategies that take it."""
     strategies = with_parameters(work.options.strategies, work.options.parameters)
     reading: Reading[PhotoRecord] = Reading()
-    result = recommend(own_tags(work.study), strategies, **corpus_arguments(work, reading))
+    if work.options.uses_images:
+        result = _with_images(work, strategies, reading)
+    else:
+        result = recommend(own_tags(work.study), strategies, **corpus_arguments(work, reading))
     reading.warnings += work.hints.unused()
     summary = store_runs(work, result)
+    summary.problems = result.problems
     summary.headline = f"{counted(len(strategies), 'run')} {'made' if work.dry_run else 'stored'}."
     summary.notes[:0] = [*reading.notes, *result.notes]
     summary.warnings[:0] = [*reading.warnings, *result.warnings]
@@ -34,8 +42,33 @@ def recommend_runs(work: Work[RecommendOptions]) -> Summary:
     return summary
 
 
+def _with_images(
+    work: Work[RecommendOptions], strategies: list[Strategy], reading: Reading[PhotoRecord]
+) -> Recommendations:
+    """Any strategies that need no image go first, since they take only seconds to fail."""
+    from scoring.systems.images.runs import image_runs
+
+    study, names = work.study, [strategy.name for strategy in strategies]
+    check_corpus(names, bool(work.files))
+    extractor, parts = extractor_for(work), []
+    with unchanged_photos(study) as photos:
+        check_photos(photos)
+        if counting := [each for each in strategies if each.name not in IMAGE_STRATEGIES]:
+            parts.append(recommend(own_tags(study), counting, **corpus_arguments(work, reading)))
+        from_images = image_runs(
+            photos,
+            names,
+            extractor,
+            models=work.options.models,
+            vocabulary=work.hints.vocabulary,
+            depth=study.depth,
+            normalize=study.normalize,
+        )
+    return joined([*parts, from_images], names)
+
+
 def own_tags(study: Study) -> list[PhotoRecord]:
-    """All that a recommender may know of the photos. Gold tags are not even loaded."""
+    """All that a recommender by co-occurrence may know of the photos: no gold tag."""
     refresh_whole(study)
     rows = study.photos.order_by("pk").values_list("key", "tags", "owner", "split")
     return [

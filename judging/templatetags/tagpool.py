@@ -22,7 +22,12 @@ register.filter("safe_description", lambda description: mark_safe(safe_descripti
 TABS = [
     ("Overview", "study", Role.RESEARCHER, ()),
     ("Photos", "photos", Role.ADMIN, ("sample",)),
-    ("Runs", "runs", Role.RESEARCHER, ("recommend", "tune", "predictions")),
+    (
+        "Runs",
+        "runs",
+        Role.RESEARCHER,
+        ("recommend", "recommend_from_images", "tune", "predictions", "predict"),
+    ),
     ("Pool", "pool", Role.ADMIN, ()),
     ("People", "people", Role.ADMIN, ("person", "new_links")),
     (

@@ -1,6 +1,6 @@
 """What the pages of a study share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -38,7 +38,7 @@ def query_text(request: HttpRequest, name: str) -> str:
     return clean(request.GET.get(name, "").replace("\0", ""))
 
 
-def posted_form(form_class: type[Form], request: HttpRequest) -> Form:
+def posted_form(form_class: Callable[..., Form], request: HttpRequest) -> Form:
     """Bound to what was sent, or else empty."""
     return form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
 

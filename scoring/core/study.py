@@ -70,8 +70,8 @@ class StudyRun:
     lacks: Flags
     pooled: bool = True
     #: For a built-in recommender: `strategy`, `parameters` (a dict), `corpus` (a phrase),
-    #: `once_per_owner`, and, if it was tuned, `tuned_on` (the split's name). Empty for an imported
-    #: run.
+    #: `once_per_owner`, and, if it was tuned, `tuned_on` (the split's name); from images,
+    #: `model` and for zero-shot `prompt`. Empty for an imported run.
     provenance: Mapping[str, Any] = field(default_factory=dict)
 
 

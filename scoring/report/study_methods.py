@@ -1,6 +1,7 @@
 """The methods paragraph of a study. It names no assessor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from scoring.core.measures import Reads, parse_measure
 from scoring.core.selection import Selection, size
@@ -90,6 +91,8 @@ def _provenance(run: StudyRun) -> str:
     source = run.provenance
     if not source.get("strategy"):
         return ""
+    if source.get("model"):
+        return f"The system {run.system} {_from_images(source)}."
     # PostgreSQL returns a stored object's keys in an order of its own.
     given = sorted(
         source.get("parameters", {}).items(),
@@ -106,6 +109,23 @@ def _provenance(run: StudyRun) -> str:
         text += f" for {source['tuned_for']}" if source.get("tuned_for") else ""
         text += f" against {source['tuned_against']}" if source.get("tuned_against") else ""
     return text + "."
+
+
+def _from_images(source: Mapping[str, Any]) -> str:
+    model, corpus = source["model"], source.get("corpus")
+    if prompt := source.get("prompt"):
+        return (
+            f"saw only the image: with no training, it ranked {corpus} by the cosine between the "
+            f"image and the text “{prompt}” in the model {model}"
+        )
+    parameters = source.get("parameters", {})
+    given = ", ".join(f"{name} = {value:g}" for name, value in sorted(parameters.items()))
+    return (
+        f"saw only the image: kernel ridge regression on frozen features of {model} ranked the "
+        f"tags, after training on {corpus} ({given}); its penalty was chosen on those photos by "
+        "generalised cross-validation, and each of them was tagged by a head trained on the other "
+        "folds"
+    )
 
 
 def _judging(study: StudyDetails, selection: Selection) -> list[str]:

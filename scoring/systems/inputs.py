@@ -1,5 +1,6 @@
 """The photos to recommend for and the corpus that serves them, from whatever a caller has."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -35,6 +36,14 @@ class Inputs:
         return np.array(positions, np.int64) if self.includes_photos else None
 
 
+def check_photos(photos: Sequence[PhotoRecord]) -> None:
+    if not photos:
+        raise InputError("There are no photos to recommend tags for. Import some first.")
+    [(commonest, times)] = Counter(photo.id for photo in photos).most_common(1)
+    if times > 1:
+        raise InputError(f"Photo {quoted(commonest)} is given twice. Give each photo once.")
+
+
 def read_inputs(
     photos: Sequence[PhotoRecord],
     corpus: Photos | None,
@@ -45,19 +54,16 @@ def read_inputs(
     progress: Progress,
 ) -> Inputs:
     """Only the photos' ids, owners and own tags are read. No gold tag reaches a recommender."""
+    check_photos(photos)
     form = normalizer(normalize)
     own: dict[str, tuple[str, ...]] = {}
     for photo in photos:
-        if photo.id in own:
-            raise InputError(f"Photo {quoted(photo.id)} is given twice. Give each photo once.")
         own[photo.id] = tuple(dict.fromkeys(map(form, photo.tags or ())))
         if len(own[photo.id]) > MOST_TAGS:
             raise InputError(
                 f"Photo {quoted(photo.id)} has {len(own[photo.id]):,} tags, "
                 f"and the recommenders take at most {MOST_TAGS:,}. Check how its tags were split."
             )
-    if not own:
-        raise InputError("There are no photos to recommend tags for. Import some first.")
 
     left_out, reading = 0, Reading[PhotoRecord]()
 

@@ -1,28 +1,22 @@
 """Runs of the built-in recommenders."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from os import PathLike, fspath
+from pathlib import Path
 
 import numpy as np
+from platformdirs import user_cache_path
 
+from scoring.core.recommendations import Recommendations, joined
 from scoring.errors import InputError, counted, some
+from scoring.read.given.lists import Given, Vocabulary
 from scoring.read.photos.given import Photos, records
+from scoring.read.text.source import FilePath
 from scoring.support.progress import Progress, silent
 from scoring.systems.candidates import batches, most_frequent
-from scoring.systems.inputs import Inputs, check_overlap, read_inputs
+from scoring.systems.images.choices import AUTO, IMAGE_STRATEGIES, check_models
+from scoring.systems.inputs import Inputs, check_overlap, check_photos, read_inputs
 from scoring.systems.strategies import FLICKR_STRATEGIES, LARGEST, MOST_FREQUENT, Strategy
-
-
-@dataclass(frozen=True)
-class Recommendations:
-    #: By strategy name, then photo id: the ranked tags.
-    runs: dict[str, dict[str, list[str]]]
-    #: By strategy name: `strategy`, `parameters`, `corpus`, `once_per_owner`, and after tuning
-    #: `tuned_on`.
-    provenance: dict[str, dict[str, Any]]
-    notes: list[str]
-    warnings: list[str]
 
 
 def recommend(
@@ -35,24 +29,66 @@ def recommend(
     depth: int = 10,
     normalize: str | None = None,
     progress: Progress = silent,
+    models: FilePath | Iterable[FilePath] = (),
+    vocabulary: Given | None = None,
+    device: str = AUTO,
+    cache: FilePath | None = None,
 ) -> Recommendations:
-    """The top `depth` new tags for each photo, by each strategy.
+    """The top `depth` tags for each photo, by each strategy.
 
     `photos` and `corpus` are each a path, a dict from photo id to tags, or `PhotoRecord`s. The
     corpus is read once, as a stream, and loses every photo whose id is among `photos`. Without one,
     each photo is served by the others.
+
+    The last four are for `image-classifier` and `zero-shot`. `models` are names on the Hugging Face
+    hub or folders, `vocabulary` is a file or a list of tags, and `cache` is the folder that keeps
+    features, by default in the user's cache folder.
     """
     chosen = as_strategies(strategies)
     check_depth(depth)
-    inputs = read_inputs(
-        list(records(photos)),
-        corpus,
-        corpus_name=corpus_name,
-        once_per_owner=once_per_owner,
-        normalize=normalize,
-        progress=progress,
-    )
-    return run_strategies(inputs, chosen, depth, progress)
+    names = [strategy.name for strategy in chosen]
+    models = [models] if isinstance(models, str | PathLike) else models
+    model_names = [fspath(model) for model in models]
+    check_models(names, model_names)
+    check_corpus(names, corpus is not None)
+    given, parts = list(records(photos)), []
+    check_photos(given)
+    if counting := [strategy for strategy in chosen if strategy.name not in IMAGE_STRATEGIES]:
+        inputs = read_inputs(
+            given,
+            corpus,
+            corpus_name=corpus_name,
+            once_per_owner=once_per_owner,
+            normalize=normalize,
+            progress=progress,
+        )
+        parts.append(run_strategies(inputs, counting, depth, progress))
+    if len(counting) < len(chosen):
+        # These load Pillow and scipy.
+        from scoring.systems.images.features import Extractor
+        from scoring.systems.images.runs import image_runs
+
+        folder = Path(cache or user_cache_path("tagpool", appauthor=False) / "features")
+        tags = None if vocabulary is None else Vocabulary(vocabulary, None, "a given vocabulary")
+        parts.append(
+            image_runs(
+                given,
+                names,
+                Extractor(folder, device, progress),
+                models=model_names,
+                vocabulary=tags,
+                depth=depth,
+                normalize=normalize,
+            )
+        )
+    return joined(parts, names)
+
+
+def check_corpus(names: Sequence[str], has_corpus: bool) -> None:
+    if has_corpus and set(names) <= set(IMAGE_STRATEGIES):
+        raise InputError(
+            f"A corpus is of no use to {' or '.join(names)}. Leave it out, or give a vocabulary."
+        )
 
 
 def as_strategies(strategies: Iterable[str | Strategy]) -> list[Strategy]:

@@ -14,6 +14,8 @@ from scoring.read.photos.given import Photos, records
 
 #: The Flickr study's numbers.
 SIZE, TRAIN = 331, 131
+#: Stands for the class of a photo without tags.
+NO_CLASS = "No tags"
 
 _Cells = dict[str, dict[str, list[PhotoRecord]]]
 
@@ -45,33 +47,34 @@ def sample(
     hold_out: float = 0,
     seed: int = 0,
     normalize: str | None = None,
+    uniform: bool = False,
 ) -> Sample:
     """Draw `size` photos: first as evenly as can be over the tag classes, then over topics.
 
     `train` of them go to the training split, in the same share from every class; by default 131 in
     331. `hold_out` is the share of each photo's tags that becomes its gold tags, and the class is
     that of the tags left. The draw depends on the seed and the photos' ids, not on their order.
+
+    With `uniform`, the draw and the split are simple random ones, and photos need no tags.
     """
     check_design(size, train, hold_out)
     reading: Reading[PhotoRecord] = Reading()
     topics = [topics] if isinstance(topics, str) else topics
     eligible, notes = _eligible(
-        records(photos, reading), topics, hold_out, seed, normalizer(normalize)
+        records(photos, reading), topics, hold_out, seed, normalizer(normalize), uniform
     )
+    if uniform:
+        return _uniform(eligible, size, train, seed, reading.notes + notes, reading.warnings)
     present = {photo.topic or "" for photo in eligible}
     shuffled = sorted(present, key=lambda topic: lot(seed, "topic", topic))
     cells: _Cells = {topic: {name: [] for name in TAG_CLASSES} for topic in shuffled}
     for photo in sorted(eligible, key=lambda photo: lot(seed, "draw", photo.id)):
-        cells[photo.topic or ""][tag_class(len(photo.tags or photo.gold_tags or ())) or ""].append(
-            photo
-        )
+        cells[photo.topic or ""][_class_of(photo)].append(photo)
 
     available = {name: sum(len(cell[name]) for cell in cells.values()) for name in TAG_CLASSES}
     quotas = _even_shares(size, available)
     taken = _spread(quotas, cells)
-    drawn = sum(quotas.values())
-    share = (TRAIN, SIZE) if train is None else (train, size)
-    training = _proportional(quotas, (2 * drawn * share[0] + share[1]) // (2 * share[1]))
+    training = _proportional(quotas, _training_size(sum(quotas.values()), size, train))
 
     splits: dict[str, str] = {}
     for name in TAG_CLASSES:
@@ -99,6 +102,48 @@ def sample(
             size, available, per_topic, cells, [topic for topic in topics if topic not in cells]
         ),
     )
+
+
+def _class_of(photo: PhotoRecord) -> str:
+    return tag_class(len(photo.tags or photo.gold_tags or ())) or NO_CLASS
+
+
+def _training_size(drawn: int, size: int, train: int | None) -> int:
+    """The share that was asked for, also if fewer photos could be drawn."""
+    part, whole = (TRAIN, SIZE) if train is None else (train, size)
+    return (2 * drawn * part + whole) // (2 * whole)
+
+
+def _uniform(
+    eligible: Sequence[PhotoRecord],
+    size: int,
+    train: int | None,
+    seed: int,
+    notes: list[str],
+    warnings: list[str],
+) -> Sample:
+    drawn = sorted(eligible, key=lambda photo: lot(seed, "draw", photo.id))[:size]
+    training = _training_size(len(drawn), size, train)
+    splits = {photo.id: "train" if n < training else "test" for n, photo in enumerate(drawn)}
+    available = Counter(map(_class_of, eligible))
+    taken = Counter((_class_of(photo), splits[photo.id]) for photo in drawn)
+    names = [*TAG_CLASSES, NO_CLASS] if available[NO_CLASS] else TAG_CLASSES
+    return Sample(
+        [replace(photo, split=splits[photo.id]) for photo in eligible if photo.id in splits],
+        [
+            ClassCount(name, available[name], taken[name, "train"], taken[name, "test"])
+            for name in names
+        ],
+        dict(sorted(Counter(photo.topic or "" for photo in drawn).items())),
+        notes,
+        warnings + _too_few(size, len(eligible)),
+    )
+
+
+def _too_few(size: int, available: int) -> list[str]:
+    if available >= size:
+        return []
+    return [f"Only {available:,} of the {size:,} photos asked for can be drawn."]
 
 
 def lot(seed: int, *names: str) -> bytes:
@@ -159,6 +204,7 @@ def _eligible(
     share: float,
     seed: int,
     form: Callable[[str], str],
+    uniform: bool,
 ) -> tuple[list[PhotoRecord], list[str]]:
     eligible: list[PhotoRecord] = []
     ids: set[str] = set()
@@ -170,7 +216,7 @@ def _eligible(
             tally["Left out, as of another topic"] += 1
         elif photo.id in ids:
             tally["Left out, as repeating an earlier id"] += 1
-        elif not photo.tags and not photo.gold_tags:
+        elif not photo.tags and not photo.gold_tags and (share or not uniform):
             tally["Left out, as without tags and so without a class"] += 1
         elif not share or (photo.tags and photo.gold_tags):
             tally["Kept as they are, having both tags and gold tags already"] += bool(share)
@@ -267,12 +313,8 @@ def _shortages(
     cells: _Cells,
     empty: Sequence[str],
 ) -> list[str]:
-    warnings = []
-    enough = sum(available.values()) >= size
-    if not enough:
-        warnings.append(
-            f"Only {sum(available.values()):,} of the {size:,} photos asked for can be drawn."
-        )
+    warnings = _too_few(size, sum(available.values()))
+    enough = not warnings
     even = size // len(TAG_CLASSES)
     for name, number in available.items():
         if number < even:

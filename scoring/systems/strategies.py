@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numbers import Real
 
 from scoring.errors import InputError, quoted
+from scoring.systems.images.choices import CLASSIFIER, ZERO_SHOT
 
 MOST_FREQUENT = "most-frequent"
 #: The four strategies of Sigurbjörnsson and van Zwol (2008).
@@ -18,6 +19,8 @@ DEFAULTS: dict[str, dict[str, float]] = {
     "vote+": {"m": 25, "ks": 9, "kd": 11, "kr": 4, "log_base": 2},
     "sum+": {"m": 25, "ks": 0, "kd": 12, "kr": 3, "log_base": 2},
     MOST_FREQUENT: {},
+    CLASSIFIER: {},
+    ZERO_SHOT: {},
 }
 MEANINGS = {
     "m": "candidates per own tag",
@@ -47,7 +50,7 @@ class Strategy:
         kr / (kr + r - 1)  x  ks / (ks + |ks - log n(u)|)  x  kd / (kd + |kd - log n(c)|)
 
     where a parameter of 0 switches its factor off. `most-frequent` proposes the corpus's commonest
-    tags.
+    tags. `image-classifier` and `zero-shot` look at the image alone.
     """
 
     name: str

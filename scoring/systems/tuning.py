@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from scoring.core.hits import Hits, find_hits
 from scoring.core.measures import FLICKR, Measure, parse_measure
+from scoring.core.recommendations import Recommendations
 from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, some
 from scoring.read.photos.given import Photos, records
 from scoring.support.progress import Progress, silent
 from scoring.systems.candidates import Candidates, batches, best_cells
 from scoring.systems.inputs import Inputs, check_overlap, read_inputs
-from scoring.systems.recommending import Recommendations, check_depth, run_strategies
+from scoring.systems.recommending import check_depth, run_strategies
 from scoring.systems.sampling import check_share, hidden_tags
 from scoring.systems.strategies import (
     FLICKR_STRATEGIES,

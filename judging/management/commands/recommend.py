@@ -5,6 +5,6 @@ from judging.systems.operations import RECOMMEND
 class Command(CorpusCommand):
     help = (
         "Store one run for each baseline strategy, made from the tags that occur together in a "
-        "corpus. A ks, kd or kr of 0 switches its factor off."
+        "corpus, or from the images. A ks, kd or kr of 0 switches its factor off."
     )
     operation = RECOMMEND

@@ -21,7 +21,10 @@ OTHER_TABLES = (".tsv", ".xlsx", ".json", ".jsonl")
 
 
 class Command(OperationCommand):
-    help = "Draw photos evenly over tag classes and topics, and split them into train and test."
+    help = (
+        "Draw photos evenly over tag classes and topics, or at random, and split them into train "
+        "and test."
+    )
     operation = SAMPLE
 
     def add_arguments(self, parser: CommandParser) -> None:
