@@ -89,7 +89,8 @@ FORM_RENDERER = "judging.web.forms.FormRenderer"
 
 DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend"}}
+# With no queue listed, an operation may name any.
+TASKS = {"default": {"BACKEND": "django_tasks_db.DatabaseBackend", "QUEUES": []}}
 OPERATIONS = [
     "judging.photos.operations.IMPORT_PHOTOS",
     "judging.runs.operations.IMPORT_RUNS",
@@ -97,6 +98,8 @@ OPERATIONS = [
     "judging.quality.operations.IMPORT_JUDGMENTS",
     "judging.runs.operations.POOL",
     "judging.systems.operations.RECOMMEND",
+    "judging.systems.operations.RECOMMEND_FROM_IMAGES",
+    "judging.systems.operations.PREDICT",
     "judging.systems.operations.TUNE",
     "judging.photos.operations.SAMPLE",
     "judging.publication.operations.IMPORT_STUDY",
