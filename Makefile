@@ -5,7 +5,7 @@ PORT ?= 8000
 # The tests start hundreds of processes, each of which would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test check install browser
+.PHONY: demo test check install models browser
 
 # The demo keeps its data in the checkout, away from real studies.
 demo: install
@@ -23,6 +23,10 @@ check: .venv/.dev
 	TAGPOOL_DATA_DIR=.venv/data $(BIN)/tagpool makemigrations --check --dry-run
 
 install: .venv/.installed
+
+# Adds the image models, whose tests are skipped without them. With a GPU's libraries it is 6 GB.
+models: .venv/.installed
+	$(BIN)/pip install --quiet --editable '.[models]'
 
 # Without a browser the tests still run, and name those that they skip.
 browser: .venv/.dev

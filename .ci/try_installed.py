@@ -1,6 +1,7 @@
 """Install Tagpool outside the checkout, and use it as a newcomer would.
 
-The built wheel gets every extra, and the lowest version that Tagpool allows of each requirement.
+The built wheel gets the lowest version that Tagpool allows of each requirement, and every extra but
+`models`, which is gigabytes.
 The install from a git URL gets no extra, and the newest versions. Run it under .ci/with-postgres.
 """
 
@@ -29,7 +30,8 @@ IMPORT_EVERYTHING = """
 import importlib, pkgutil, judging, scoring
 for package in (judging, scoring):
     for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-        importlib.import_module(module.name)
+        if module.name not in ("scoring.systems.images.locating", "scoring.systems.images.network"):
+            importlib.import_module(module.name)
 """
 
 
@@ -140,7 +142,8 @@ def try_wheel_on_lowest_versions(folder):
     # By way of the sdist, since the wheel's forced files do not heed .gitignore.
     run(*uv, "build", "--quiet", "--python", sys.executable, "--out-dir", folder, ROOT)
     # Named beside the wheel, its requirements count as direct ones.
-    requirements = ("--requirements", ROOT / "pyproject.toml", "--all-extras")
+    extras = ("--extra=heic", "--extra=parquet", "--extra=s3")
+    requirements = ("--requirements", ROOT / "pyproject.toml", *extras)
     lowest = ("--resolution", "lowest-direct", "--python", site.venv)
     run(*uv, "pip", "install", "--quiet", *lowest, *requirements, *folder.glob("*.whl"))
     print(*run(*uv, "pip", "freeze", "--quiet", "--python", site.venv).split(), flush=True)

@@ -27,7 +27,7 @@ django.setup()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-pytest_plugins = ["pytester", "tests.cast", "tests.ci_rules"]
+pytest_plugins = ["pytester", "tests.cast", "tests.ci_rules", "tests.image_models"]
 
 POSTGRES = os.environ.get("TAGPOOL_DATABASE_URL") or os.environ.get("TAGPOOL_TEST_POSTGRES")
 

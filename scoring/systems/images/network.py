@@ -120,5 +120,6 @@ class Network:
             cause = str(error).replace(str(self._model.folder), self._model.name)
             raise InputError(
                 f"The model {quoted(self._model.name)} cannot be {verb}: "
-                f"{printable(shorten(cause, 300)).rstrip('.')}. Use an image model of transformers or timm."
+                f"{printable(shorten(cause, 300)).rstrip('.')}. "
+                "Use an image model of transformers or timm."
             ) from error
