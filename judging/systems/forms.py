@@ -87,9 +87,6 @@ class PredictForm(JobForm[PredictOptions]):
     def uploaded(self) -> list[Any]:
         return []
 
-    def needs_review(self) -> bool:
-        return False
-
 
 def _offer_strategies(form: JobForm[RecommendOptions], names: Sequence[str]) -> None:
     field = form.fields["strategies"]

@@ -10,7 +10,7 @@ from platformdirs import user_cache_path
 from scoring.core.recommendations import Recommendations, joined
 from scoring.errors import InputError, counted, some
 from scoring.read.given.lists import Given, Vocabulary
-from scoring.read.photos.given import Photos, records
+from scoring.read.photos.given import Photos, records, with_images
 from scoring.read.text.source import FilePath
 from scoring.support.progress import Progress, silent
 from scoring.systems.candidates import batches, most_frequent
@@ -51,9 +51,11 @@ def recommend(
     model_names = [fspath(model) for model in models]
     check_models(names, model_names)
     check_corpus(names, corpus is not None)
-    given, parts = list(records(photos)), []
+    counting = [strategy for strategy in chosen if strategy.name not in IMAGE_STRATEGIES]
+    uses_images = len(counting) < len(chosen)
+    given, parts = list(with_images(photos) if uses_images else records(photos)), []
     check_photos(given)
-    if counting := [strategy for strategy in chosen if strategy.name not in IMAGE_STRATEGIES]:
+    if counting:
         inputs = read_inputs(
             given,
             corpus,
@@ -63,8 +65,8 @@ def recommend(
             progress=progress,
         )
         parts.append(run_strategies(inputs, counting, depth, progress))
-    if len(counting) < len(chosen):
-        # These load Pillow and scipy.
+    if uses_images:
+        # These load Pillow and scipy's linear algebra.
         from scoring.systems.images.features import Extractor
         from scoring.systems.images.runs import image_runs
 

@@ -5,7 +5,7 @@ from os import PathLike
 
 from scoring.core.records import PhotoRecord, Reading
 from scoring.errors import InputError, quoted
-from scoring.read.photos import iter_photos
+from scoring.read.photos import iter_photos, read_photos
 
 #: A file or folder of photos, a dict from photo id to tags, or records.
 Photos = str | PathLike[str] | Mapping[str, Iterable[str]] | Iterable[PhotoRecord]
@@ -18,6 +18,11 @@ def records(source: Photos, into: Reading[PhotoRecord] | None = None) -> Iterato
     if isinstance(source, Mapping):
         return (PhotoRecord(photo, tags=_listed(photo, tags)) for photo, tags in source.items())
     return iter(source)
+
+
+def with_images(source: Photos) -> Iterable[PhotoRecord]:
+    """As `records`, but a path's images are looked for, and an image alone is a photo too."""
+    return read_photos(source).records if isinstance(source, str | PathLike) else records(source)
 
 
 def _listed(photo: object, tags: Iterable[str]) -> list[str]:
