@@ -98,6 +98,7 @@ ROUTES = [
     *each("api_history api_disputes api_adjudicate api_publication", ADMIN),
     *each("remove_run", ADMIN, ("@run",)),
     *each("predictions api_predictions", RESEARCH),
+    *each("recommend_from_images predict api_predict", RESEARCH),
     *each("api_remove_predictions", ADMIN),
     *each("remove_predictor", ADMIN, ("@predictor",)),
     *each("person api_member api_link", ADMIN, ("@member",)),

@@ -23,7 +23,7 @@ ROLES = {
     "researcher": (
         "get_study get_image list_runs import_runs recommend tune list_jobs get_job confirm_job "
         "discard_job get_progress list_judgments get_report get_figure list_photo_scores export "
-        "list_predictions import_predictions"
+        "list_predictions import_predictions predict"
     ),
     "admin": (
         "update_study delete_study list_photos import_photos remove_photos list_broken_images "

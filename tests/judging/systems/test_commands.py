@@ -279,3 +279,13 @@ def test_a_whole_number_may_have_a_decimal_point(tagged):
     assert tagged.runs.get().provenance["parameters"] == {"m": 3}
     with pytest.raises(InputError, match="Give a whole number"):
         command("recommend", "tagged", "--m", "3.5")
+
+
+@pytest.mark.slow
+def test_one_command_makes_harrisons_random_split(reference, tmp_path):
+    flags = ("--uniform", "--size", 57383, "--train", 52383, "-o", tmp_path / "split.csv")
+    said, _ = command("sample", reference / "harrison", *flags)
+    assert "57,383 photos drawn: 52,383 train, 5,000 test." in said
+    with (tmp_path / "split.csv").open(encoding="utf-8") as file:
+        splits = Counter(row["split"] for row in csv.DictReader(file))
+    assert splits == {"train": 52383, "test": 5000}

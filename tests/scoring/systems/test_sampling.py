@@ -180,3 +180,21 @@ def test_chosen_topics():
 def test_bad_input_is_explained(options, message):
     with pytest.raises(InputError, match=message):
         sample([photo(1, 1, "cars")], **options)
+
+
+def test_a_uniform_sample_takes_no_notice_of_class_or_topic():
+    counts = [7] * 3200 + [1] * 400 + [0] * 400
+    photos = [photo(n, count, "rare" if n % 20 == 0 else "usual") for n, count in enumerate(counts)]
+    drawn = sample(photos, 2000, train=1500, seed=1, uniform=True)
+    assert Counter(each.split for each in drawn.photos) == {"train": 1500, "test": 500}
+    for split, size in (("train", 1500), ("test", 500)):
+        part = [each for each in drawn.photos if each.split == split]
+        shares = {n: times / size for n, times in Counter(len(each.tags) for each in part).items()}
+        assert shares == pytest.approx({7: 0.8, 1: 0.1, 0: 0.1}, abs=0.04)
+    assert drawn.topics == pytest.approx({"rare": 100, "usual": 1900}, abs=25)
+
+    def splits(given, seed):
+        again = sample(given, 2000, train=1500, seed=seed, uniform=True)
+        return {each.id: each.split for each in again.photos}
+
+    assert splits(photos[::-1], 1) == splits(photos, 1) != splits(photos, 2)
