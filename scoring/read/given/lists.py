@@ -16,7 +16,10 @@ Given: TypeAlias = FilePath | Iterable[str]
 _KEY_FIRST = r'"?(?P<key>[0-9]+|/[mg]/\w+|n[0-9]{4,8})"?[\s,;:.]+"?(?P<tag>.+?)"?'
 _KEY_LAST = r'"?(?P<tag>.+?)"?[\s,;:]+(?P<key>[0-9]+)'
 _CLASS_COLUMNS = {
-    "tag": ("display_name", "name", "tag_name", "class_name", "label", "class", "category", "word"),
+    "tag": (
+        *("display_name", "name", "tag_name", "class_name", "label", "class", "category", "word"),
+        *("hashtag", "keyword"),
+    ),
     "key": ("label_name", "class_id", "label_id", "tag_id", "category_id", "index", "idx", "id"),
 }
 
@@ -53,11 +56,11 @@ class _List(Named):
         table = find_table(source, Wanted(columns, [role]))
         # Alone on the first line of plain text, a word such as "label" is no header.
         is_sheet = source.stem + ".txt" != self.name and source.stem != self.name
-        if table and role in table and table.header.line <= 1:
-            keyed = all(key in table for key in keys)
-            if keys and keyed:
+        if table and role in table:
+            if keys and all(key in table for key in keys):
                 return {row[keys[0]]: row[role] for row in table.rows()}
-            if is_sheet or (not keys and (table.names[1:] or table.names[0].endswith("id"))):
+            is_header = not keys and (table.names[1:] or table.names[0].endswith("id"))
+            if table.header.line <= 1 and (is_sheet or is_header):
                 return list(table.cells(role))
         return list(source.lines())
 
@@ -107,6 +110,8 @@ def _keyed(content: Any) -> list[tuple[str, str]]:
         for key in ("categories", "id2label"):
             if isinstance(content.get(key), list | dict):
                 return _keyed(content[key])
+        if len(content) == 1 and isinstance(only := next(iter(content.values())), list):
+            return _keyed(only)
         if all(isinstance(value, int) for value in content.values()):
             return [(str(number), str(tag)) for tag, number in content.items()]
         # ImageNet's index gives each class as its synset and its name.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from scoring.core.recommendations import Recommendations
 from scoring.core.records import PhotoRecord
 from scoring.core.tags import normalizer
-from scoring.errors import InputError, counted, some
+from scoring.errors import InputError, counted, quoted, some
 from scoring.read.given.lists import Vocabulary
 from scoring.systems.images import head, zero_shot
 from scoring.systems.images.choices import CLASSIFIER, DEFAULT_MODEL, ZERO_SHOT
@@ -72,7 +72,7 @@ def image_runs(
         source = vocabulary.name if vocabulary else training.phrase(len(training.tagged))
         rankings[ZERO_SHOT] = zero_shot.rank_vocabulary(features, tags, found[0], extractor, depth)
         corpus = f"{counted(len(tags), 'tag')} from {source}"
-        result.notes.append(f"{ZERO_SHOT} ranked {corpus}.")
+        result.notes.append(f"{ZERO_SHOT} ranked {corpus}: {some(tags)}.")
         made = _provenance(ZERO_SHOT, found, corpus, {})
         result.provenance[ZERO_SHOT] = made | {"prompt": zero_shot.PROMPT.format("TAG")}
     extractor.release()
@@ -98,8 +98,10 @@ def image_runs(
 
 def _given_tags(vocabulary: Vocabulary, form: Callable[[str], str]) -> list[str]:
     vocabulary.used = True
-    if not (tags := sorted(set(filter(None, map(form, vocabulary.by_key.values()))))):
-        raise vocabulary.error("it holds no tag. Write one tag a line.")
+    tags = sorted(set(filter(None, map(form, vocabulary.by_key.values()))))
+    if len(tags) < 2:
+        held = f"only the tag {quoted(tags[0])}" if tags else "no tag"
+        raise vocabulary.error(f"it holds {held}. Write one tag a line, and at least two.")
     return tags
 
 

@@ -154,20 +154,20 @@ def test_predict_stores_the_models_cosines_for_a_budget(make_study, tmp_path, ti
 def test_the_pages_review_and_then_store(study, site_admin, tiny_clip):
     browser = Browser(site_admin)
     form = browser.form(reverse("recommend_from_images", args=["shore"]), "Make the runs")
-    vocabulary = SimpleUploadedFile("tags.txt", b"<b>\n")
+    vocabulary = SimpleUploadedFile("tags.txt", b"<b>\nsea\n")
     page = after_its_job(
         form.send(strategies=ZERO_SHOT, models=[], other_models=tiny_clip, vocabulary=vocabulary)
     )
     assert "&lt;b&gt;" in page.text
     assert not study.runs.exists()
     assert "1 run stored." in after_its_job(form_in(page, "Store these runs").send()).text
-    assert rankings(ZERO_SHOT)["p0"] == ["<b>"]
+    assert sorted(rankings(ZERO_SHOT)["p0"]) == ["<b>", "sea"]
 
     form = browser.form(reverse("predict", args=["shore"]), "Score the tags")
     page = after_its_job(form.send(model=tiny_clip))
     assert not study.predictors.exists()
     after_its_job(form_in(page, "Store these predictions").send())
-    assert study.predictors.get().tag_count == 21
+    assert study.predictors.get().tag_count == 42
 
 
 def test_a_researcher_is_offered_the_short_list_alone(study, researcher):

@@ -146,6 +146,21 @@ def test_a_vocabulary_limits_the_classifier(run, photos):
     assert {tag for tags in rankings.values() for tag in tags} == {"red", "blue"}
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("tags.txt", "\ufeffsea\r\n\r\n new york \r\nsea\r\n"),
+        ("tags.csv", "hashtag\nsea\nnew york\n"),
+        ("tags.csv", "My tags;\n;\nid;name\n0;sea\n1;new york\n"),
+        ("tags.json", '{"tags": ["sea", "new york"]}'),
+    ],
+)
+def test_a_vocabulary_as_people_save_it(run, photos, tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode())
+    result = run(photos[:1], ZERO_SHOT, vocabulary=tmp_path / name)
+    assert sorted(result.runs[ZERO_SHOT]["p0"]) == ["new york", "sea"]
+
+
 def test_missing_and_broken_images_are_listed_and_skipped(run, photos):
     photos[0].image_path.unlink()
     photos[1].image_path.write_bytes(photos[1].image_path.read_bytes()[:200])
@@ -286,6 +301,7 @@ def test_a_model_that_lacks_a_file_is_refused(run, photos, copy, name, renamed, 
         (CLASSIFIER, slice(0), {}, "There are no photos"),
         (ZERO_SHOT, slice(15, None), {}, "Give a vocabulary"),
         (ZERO_SHOT, slice(None), {"vocabulary": []}, "one tag a line"),
+        (ZERO_SHOT, slice(None), {"vocabulary": ["sea, sun"]}, 'only the tag "sea, sun"'),
         (ZERO_SHOT, slice(None), {"models": ["a/b", "c/d"]}, "takes one model"),
         ("vote", slice(None), {}, "A model is for the strategies"),
     ],
