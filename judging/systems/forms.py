@@ -52,7 +52,7 @@ class ImagesForm(JobForm[RecommendOptions]):
         self.offer("models", _listed(SHORT_LIST), many=True)
         self.fields["models"].help_text = (
             f"{CLASSIFIER} joins the features of those that you choose. {ZERO_SHOT} takes one, "
-            "which must be SigLIP. A model is downloaded when it is first used."
+            "which must be SigLIP or CLIP. A model is downloaded when it is first used."
         )
         self.fields["vocabulary"].help_text = VOCABULARY_HELP
         if is_site_admin:
