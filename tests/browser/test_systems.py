@@ -60,3 +60,19 @@ def test_sample_recommend_and_tune_in_the_browser(
         )
         page.get_by_role("link", name="Runs", exact=True).click()
         expect(page.get_by_text("tuned-vote+").first).to_be_visible()
+
+
+@pytest.mark.models
+def test_the_forms_for_image_models_are_accessible(
+    transactional_db, study, tmp_path, serving, open_page, assert_accessible
+):
+    with serving(Server.on_test_database(tmp_path)) as server:
+        link = server.invite("shore", "researcher-1", "--role", "researcher")
+        server.start()
+        page = open_page(phone=True)
+        page.goto(link)
+        page.locator("button.primary").click()
+        for path, button in (("images", "Make the runs"), ("predict", "Score the tags")):
+            page.goto(f"{server.url}/studies/shore/runs/{path}/")
+            expect(page.get_by_role("button", name=button)).to_be_visible()
+            assert_accessible(page)
