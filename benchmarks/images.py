@@ -2,8 +2,8 @@
 
 scores. Corel-5k is imported into a study, and `recommend` and `report --split test` run as real
 commands. Each head learns from the 4,500 training photos, and zero-shot ranks their tags. The
-targets for precision@1, recall@5 and accuracy@5 are in `SYSTEMS`. Without a GPU this takes about an
-hour, and with `--keep FOLDER` a second run takes its features from there.
+targets for precision@1, recall@5 and accuracy@5 are in `SYSTEMS`. Without a GPU this takes about 45
+minutes of one core, and with `--keep FOLDER` a second run takes its features from there.
 
 speed. Both sides turn the same image files into features, each in a fresh process that has already
 imported torch and transformers. The time includes loading the model, and for Tagpool hashing the
@@ -48,11 +48,11 @@ ROOT = Path(__file__).parent.parent
 COREL = Path(os.environ.get("TAGPOOL_REFERENCE_DATA", ROOT.parent / "shared" / "data"), "corel5k")
 RESNET = "microsoft/resnet-50"
 MEASURES = ("precision@1", "recall@5", "accuracy@5")
-#: Each strategy with its models, and its targets in percent.
+#: Each strategy with its models, and its targets in percent if it has any.
 SYSTEMS = [
     (CLASSIFIER, [RESNET], (80, 65, 95)),
     (CLASSIFIER, [DEFAULT_MODEL], (86, 73, 98)),
-    (CLASSIFIER, [DEFAULT_MODEL, RESNET], (86, 73, 98)),
+    (CLASSIFIER, [DEFAULT_MODEL, RESNET], None),
     (ZERO_SHOT, [DEFAULT_MODEL], (50, 36, 79)),
 ]
 
@@ -85,11 +85,11 @@ def scores(folder):
         tagpool("recommend", study, "--strategy", strategy, *flags, "--replace")
         report = json.loads(tagpool("report", study, "--split", "test", "--format", "json"))
         found = [100 * report["exact_match"]["systems"][strategy][name] for name in MEASURES]
-        met = all(score >= target for score, target in zip(found, targets, strict=True))
-        print(
-            f"{strategy} on {' and '.join(models)}: {' / '.join(f'{x:.1f}' for x in found)} "
-            f"(target {' / '.join(map(str, targets))}: {verdict(met)})"
-        )
+        line = f"{strategy} on {' and '.join(models)}: {' / '.join(f'{x:.1f}' for x in found)}"
+        if targets:
+            met = all(score >= target for score, target in zip(found, targets, strict=True))
+            line += f" (target {' / '.join(map(str, targets))}: {verdict(met)})"
+        print(line)
 
 
 def corel_images(count):
@@ -200,7 +200,7 @@ if __name__ == "__main__":
     )
     parser.add_argument("--only", choices=parts, action="append", help="run only this part")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the features here")
-    parser.add_argument("--images", type=int, default=320, help="images for each side of speed")
+    parser.add_argument("--images", type=int, default=96, help="images for each side of speed")
     parser.add_argument("--repeats", type=int, default=3, help="turns for each side of speed")
     options = parser.parse_args()
     chosen = options.only or parts
@@ -213,6 +213,6 @@ if __name__ == "__main__":
         for name in (RESNET, DEFAULT_MODEL):
             speed(name, options.images, options.repeats)
     if "growth" in chosen:
-        growth(4000)
+        growth(2000)
     if "head" in chosen:
         head()

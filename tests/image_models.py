@@ -104,7 +104,7 @@ def clip_cosines(folder, pictures, tags):
 
     model = transformers.CLIPModel.from_pretrained(folder)
     texts = transformers.AutoTokenizer.from_pretrained(folder)(
-        [f"a photo of {tag}." for tag in tags], padding=True, return_tensors="pt"
+        [f"a photo tagged {tag}." for tag in tags], padding=True, return_tensors="pt"
     )
     images = transformers.AutoImageProcessor.from_pretrained(folder)(
         [Image.open(picture) for picture in pictures], return_tensors="pt"

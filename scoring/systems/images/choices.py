@@ -24,7 +24,7 @@ class Listed(NamedTuple):
 DEFAULT_MODEL = "google/siglip-base-patch16-224"
 #: The models that any researcher may have a server download and run.
 SHORT_LIST = {
-    DEFAULT_MODEL: Listed(816, True, "the most accurate of these"),
+    DEFAULT_MODEL: Listed(816, True, "more accurate, and the default"),
     "microsoft/resnet-50": Listed(103, False, "three times as fast"),
     "timm/vgg16.tv_in1k": Listed(553, False, "the network of HARRISON’s paper"),
 }

@@ -12,7 +12,8 @@ from scoring.systems.images.ranking import BLOCK, best_tags
 if TYPE_CHECKING:
     from scoring.systems.images.locating import Model
 
-PROMPT = "a photo of {}."
+#: The best of five on Corel-5k's training photos. "a photo of" suits only nouns.
+PROMPT = "a photo tagged {}."
 
 
 def prompt(tag: str) -> str:
