@@ -50,6 +50,14 @@ class Features:
     vectors: Vectors
 
 
+@dataclass(frozen=True)
+class _Batch:
+    keys: list[str]
+    vectors: Vectors
+    #: By the key of each broken image.
+    problems: dict[str, str]
+
+
 @dataclass
 class Extractor:
     """Computes features for one piece of work, and collects what its user should be told."""
@@ -145,30 +153,48 @@ class Extractor:
                 return set()
             network, start = self._network(model), time.monotonic()
             stage = f"Running {model.name} on {network.device}"
-
-            def prepare(key: str) -> "Prepared":
-                return network.prepare(self._picture(photos[key][0]))
-
             done = 0
-            with closing(_in_threads(prepare, missing, ahead=2 * network.batch)) as results:
-                while batch := dict(islice(results, network.batch)):
+            self.progress(stage, done, len(missing))
+            with closing(self._batches(network, {key: photos[key][0] for key in missing})) as made:
+                for batch in made:
+                    if batch.keys:
+                        cache.add(batch.keys, batch.vectors)
+                    for key, problem in batch.problems.items():
+                        broken.add(key)
+                        self.problems |= {each.id: problem for each in photos[key]}
+                    done += len(batch.keys) + len(batch.problems)
                     self.progress(stage, done, len(missing))
-                    sound = {}
-                    for key, result in batch.items():
-                        if isinstance(result, InputError):
-                            broken.add(key)
-                            self.problems |= {each.id: result.problem for each in photos[key]}
-                        else:
-                            sound[key] = result
-                    if sound:
-                        cache.add(list(sound), network.images(list(sound.values())))
-                    done += len(batch)
         computed = len(missing) - len(broken)
         speed = computed / max(time.monotonic() - start, 0.001)
         self.notes.append(
             f"{note}, and {computed:,} computed on {network.device} at {speed:,.1f} a second."
         )
         return broken
+
+    def _batches(
+        self, network: "Network", photos: dict[str, PhotoRecord]
+    ) -> Generator[_Batch, None, None]:
+        """Some threads decode the images, and others run the model on them."""
+
+        def prepare(key: str) -> "Prepared":
+            return network.prepare(self._picture(photos[key]))
+
+        def run(given: dict[str, "Prepared | InputError"]) -> _Batch:
+            sound = {key: each for key, each in given.items() if not isinstance(each, InputError)}
+            bad = {key: each.problem for key, each in given.items() if isinstance(each, InputError)}
+            vectors = network.images(list(sound.values())) if sound else np.empty(0, np.float32)
+            return _Batch(list(sound), vectors, bad)
+
+        with (
+            network.lanes() as lanes,
+            closing(_in_threads(prepare, photos, ahead=2 * network.batch)) as prepared,
+        ):
+            batches = iter(lambda: dict(islice(prepared, network.batch)), {})
+            with closing(_in_threads(run, batches, ahead=lanes, threads=lanes)) as results:
+                for _, result in results:
+                    if isinstance(result, InputError):
+                        raise result
+                    yield result
 
     def _network(self, model: "Model") -> "Network":
         if not self._loaded or self._loaded[0] != model:
@@ -208,7 +234,7 @@ class Extractor:
 
 
 def _in_threads(
-    function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+    function: Callable[[Item], Result], items: Iterable[Item], ahead: int, threads: int = _THREADS
 ) -> Generator[tuple[Item, Result | InputError], None, None]:
     """Each item with its result or its refusal, in order. Only `ahead` results wait in memory."""
 
@@ -219,13 +245,13 @@ def _in_threads(
             return item, error
 
     waiting: deque[Future[tuple[Item, Result | InputError]]] = deque()
-    threads = ThreadPoolExecutor(_THREADS)
+    pool = ThreadPoolExecutor(threads)
     try:
         for item in items:
-            waiting.append(threads.submit(attempt, item))
+            waiting.append(pool.submit(attempt, item))
             if len(waiting) > ahead:
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
     finally:
-        threads.shutdown(cancel_futures=True)
+        pool.shutdown(cancel_futures=True)

@@ -20,6 +20,7 @@ Prepared = dict[str, torch.Tensor]
 
 #: On a CPU, small batches stay in the processor's cache and are faster than large ones.
 _CPU_BATCH, _GPU_BATCH = 4, 64
+_MOST_LANES = 16
 _SAFELY: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
 
 
@@ -61,6 +62,20 @@ class Network:
                 f"The model {quoted(model.name)} lacks the weights {some(lacking)}. "
                 "Use a complete model."
             )
+
+    @contextmanager
+    def lanes(self) -> Iterator[int]:
+        """How many batches to run at once, in threads that start after this.
+
+        Cores that each have a batch of their own do not wait for each other after every layer.
+        """
+        threads = torch.get_num_threads()
+        lanes = min(threads, _MOST_LANES) if self.device.type == "cpu" else 1
+        torch.set_num_threads(threads // lanes)
+        try:
+            yield lanes
+        finally:
+            torch.set_num_threads(threads)
 
     def prepare(self, picture: Image.Image) -> Prepared:
         """Any thread may call this."""

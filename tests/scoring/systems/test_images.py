@@ -235,6 +235,18 @@ def test_new_weights_in_the_same_folder_are_another_model(run, photos, copy):
         run(photos, models=copy)
 
 
+def test_a_model_that_fails_stops_the_work_and_leaves_torch_as_it_was(run, photos, copy):
+    import torch
+    from safetensors.numpy import load_file, save_file
+
+    weights, threads = load_file(copy / "model.safetensors"), torch.get_num_threads()
+    weights["visual_projection.weight"] *= np.nan
+    save_file(weights, copy / "model.safetensors")
+    with pytest.raises(InputError, match="cannot be run: it gives values that are not numbers"):
+        run(photos, models=copy)
+    assert torch.get_num_threads() == threads
+
+
 def test_several_writers_share_a_cache(tmp_path):
     from scoring.systems.images.cache import open_cache
 
