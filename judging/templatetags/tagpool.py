@@ -23,7 +23,12 @@ _CROWD = ("crowd", "new_call", "call", "workers", "worker", "known_answers", "kn
 TABS = [
     ("Overview", "study", Role.RESEARCHER, ()),
     ("Photos", "photos", Role.ADMIN, ("sample",)),
-    ("Runs", "runs", Role.RESEARCHER, ("recommend", "tune", "predictions")),
+    (
+        "Runs",
+        "runs",
+        Role.RESEARCHER,
+        ("recommend", "recommend_from_images", "tune", "predictions", "predict"),
+    ),
     ("Pool", "pool", Role.ADMIN, ()),
     ("People", "people", Role.ADMIN, ("person", "new_links", *_CROWD)),
     (
