@@ -9,12 +9,10 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
-from judging.photos import images
 from scoring.errors import InputError
+from scoring.read import images
 from scoring.read.images import display_copy
 from tests.capped import run_capped
-
-pytestmark = pytest.mark.either_database
 
 RED, BLUE, WHITE = (220, 30, 30), (30, 30, 220), (255, 255, 255)
 
