@@ -15,6 +15,7 @@ REFUSALS = {
     "401": "No valid token or session.",
     "403": "Your role does not allow this.",
     "404": "There is no such thing, or it is in a study that you are not in.",
+    "415": "The body’s Content-Type is missing, or is not one that the route takes.",
     "503": "The database or the disk failed. Try again later.",
 }
 
