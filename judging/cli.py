@@ -25,7 +25,7 @@ COMMANDS = {
     "recommend": "Store baseline runs, from tag co-occurrence or from images",
     "predict": "Score the pooled tags with an image model, to save grades",
     "tune": "Find the baselines' best parameters",
-    "sample": "Draw photos by topic and tag class",
+    "sample": "Draw photos by topic and tag class, or at random",
     "fetch_flickr": "Collect candidate photos from Flickr",
     "fetch_images": "Make local copies of images given as URLs",
     "backup": "Write everything to one archive",
@@ -55,7 +55,7 @@ def main() -> int:
 def _print_help() -> None:
     print("usage: tagpool COMMAND ...\n")
     for name, purpose in COMMANDS.items():
-        print(f"  {name:<18}{purpose}")
+        print(f"  {name:<20}{purpose}")
     print("\n`tagpool COMMAND --help` gives a command's options.")
 
 

@@ -159,3 +159,9 @@ def _check_still_fair(
             f"This draw moves photos out of the train split, on which {some(tuned)} had their "
             "parameters tuned. Remove the tuned runs first. Nothing was stored."
         )
+    taught = [system for system, provenance in runs.items() if provenance.get("learnt_from")]
+    if taught and leaves_training:
+        raise InputError(
+            f"This draw moves photos out of the train split, whose tags {some(taught)} made use "
+            "of. Remove those runs first, and make them again afterwards. Nothing was stored."
+        )

@@ -38,7 +38,7 @@ def recommend_runs(work: Work[RecommendOptions]) -> Summary:
     summary.table[0].insert(1, "Parameters")
     for row, strategy in zip(summary.table[1:], strategies, strict=True):
         shown = [f"{key}={value:g}" for key, value in shown_parameters(strategy).items()]
-        row.insert(1, " ".join(shown) or "none")
+        row.insert(1, " ".join(shown) or result.provenance[strategy.name].get("model", "none"))
     return summary
 
 
@@ -61,10 +61,16 @@ def _with_images(
             extractor,
             models=work.options.models,
             vocabulary=work.hints.vocabulary,
-            depth=study.depth,
+            depth=study.depth + _most_dropped(study, photos),
             normalize=study.normalize,
         )
     return joined([*parts, from_images], names)
+
+
+def _most_dropped(study: Study, photos: list[PhotoRecord]) -> int:
+    """A photo's own tags go before the depth cut, so the rankings need as many to spare."""
+    drops = study.own_tags == Study.OwnTags.DROP
+    return max(len(photo.tags or ()) for photo in photos) if drops else 0
 
 
 def own_tags(study: Study) -> list[PhotoRecord]:

@@ -1,6 +1,6 @@
 """What the built-in recommenders return."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,12 +10,17 @@ class Recommendations:
     #: By strategy name, then photo id: the ranked tags.
     runs: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     #: By strategy name: `strategy`, `parameters`, `corpus`, `once_per_owner`; after tuning also
-    #: `tuned_on`, and from images `model`.
+    #: `tuned_on`, and from images `model` and `learnt_from`.
     provenance: dict[str, dict[str, Any]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     #: Each photo that was skipped for want of a usable image.
     problems: list[str] = field(default_factory=list)
+
+
+def ranks_the_answers(provenance: Mapping[str, Any]) -> bool:
+    """Whether a zero-shot run took its vocabulary from the gold tags of all the photos."""
+    return "prompt" in provenance and provenance.get("learnt_from") == "all gold tags"
 
 
 def joined(parts: Sequence[Recommendations], names: Sequence[str]) -> Recommendations:

@@ -71,7 +71,8 @@ class StudyRun:
     pooled: bool = True
     #: For a built-in recommender: `strategy`, `parameters` (a dict), `corpus` (a phrase),
     #: `once_per_owner`, and, if it was tuned, `tuned_on` (the split's name); from images,
-    #: `model` and for zero-shot `prompt`. Empty for an imported run.
+    #: `model`, for zero-shot `prompt`, and if it used photos' tags, `learnt_from` (`train`,
+    #: `all gold tags` or `all own tags`). Empty for an imported run.
     provenance: Mapping[str, Any] = field(default_factory=dict)
 
 

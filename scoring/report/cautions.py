@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scoring.core.recommendations import ranks_the_answers
 from scoring.core.selection import Selection, size
 from scoring.core.taglists import Flags
 from scoring.errors import Alert, counted, quoted, some
@@ -136,6 +137,11 @@ def _sources(study: StudyDetails, selection: Selection) -> Iterator[str]:
 
 def _tuning(selection: Selection, averaged: Flags) -> Iterator[str]:
     for run in selection.runs:
+        if ranks_the_answers(run.provenance):
+            yield (
+                f"{quoted(run.system)} chose among the gold tags of all the photos, which "
+                "flatters it in exact match."
+            )
         if (split := run.provenance.get("tuned_on")) is None:
             continue
         photos = averaged if averaged.any() else selection.photos

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from scoring.errors import InputError, quoted
-from scoring.read.text.source import NUMPY, FilePath, Named, Source
+from scoring.read.text.source import NUMPY, ZIP, FilePath, Named, Source
 from scoring.read.text.values import are_plain, placed, read_id, read_tag
 
 Given: TypeAlias = FilePath | Iterable[str]
@@ -18,7 +18,7 @@ _KEY_LAST = r'"?(?P<tag>.+?)"?[\s,;:]+(?P<key>[0-9]+)'
 _CLASS_COLUMNS = {
     "tag": (
         *("display_name", "name", "tag_name", "class_name", "label", "class", "category", "word"),
-        *("hashtag", "keyword"),
+        *("hashtag", "keyword", "tags", "hashtags", "keywords", "labels", "classes"),
     ),
     "key": ("label_name", "class_id", "label_id", "tag_id", "category_id", "index", "idx", "id"),
 }
@@ -50,7 +50,8 @@ class _List(Named):
         source.require_content()
         if source.binary == NUMPY:
             return read_arrays(source)[""].values()
-        if looks_like_json(source) or re.match(r"\s*\[[\s0-9]", source.head):
+        is_workbook = source.binary == ZIP
+        if not is_workbook and (looks_like_json(source) or re.match(r"\s*\[[\s0-9]", source.head)):
             return Json(source).value
         role, *keys = columns
         table = find_table(source, Wanted(columns, [role]))
@@ -60,9 +61,17 @@ class _List(Named):
             if keys and all(key in table for key in keys):
                 return {row[keys[0]]: row[role] for row in table.rows()}
             is_header = not keys and (table.names[1:] or table.names[0].endswith("id"))
-            if table.header.line <= 1 and (is_sheet or is_header):
+            if is_workbook or (table.header.line <= 1 and (is_sheet or is_header)):
                 return list(table.cells(role))
-        return list(source.lines())
+        if is_workbook:
+            raise self.error(f"found no column {role}. Write {role} in a cell above the list.")
+        return list(map(_unquoted, source.lines()) if is_sheet else source.lines())
+
+
+def _unquoted(line: str) -> str:
+    """A spreadsheet quotes a lone cell that holds a comma or a quote."""
+    cell = re.fullmatch(r'"((?:[^"]|"")*)"', line.strip())
+    return cell[1].replace('""', '"') if cell else line
 
 
 class Ids(_List):

@@ -62,6 +62,8 @@ def locate(name: str, *, needs_text: bool, progress: Progress) -> Model:
     try:
         if (folder := Path(name).expanduser()).is_dir():
             model = Model(printable(folder.absolute().name), folder)
+        elif folder.is_file():
+            raise _refusal(name, "this is a file. Give the folder that holds the model.")
         else:
             folder = _from_hub(name, needs_text, progress)
             model = Model(name, folder, revision=folder.name)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from scoring.core.recommendations import Recommendations
+from scoring.core.recommendations import Recommendations, ranks_the_answers
 from scoring.core.records import PhotoRecord
 from scoring.core.tags import normalizer
 from scoring.errors import InputError, counted, quoted, some
@@ -24,6 +24,13 @@ class _Training:
     #: `gold tags` or `own tags`.
     kind: str
     is_split: bool
+    #: The photos that have only own tags, where gold tags are learnt.
+    passed_over: int
+
+    @property
+    def source(self) -> dict[str, str]:
+        """For a provenance."""
+        return {"learnt_from": "train" if self.is_split else f"all {self.kind}"}
 
     def phrase(self, photos: int) -> str:
         noun = "training photo" if self.is_split else "photo"
@@ -75,6 +82,12 @@ def image_runs(
         result.notes.append(f"{ZERO_SHOT} ranked {corpus}: {some(tags)}.")
         made = _provenance(ZERO_SHOT, found, corpus, {})
         result.provenance[ZERO_SHOT] = made | {"prompt": zero_shot.PROMPT.format("TAG")}
+        result.provenance[ZERO_SHOT] |= {} if vocabulary else training.source
+        if ranks_the_answers(result.provenance[ZERO_SHOT]):
+            result.warnings.append(
+                f"With no split, {ZERO_SHOT} ranked the very tags that exact match looks for, "
+                "which flatters it. Give a vocabulary, or split the photos."
+            )
     extractor.release()
     if CLASSIFIER in strategies:
         teachers = [photo for photo in training.tagged if photo in features.rows]
@@ -86,7 +99,13 @@ def image_runs(
         result.notes.append(f"{CLASSIFIER} learnt from {corpus}.")
         parameters: dict[str, float] = {"folds": ranked.folds, "landmarks": ranked.landmarks}
         parameters |= {"penalty": ranked.penalty} if ranked.penalty else {}
-        result.provenance[CLASSIFIER] = _provenance(CLASSIFIER, found, corpus, parameters)
+        made = _provenance(CLASSIFIER, found, corpus, parameters)
+        result.provenance[CLASSIFIER] = made | training.source
+        if training.passed_over:
+            result.warnings.append(
+                f"{CLASSIFIER} learnt nothing from {counted(training.passed_over, 'photo')} with "
+                "own tags alone, since other photos have gold tags."
+            )
 
     for name, by_row in rankings.items():
         run = result.runs[name] = {photo.id: [] for photo in photos}
@@ -117,7 +136,8 @@ def _training(
     for photo in chosen:
         forms = dict.fromkeys(map(form, (photo.gold_tags if has_gold else photo.tags) or ()))
         tags[photo.id] = [tag for tag in forms if tag and (not wanted or tag in wanted)]
-    return _Training(tags, "gold tags" if has_gold else "own tags", is_split)
+    passed_over = sum(has_gold and bool(photo.tags) and not photo.gold_tags for photo in chosen)
+    return _Training(tags, "gold tags" if has_gold else "own tags", is_split, passed_over)
 
 
 def _require_teachers(

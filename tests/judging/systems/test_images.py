@@ -17,6 +17,7 @@ from django.urls import reverse
 from judging.jobs.operations import Work
 from judging.jobs.running import run_job
 from judging.models import Job, Photo, Prediction, Ranking
+from judging.studies.editing import update_study
 from judging.systems.options import RecommendOptions
 from judging.systems.recommending import recommend_runs
 from scoring.core.records import PhotoRecord
@@ -102,6 +103,33 @@ def test_other_gold_tags_of_the_test_photos_give_the_same_runs(study, tiny_clip)
     command("recommend", "shore", *BOTH, "--model", tiny_clip, "--prefix", "new-")
     for system in (CLASSIFIER, ZERO_SHOT):
         assert rankings(system) == rankings(f"new-{system}") != {}
+
+
+def test_dropping_own_tags_leaves_full_rankings(study, tiny_clip):
+    update_study(study=study, own_tags="drop", depth=1)
+    for photo in study.photos.all():
+        add_photos(study, PhotoRecord(photo.key, tags=photo.gold_tags))
+    command("recommend", "shore", "--strategy", CLASSIFIER, "--model", tiny_clip)
+    command("pool", "shore")
+    assert [len(tags) for tags in study.pools.values_list("tags", flat=True)] == [1] * 21
+
+
+def test_a_new_split_may_not_make_test_photos_of_those_that_a_run_learnt_from(
+    study, tiny_clip, tmp_path
+):
+    command("recommend", "shore", "--strategy", CLASSIFIER, "--model", tiny_clip)
+    (tmp_path / "all.csv").write_text("photo_id,tags\n" + "".join(f"p{n},a\n" for n in range(21)))
+    draw = ["--study", "shore", "--uniform", "--size", 21, "--train", 5, "--replace"]
+    with pytest.raises(InputError, match='whose tags "image-classifier" made use of'):
+        command("sample", tmp_path / "all.csv", *draw)
+
+
+@pytest.mark.parametrize("split", ["", "train"])
+def test_a_vocabulary_made_of_the_answers_is_warned_of(study, tiny_clip, split):
+    study.photos.filter(split="train").update(split=split)
+    study.photos.filter(split="test").update(split=split and "test")
+    _, warned = command("recommend", "shore", "--strategy", ZERO_SHOT, "--model", tiny_clip)
+    assert ("flatters it" in warned) == ("flatters it" in methods("shore")) == (not split)
 
 
 def test_photos_without_a_usable_image_are_listed_and_skipped(study, tiny_clip):

@@ -17,6 +17,7 @@ from scoring import InputError
 from scoring.baselines import PhotoRecord, recommend
 from scoring.systems.images.features import Extractor
 from tests.image_models import SMALL_MODEL, clip_cosines, coloured_photos
+from tests.scoring.read.test_saved_files import workbook
 
 pytestmark = [pytest.mark.models, pytest.mark.slow]
 
@@ -152,13 +153,28 @@ def test_a_vocabulary_limits_the_classifier(run, photos):
         ("tags.txt", "\ufeffsea\r\n\r\n new york \r\nsea\r\n"),
         ("tags.csv", "hashtag\nsea\nnew york\n"),
         ("tags.csv", "My tags;\n;\nid;name\n0;sea\n1;new york\n"),
+        ("tags.csv", "Tags\nsea\nnew york\n"),
+        ("tags.csv", 'sea\r\n"new york"\r\n'),
+        ("tags.xlsx", workbook([["My list"], [], ["Tags"], ["sea"], ["new york"]])),
         ("tags.json", '{"tags": ["sea", "new york"]}'),
     ],
+    ids=lambda value: value if isinstance(value, str) else "workbook",
 )
 def test_a_vocabulary_as_people_save_it(run, photos, tmp_path, name, text):
-    (tmp_path / name).write_bytes(text.encode())
+    (tmp_path / name).write_bytes(text.encode() if isinstance(text, str) else text)
     result = run(photos[:1], ZERO_SHOT, vocabulary=tmp_path / name)
     assert sorted(result.runs[ZERO_SHOT]["p0"]) == ["new york", "sea"]
+
+
+def test_a_workbook_without_a_header_is_refused_with_the_remedy(run, photos, tmp_path):
+    (tmp_path / "tags.xlsx").write_bytes(workbook([["sea"], ["sun"]]))
+    with pytest.raises(InputError, match="Write tag in a cell above"):
+        run(photos[:1], ZERO_SHOT, vocabulary=tmp_path / "tags.xlsx")
+
+
+def test_photos_that_gold_tags_displace_are_counted(run, photos):
+    photos[0].tags, photos[0].gold_tags = ["mine"], []
+    assert "nothing from 1 photo with own tags alone" in run(photos).warnings[0]
 
 
 def test_missing_and_broken_images_are_listed_and_skipped(run, photos):
