@@ -19,6 +19,9 @@ head. A fresh process trains the heads on simulated features of 52,383 photos wi
 ranks tags for those and 5,000 more. The features are 4,096 wide, as VGG-16's are, and count towards
 the peak resident memory. Target: under 4 GB.
 
+beside. An assessor saves a grade five times a second over HTTP: first alone, and then while the
+same server runs ResNet-50 on 600 photos, as a job. Target: no save takes a second.
+
 Corel-5k is looked for in $TAGPOOL_REFERENCE_DATA/corel5k: photos.csv, with the columns photo_id,
 image, gold_tags and split, and the folder images.
 """
@@ -193,8 +196,34 @@ def head():
     )
 
 
+def beside(count):
+    # Imported here, so that the other parts' fresh processes do not load them.
+    sys.path.insert(0, str(ROOT))
+    import requests
+
+    from benchmarks.judging_beside import Grader, Server, saving, served_study
+
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
+        [link] = served_study(server, "other", photos=20, assessors=1)
+        server.run("create_study", "corel")
+        server.run("sample", COREL / "photos.csv", "--study", "corel", "--uniform", "--size", count)
+        server.python("from judging.models import Account; Account.objects.create_superuser('a')")
+        headers = {"Authorization": f"Bearer {server.run('create_token', 'a').stdout.strip()}"}
+        url, longest = f"{server.start().url}/api/v1/studies/corel/recommend/", []
+        graders = [Grader(link, "other")]
+        with saving("Alone", graders, longest):
+            time.sleep(20)
+        with saving("Beside the job", graders, longest):
+            body = {"strategies": [CLASSIFIER], "models": [RESNET]}
+            job = requests.post(url, json=body, headers=headers).json()
+            while job["state"] in ("queued", "running"):
+                time.sleep(1)
+                job = requests.get(job["url"], headers=headers).json()
+    print(f"The job is {job['state']} (target no save of a second: {verdict(longest[1] < 1)})")
+
+
 if __name__ == "__main__":
-    parts = ["scores", "speed", "growth", "head"]
+    parts = ["scores", "speed", "growth", "head", "beside"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -216,3 +245,5 @@ if __name__ == "__main__":
         growth(2000)
     if "head" in chosen:
         head()
+    if "beside" in chosen:
+        beside(600)

@@ -15,7 +15,8 @@ from judging.crowd import joining
 from judging.crowd.outlook import estimate
 from judging.crowd.practice import practice_photos
 from judging.crowd.trial import start_trial
-from judging.models import Account, Call, Member, Role, Worker
+from judging.crowd.work_pages import other_work_first
+from judging.models import Account, Call, Member, Place, Role, Worker
 from judging.models.crowd import MAX_WORKER_ID
 from judging.models.studies import DRAFT_MARK
 from judging.people.access import member_for, studies_for
@@ -89,7 +90,7 @@ def _greet(visit: Visit, error: str = "", status: int = 200) -> HttpResponse:
     if worker and not visit.is_recognised:
         return visit.page("ask_key", status, error=error)
     if worker and (place := joining.place_to_go_to(call, worker.member)):
-        return redirect(place)
+        return _go_to(visit, place)
     if shut := joining.why_shut(call.study, call, worker):
         return visit.page("shut", shut=shut)
     request = visit.request
@@ -134,7 +135,14 @@ def _agree(visit: Visit) -> HttpResponse:
         call.refresh_from_db()
         return _greet(visit, str(error))
     _sign_in(visit, place.member)
-    return redirect(place)
+    response = _go_to(visit, place)
+    # The next person at this computer gets a key that this one cannot have seen.
+    response.delete_cookie(BROWSER_COOKIE, request.path, samesite="Lax")
+    return response
+
+
+def _go_to(visit: Visit, place: Place) -> HttpResponse:
+    return redirect(place) if place.call == visit.call else other_work_first(visit.request, place)
 
 
 def _come_back(visit: Visit) -> HttpResponse:
@@ -144,7 +152,8 @@ def _come_back(visit: Visit) -> HttpResponse:
     except joining.KeyNeeded as error:
         return _greet(visit, str(error))
     _sign_in(visit, member)
-    return redirect(joining.place_to_go_to(call, member) or visit.request.path)
+    place = joining.place_to_go_to(call, member)
+    return _go_to(visit, place) if place else redirect(visit.request.path)
 
 
 def _sign_in(visit: Visit, member: Member) -> None:

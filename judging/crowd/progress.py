@@ -74,9 +74,9 @@ def _judge_or_end(study: Study, member: Member, place: Place, *, stop: bool) -> 
 
 
 def passed_photos(place: Place) -> QuerySet[Assignment]:
-    """Those that they passed on, and that still need someone."""
-    passed = place.assignments.filter(state=Assignment.State.PASSED, photo__pool__wanted=True)
-    return passed.order_by("pk")
+    """Also those that others have judged since, or waiting would earn the code."""
+    passed = place.assignments.filter(state=Assignment.State.PASSED)
+    return passed.order_by("-photo__pool__wanted", "pk")
 
 
 def _why_ended(study: Study, member: Member) -> str:

@@ -14,7 +14,7 @@ from judging.crowd.practice import end_practice, known_answers, next_practice, p
 from judging.crowd.progress import Stage, advance, passed_photos
 from judging.models import Member, Photo, Place, Role
 from judging.people.access import member_for
-from judging.queue.places import no_entry
+from judging.queue.places import NoEntry, no_entry
 from judging.web.pages import study_page
 from scoring.core.grades import Grade
 from scoring.stats.workers import verdict
@@ -38,8 +38,7 @@ def work(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         query = {"trial": place.member.handle} if place.is_trial else None
         return redirect(reverse("judge", args=[slug], query=query))
     if stage == Stage.ELSEWHERE and member.place:
-        messages.warning(request, "First finish the work that you have begun.")
-        return redirect(member.place)
+        return other_work_first(request, member.place)
     if stage == Stage.CODE and _goes_straight_on(request, place):
         return HttpResponseRedirect(place.call.completion_url)
     return study_page(
@@ -48,9 +47,19 @@ def work(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         f"crowd/{stage}",
         place=place,
         call=place.call,
-        shut=no_entry(member.study, place.call) if stage == Stage.LOST else None,
+        shut=stage == Stage.LOST and (no_entry(member.study, place.call) or NoEntry.NO_WORK),
+        is_judging=member.place_id == place.pk and not place.practice,
         passed=passed_photos(place),
     )
+
+
+def other_work_first(request: HttpRequest, place: Place) -> HttpResponse:
+    messages.warning(
+        request,
+        "This is the work that you began through another link, and it ends with that link’s code. "
+        "Finish it, and then open the new link again.",
+    )
+    return redirect(place)
 
 
 def _goes_straight_on(request: HttpRequest, place: Place) -> bool:

@@ -84,15 +84,21 @@ def _has_work(study: Study) -> bool:
 
 
 def keep_place(study: Study, place: Place, *, with_grades: bool = False) -> None:
-    """Note that its worker is here. An abandoned place comes back only if the call has room."""
+    """Note that its worker is here."""
     if place.earned and not (with_grades and place.earned == Place.Ending.CLOSED):
         return
-    if place.is_abandoned and no_entry(study, place.call) not in (None, NoEntry.PAUSED):
+    if place.is_abandoned and not _may_come_back(study, place):
         return
     place.active_at, place.kept_until = timezone.now(), _kept_until(study)
     query = "UPDATE judging_place SET active_at = %s, kept_until = %s WHERE id = %s"
     until = as_time(place.kept_until) if place.kept_until else None
     execute(query, [as_time(place.active_at), until, place.pk])
+
+
+def _may_come_back(study: Study, place: Place) -> bool:
+    """To an abandoned place: only to work in it, and only if the call has room."""
+    can_work = study.state == Study.State.OPEN and place.member.may_hold_claims
+    return can_work and no_entry(study, place.call) in (None, NoEntry.PAUSED)
 
 
 def _kept_until(study: Study) -> datetime | None:

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from judging.crowd.calls import update_call
 from judging.models import Judgment, Place
+from judging.studies.editing import update_study
 from tests.browser.desk import Desk
 from tests.cast import signed_in
 from tests.servers import Server
@@ -214,7 +215,8 @@ def test_the_link_sends_the_grades_that_a_closed_tab_left_behind(
 
 
 @pytest.mark.either_database
-def test_a_photo_beyond_the_quota_is_not_left_on_screen(live_server, study, open_page):
+@pytest.mark.parametrize("key", ["End", "Enter"])
+def test_a_photo_beyond_the_quota_is_not_left_on_screen(live_server, study, open_page, key):
     page = open_page()
     page.goto(live_server.url + link_of(call_of(study, quota=1), "w1"))
     press(page, "I agree")
@@ -229,5 +231,29 @@ def test_a_photo_beyond_the_quota_is_not_left_on_screen(live_server, study, open
     expect(desk.saving).to_have_text("Saved")
     expect(desk.turn().page.get_by_text("this one is not needed")).to_be_visible()
     expect(desk.button("Good").first).to_be_disabled()
-    desk.press("End")
+    desk.press(key)
     expect(page.get_by_label("Your completion code")).to_have_value(CODE, timeout=8000)
+
+
+@pytest.mark.either_database
+def test_the_last_page_does_not_call_refused_grades_saved(
+    live_server, study, open_page, expected_errors
+):
+    expected_errors.append("ERR_INTERNET_DISCONNECTED")
+    page = open_page(phone=True)
+    page.goto(link := live_server.url + link_of(call_of(study, quota=1), "w1"))
+    press(page, "I agree")
+    desk = Desk(page).ready()
+    page.context.set_offline(True)
+    judge(desk, careful)
+    update_study(study=study, state="closed")
+    page.context.set_offline(False)
+    expect(desk.saving).to_have_text("4 refused")
+    page.goto(link)
+    expect(page.get_by_text("could not be saved")).to_be_visible()
+    expect(page.get_by_text("All your grades are saved")).to_be_hidden()
+    update_study(study=study, state="open")
+    page.get_by_role("link", name="send them again").click()
+    press(page, "Send them again")
+    expect(page.get_by_text("All your grades are saved")).to_be_visible()
+    assert Judgment.objects.count() == 4

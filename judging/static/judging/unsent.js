@@ -3,4 +3,7 @@
 import { Outbox } from "./judge/outbox.js";
 
 const { assessor, judge } = document.getElementById("unsent").dataset;
-if (new Outbox(null, assessor).waiting.length) location.replace(judge);
+const { waiting, refused } = new Outbox(null, assessor);
+if (waiting.length) location.replace(judge);
+document.getElementById("refused").hidden = !refused.length;
+for (const words of document.querySelectorAll("[data-all-saved]")) words.hidden = refused.length > 0;

@@ -84,6 +84,13 @@ def test_two_tabs_a_reload_and_other_capitals_are_one_worker(call):
     assert Place.objects.get().member.worker.platform_id == "Ab12"
 
 
+def test_on_a_shared_computer_nobody_sees_the_next_person_s_key(call):
+    person = Person(call, "a")
+    before = form_in(person.get(link_of(call, "b")), AGREE).fields["key"]
+    person.join()
+    assert form_in(person.get(link_of(call, "b")), AGREE).fields["key"] != before
+
+
 def test_an_id_alone_opens_nothing_and_the_return_key_does(call):
     owner, other = finished(call, "w1"), Person(call, "w2")
     consent = form_in(other.open(), AGREE)
@@ -116,7 +123,7 @@ def test_one_id_is_one_worker_across_calls_and_is_given_no_photo_twice(themed):
     person = Person(first).join()
     seen = person.judge(photos=1)
     person.call = second
-    assert "of 3 photos" in person.open().text and Place.objects.count() == 1
+    assert "began through another link" in person.open().text and Place.objects.count() == 1
     seen += person.judge()
     seen += person.join().judge()
     assert len({each["photo"]["title"] for each in seen}) == 6

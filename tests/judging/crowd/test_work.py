@@ -125,6 +125,21 @@ def test_waiting_out_a_pause_is_not_idling(study, then):
     assert waits.place.state == {"open": "abandoned"}.get(then, then)
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda person: leave_out(worker=person.worker),
+        lambda person: update_study(study=person.call.study, state="paused"),
+    ],
+)
+def test_what_happens_after_a_place_is_abandoned_earns_no_code(call, change):
+    person = Person(call).join()
+    let_time_pass()
+    change(person)
+    assert "Your place was given up" in person.open().text
+    assert person.claim() is None and person.place.state == "abandoned"
+
+
 def test_choosing_a_topic_with_few_photos_is_no_short_cut(themed):
     person = Person(call_of(themed(photos=4, assessors_choose_topics=True))).join()
     person.press("Start judging", topics=["city"])
@@ -138,6 +153,7 @@ def test_passing_on_everything_is_no_short_cut(themed):
     while assignment := person.claim():
         person.api("judge_release", {}, assignment["id"])
         passed.append(assignment)
+    judge_all(join(person.call.study, "assessor-1"))
     for assignment in passed[:2]:
         assert f"?photo={assignment['id']}" in person.own_page("?finished").text
         assert CODE not in person.page.text and not person.place.earned_code

@@ -164,6 +164,7 @@ const commands = {
 
   forward() {
     const { current } = trail;
+    if (notice === "beyond-quota") return trail.resume();
     if (!current || !needsWork(current) || !isOpen()) {
       hint("");
       return trail.forward();
