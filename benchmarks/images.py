@@ -207,7 +207,8 @@ def beside(count):
         [link] = served_study(server, "other", photos=20, assessors=1)
         server.run("create_study", "corel")
         server.run("sample", COREL / "photos.csv", "--study", "corel", "--uniform", "--size", count)
-        server.python("from judging.models import Account; Account.objects.create_superuser('a')")
+        account = "Account.objects.create_superuser('a', password='p')"
+        server.python(f"from judging.models import Account; {account}")
         headers = {"Authorization": f"Bearer {server.run('create_token', 'a').stdout.strip()}"}
         url, longest = f"{server.start().url}/api/v1/studies/corel/recommend/", []
         graders = [Grader(link, "other")]
