@@ -25,11 +25,11 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from benchmarks.estimates import Pool, read_pool, simulated_pool
 from scoring.core.grades import Grade
-from scoring.core.made_up import Donor, made_up_tags
+from scoring.core.made_up import DONORS, Donor, made_up_tags
 from scoring.read.gold import read_gold
 from scoring.stats.workers import Answer, Work, review
 
-WORKERS, CARELESS, HARD, DONORS = 100, 0.2, 0.1, 200
+WORKERS, CARELESS, HARD = 100, 0.2, 0.1
 KEYS = [*Grade]
 #: Photos for each worker, checks, and overlap.
 SETTINGS = [

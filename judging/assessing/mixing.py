@@ -20,10 +20,8 @@ from judging.queue.places import photos_left
 from judging.queue.workload import Workload
 from scoring.core.crowd import CheckKind
 from scoring.core.grades import GOOD, Grade
-from scoring.core.made_up import Donor, made_up_tags
+from scoring.core.made_up import DONORS, Donor, made_up_tags
 
-#: Made-up tags come from the pools of so many photos.
-DONORS = 200
 _random = random.SystemRandom()
 
 

@@ -11,7 +11,7 @@ from judging import models
 from judging.crowd import options, outlook
 from judging.crowd.calls import call_link, open_call, prolific_link, update_call
 from judging.crowd.pay import pay_sheet_download
-from judging.crowd.review import WorkerReview, review_workers
+from judging.crowd.review import review_worker, review_workers
 from judging.crowd.workers import erase_worker, leave_out
 from judging.people.access import ADMINS
 from judging.queue.places import place_counts
@@ -111,10 +111,6 @@ def _worker(request: StudyCall, handle: str) -> models.Worker:
     return get_object_or_404(request.study.workers, member__handle=handle)
 
 
-def _reviewed(worker: models.Worker) -> WorkerReview:
-    return next(each for each in review_workers(worker.study) if each.worker == worker)
-
-
 class Calls(APIView):
     @route("list_calls", SUBJECT, ADMINS, query=Paging, answer=page_of(Call))
     def get(self, request: StudyCall) -> Any:
@@ -157,7 +153,7 @@ class OneWorker(APIView):
         """Leave a worker out, or take them back in. Reports give their flags as the reasons."""
         worker = _worker(request, id)
         leave_out(worker=worker, **request.body)
-        return _reviewed(worker)
+        return review_worker(worker)
 
 
 class EraseWorker(APIView):

@@ -17,7 +17,7 @@ from judging.models.crowd import MAX_WORKER_ID
 from judging.people.accounts import passwordless_account
 from judging.queue.claims import lapse
 from judging.queue.order import first_in_queue
-from judging.queue.places import NoEntry, no_entry
+from judging.queue.places import NoEntry, load_place, no_entry
 from scoring.core.tags import clean
 from scoring.errors import InputError
 
@@ -98,7 +98,7 @@ def place_to_go_to(call: Call, member: Member) -> Place | None:
 
 
 def unfinished_place(member: Member) -> Place | None:
-    place = Place.objects.filter(pk=member.place_id).first() if member.place_id else None
+    place = load_place(member.place_id)
     return place if place and not (place.earned or place.is_abandoned) else None
 
 

@@ -57,6 +57,11 @@ def review_workers(study: Study) -> list[WorkerReview]:
     ]
 
 
+def review_worker(worker: Worker) -> WorkerReview:
+    """All are reviewed, since flags rest on the others' work."""
+    return next(each for each in review_workers(worker.study) if each.worker == worker)
+
+
 def _read_work(
     study: Study, work: dict[int, Work]
 ) -> tuple[defaultdict[int, list[MissedCheck]], list[tuple[tuple[int, str], str]]]:

@@ -7,7 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from judging.crowd.pay import approvals, by_place, pay_sheet_download
-from judging.crowd.review import review_workers
+from judging.crowd.review import review_worker, review_workers
 from judging.crowd.workers import erase_worker, leave_out
 from judging.models import Role, Study, Worker
 from judging.people.access import member_for
@@ -75,7 +75,7 @@ def one_worker(request: HttpRequest, slug: str, handle: str) -> HttpResponse:
     if request.method == "POST":
         _act(request, worker)
         return redirect(request.path)
-    [review] = (each for each in review_workers(study) if each.worker == worker)
+    review = review_worker(worker)
     photos = study.photos.in_bulk([each.photo_id for each in review.missed])
     missed = [
         (photos.get(photo_id), tag, Grade(check.grade).label, check)

@@ -1,6 +1,6 @@
 """What an admin does about a worker: leaving them out, and erasing them."""
 
-from judging.crowd.review import review_workers
+from judging.crowd.review import review_worker
 from judging.db.changes import changing, later, steps
 from judging.models import GradeChange, Judgment, Study, Worker
 from judging.people.members import end_access, update_member
@@ -10,8 +10,7 @@ from judging.queue import workload
 
 def leave_out(*, worker: Worker, excluded: bool = True) -> None:
     """Or take back in. Their flags at this moment are kept, for the report."""
-    reviews = review_workers(worker.study) if excluded else []
-    doubts = [doubt for each in reviews if each.worker == worker for doubt in each.conduct.doubts]
+    doubts = list(review_worker(worker).conduct.doubts) if excluded else []
     update_member(member=worker.member, change=MemberChange(excluded=excluded), doubts=doubts)
 
 

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable
 from random import Random
 from typing import NamedTuple
 
+#: Made-up tags come from the pools of so many photos.
+DONORS = 200
 #: Words that start alike for so long may well mean the same: "swim" and "swimming".
 STEM = 4
 #: The tags are drawn from this share of the candidates, so that workers get different ones.

@@ -1,23 +1,21 @@
 """Choosing a study's photos: an even draw, a split into train and test, and held-out tags."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from itertools import pairwise
 from typing import NamedTuple
 
 from scoring.core.records import PhotoRecord, Reading
 from scoring.core.tags import TAG_CLASSES, normalizer, tag_class
 from scoring.errors import InputError, counted, quoted, some
 from scoring.read.photos.given import Photos, records
+from scoring.systems.shares import Cells, even_shares, proportional, spread
 
 #: The Flickr study's numbers.
 SIZE, TRAIN = 331, 131
 #: Stands for the class of a photo without tags.
 NO_CLASS = "No tags"
-
-_Cells = dict[str, dict[str, list[PhotoRecord]]]
 
 
 class ClassCount(NamedTuple):
@@ -67,14 +65,14 @@ def sample(
         return _uniform(eligible, size, train, seed, reading.notes + notes, reading.warnings)
     present = {photo.topic or "" for photo in eligible}
     shuffled = sorted(present, key=lambda topic: lot(seed, "topic", topic))
-    cells: _Cells = {topic: {name: [] for name in TAG_CLASSES} for topic in shuffled}
+    cells: Cells = {topic: {name: [] for name in TAG_CLASSES} for topic in shuffled}
     for photo in sorted(eligible, key=lambda photo: lot(seed, "draw", photo.id)):
         cells[photo.topic or ""][_class_of(photo)].append(photo)
 
     available = {name: sum(len(cell[name]) for cell in cells.values()) for name in TAG_CLASSES}
-    quotas = _even_shares(size, available)
-    taken = _spread(quotas, cells)
-    training = _proportional(quotas, _training_size(sum(quotas.values()), size, train))
+    quotas = even_shares(size, available)
+    taken = spread(quotas, cells)
+    training = proportional(quotas, _training_size(sum(quotas.values()), size, train))
 
     splits: dict[str, str] = {}
     for name in TAG_CLASSES:
@@ -237,80 +235,11 @@ def _eligible(
     return eligible, notes
 
 
-def _even_shares(total: int, available: Mapping[str, int]) -> dict[str, int]:
-    """Equal shares of `total`, where the others make up for one that has too few."""
-    shares: dict[str, int] = {}
-    for name in sorted(available, key=available.__getitem__):
-        shares[name] = min(available[name], total // (len(available) - len(shares)))
-        total -= shares[name]
-    return shares
-
-
-def _proportional(sizes: Mapping[str, int], total: int) -> dict[str, int]:
-    """Shares of `total` in proportion to `sizes`, by largest remainder."""
-    whole = sum(sizes.values())
-    shares = {name: size * total // whole for name, size in sizes.items()}
-    by_remainder = sorted(sizes, key=lambda name: -(sizes[name] * total % whole))
-    for name in by_remainder[: total - sum(shares.values())]:
-        shares[name] += 1
-    return shares
-
-
-def _spread(quotas: Mapping[str, int], cells: _Cells) -> dict[str, Counter[str]]:
-    """How many photos each topic gives of each class.
-
-    Topics take turns until the classes' quotas are full.
-
-    A topic whose classes are all full still gets its turn if other topics can swap to a class that
-    has room.
-    """
-    room = dict(quotas)
-    taken: dict[str, Counter[str]] = {topic: Counter() for topic in cells}
-    # For classes (a, b): the topics that have given an a, and have a b to give instead.
-    swaps: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-
-    def spare(topic: str) -> list[str]:
-        return [name for name in TAG_CLASSES if taken[topic][name] < len(cells[topic][name])]
-
-    def take(topic: str, name: str, number: int) -> None:
-        taken[topic][name] += number
-        room[name] -= number
-        has = spare(topic)
-        for a in TAG_CLASSES:
-            for b in TAG_CLASSES:
-                if taken[topic][a] and b in has:
-                    swaps[a, b][topic] = None
-                else:
-                    swaps[a, b].pop(topic, None)
-
-    def turn(topic: str) -> bool:
-        paths = [
-            [name]
-            for name in sorted(spare(topic), key=lambda name: (taken[topic][name], -room[name]))
-        ]
-        for path in paths:
-            if room[path[-1]]:
-                moves = [(next(iter(swaps[a, b])), a, b) for a, b in pairwise(path)]
-                take(topic, path[0], 1)
-                for other, a, b in moves:
-                    take(other, a, -1)
-                    take(other, b, 1)
-                return True
-            reached = {each[-1] for each in paths}
-            paths += [[*path, b] for b in TAG_CLASSES if swaps[path[-1], b] and b not in reached]
-        return False
-
-    playing = list(cells)
-    while playing:
-        playing = [topic for topic in playing if turn(topic)]
-    return taken
-
-
 def _shortages(
     size: int,
     available: Mapping[str, int],
     drawn: Mapping[str, int],
-    cells: _Cells,
+    cells: Cells,
     empty: Sequence[str],
 ) -> list[str]:
     warnings = _too_few(size, sum(available.values()))
