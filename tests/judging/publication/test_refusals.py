@@ -171,7 +171,10 @@ FAULTS = [
 ]
 
 
-def test_a_damaged_or_hostile_zip_is_refused_and_changes_nothing(files, load, settings):
+def test_a_damaged_or_hostile_zip_is_refused_and_changes_nothing(files, load, settings, tmp_path):
+    # The usual folder is shared with every test that this process has run before.
+    settings.TEMP_DIR = tmp_path / "scratch"
+    settings.TEMP_DIR.mkdir()
     for change, expected in FAULTS:
         assert re.search(expected, refusal(load, change(files)))
     assert not list(settings.TEMP_DIR.glob("publication-*"))

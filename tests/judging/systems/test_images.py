@@ -218,7 +218,9 @@ def test_the_api_mixes_strategies_and_predicts(study, site_admin, tiny_clip):
     add_photos(study, *(PhotoRecord(key, tags=["sea", key]) for key in ("p0", "p1")))
     strategies = [CLASSIFIER, "most-frequent"]
     job = script.job("recommend/", strategies=strategies, models=tiny_clip, vocabulary=vocabulary)
-    assert list(job["summary"]["data"]["systems"]) == strategies
+    # PostgreSQL keeps the order of a list, but not that of an object's keys.
+    assert [row[0] for row in job["summary"]["table"][1:]] == strategies
+    assert sorted(job["summary"]["data"]["systems"]) == strategies
     assert rankings(CLASSIFIER)["p20"] == ["blue", "red"]
     assert rankings("most-frequent")["p20"][0] == "sea"
     script.job("predict/", model=tiny_clip)
